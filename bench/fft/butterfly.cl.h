@@ -50,3 +50,15 @@ DEFINE_DFT(4, 2)
 DEFINE_DFT(8, 4)
 DEFINE_DFT(16, 8)
 DEFINE_DFT(32, 16)
+
+/* A butterfly's twiddle factors are the powers of one root. Only powers 1, 2, 4 ... are loaded: each other is
+ * the product of two, which costs less than a load and stays within a few roundings. */
+DEVICE void twiddle(Complex *v, Complex *powers, int radix) {
+    UNROLL
+    for (int r = 1; r < 32; r++)
+        if (r < radix) {
+            if (r & (r - 1))
+                powers[r] = times(powers[r & (r - 1)], powers[r & -r]);
+            v[r] = times(v[r], powers[r]);
+        }
+}

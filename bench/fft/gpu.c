@@ -64,14 +64,17 @@ static Tile row_tile(const Plan *plan, const char *kind, Transform shape, uint64
     return tile.set && lines % tile.lines == 0 ? tile : (Tile){0};
 }
 
+static bool is_one_mixed_pass(const Plan *plan, uint64_t length) {
+    return mixed_split(length, 1, &length) && mixed_fits(plan, length, 1);
+}
+
 /* The three passes of pairs.cl.h. False if a block cannot transform a whole row, or a whole column. */
 static bool add_fused_filter(Plan *plan, Transform shape) {
-    uint64_t lines = shape.batch * size_divide_up(shape.height, 2), columns = low_columns(shape), whole;
+    uint64_t lines = shape.batch * size_divide_up(shape.height, 2), columns = low_columns(shape);
     Tile first = row_tile(plan, "LOW_ROWS", shape, lines), last = row_tile(plan, "HIGH_ROWS", shape, lines);
     Tile middle = tile_find(plan, "LOW_COLUMNS", shape.height, shape.batch * columns);
-    if ((!(first.set && last.set) && !mixed_split(plan, shape.width, 1, 1, &whole)) ||
-        (!middle.set && !mixed_split(plan, shape.height, 1, 1, &whole)) ||
-        !plan_can_index(plan, 2 * lines * columns))
+    if ((!(first.set && last.set) && !is_one_mixed_pass(plan, shape.width)) ||
+        (!middle.set && !is_one_mixed_pass(plan, shape.height)) || !plan_can_index(plan, 2 * lines * columns))
         return false;
     Step across = {.pass = {.radius_squared = shape.radius * shape.radius,
                             .count = lines,

@@ -73,12 +73,23 @@ Span tile_roots(Plan *plan, uint64_t length);
 
 /* ---- gpu_mixed.c ---- */
 
-/* Splits `length` into the `lengths` of that many passes. False if it has a prime factor over 13, or if a
- * block could not hold `lines` of each. */
-bool mixed_split(const Plan *plan, uint64_t length, int passes, uint64_t lines, uint64_t lengths[]);
+/* Splits `length` into the `lengths` of that many passes. False if it has a prime factor over 13. */
+bool mixed_split(uint64_t length, int passes, uint64_t lengths[]);
+/* Whether a block can hold that many lines. */
+bool mixed_fits(const Plan *plan, uint64_t length, uint64_t lines);
+/* An entry of the table that mixed.cl describes. The context is a Pass's `radices`. */
+Complex mixed_root(uint64_t index, const void *context);
 /* Completes `step`, whose pass has its count and length, and adds it. A block takes at least `lines`, if it
  * has as many threads. */
 void mixed_add(Plan *plan, const char *name, uint64_t lines, Step step);
+
+/* ---- gpu_in_place.c ---- */
+
+/* As mixed_fits and mixed_add, for the kernel of in_place.cl. */
+bool in_place_fits(const Plan *plan, uint64_t length, uint64_t lines);
+void in_place_add(Plan *plan, uint64_t lines, Step step);
+/* In the first stage of a line. */
+uint64_t in_place_butterflies(uint64_t length);
 
 /* ---- gpu_axis.c ---- */
 

@@ -34,7 +34,7 @@ static Complex twiddle_entry(uint64_t index, const void *context) {
 }
 
 static Span twiddle_table(const Plan *plan, Twiddles twiddles) {
-    uint64_t rows = twiddles.team + size_log2(twiddles.length / twiddles.team);
+    uint64_t rows = twiddles.team + size_log2(2 * (twiddles.length / twiddles.team) - 1);
     return twiddles.before > 1 ? plan_table(plan, rows * twiddles.before, twiddle_entry, &twiddles)
                                : (Span){0};
 }
@@ -65,15 +65,22 @@ static bool add_tiles(Plan *plan, Axis axis, int passes) {
 
 /* ---- Small prime factors, in shared memory ---- */
 
-static bool add_mixed(Plan *plan, Axis axis, int passes) {
+static bool add_mixed(Plan *plan, Axis axis, int passes, bool is_in_place) {
     uint64_t lengths[MOST_PASSES], before = 1;
     uint64_t lines = axis.inner == 1 && passes == 1 ? 1 : SECTOR_BYTES / plan_point_bytes(plan);
-    if (!mixed_split(plan, axis.length, passes, lines, lengths))
+    if (!mixed_split(axis.length, passes, lengths))
         return false;
+    for (int i = 0; i < passes; i++)
+        if (!(is_in_place ? in_place_fits : mixed_fits)(plan, lengths[i], lines))
+            return false;
     for (int i = 0; i < passes; before *= lengths[i++]) {
         Step step = step_for(plan, axis, before, lengths[i]);
-        step.extra = twiddle_table(plan, (Twiddles){before, lengths[i], lengths[i]});
-        mixed_add(plan, "fft_mixed", lines, step);
+        uint64_t team = is_in_place ? in_place_butterflies(lengths[i]) : lengths[i];
+        step.extra = twiddle_table(plan, (Twiddles){before, lengths[i], team});
+        if (is_in_place)
+            in_place_add(plan, lines, step);
+        else
+            mixed_add(plan, "fft_mixed", lines, step);
     }
     return true;
 }
@@ -84,7 +91,8 @@ static bool add_passes(Plan *plan, Axis axis) {
             if (add_tiles(plan, axis, passes))
                 return true;
     for (int passes = 1; passes <= size_log2(axis.length); passes++)
-        if (add_mixed(plan, axis, passes))
+        if ((plan->method >= METHOD_REGISTERS && add_mixed(plan, axis, passes, true)) ||
+            add_mixed(plan, axis, passes, false))
             return true;
     return false;
 }
@@ -114,7 +122,7 @@ static Complex response_entry(uint64_t index, const void *context) {
     return (Complex){value.re / divisor, -value.im / divisor};
 }
 
-static void add_power_of_two(Plan *plan, Axis axis) {
+static void add_padded(Plan *plan, Axis axis) {
     if (!add_passes(plan, axis))
         job_skip(plan->job, "the device has too little shared memory");
 }
@@ -124,7 +132,7 @@ static Span response_spectrum(const Plan *plan, Chirp chirp, uint64_t spare) {
     Plan *once = plan_new(plan->job, plan->method);
     Span response = plan_table(plan, chirp.padded, response_entry, &chirp);
     Span table = job_scratch(plan->job, response.bytes + spare);
-    add_power_of_two(once, (Axis){1, chirp.padded, 1});
+    add_padded(once, (Axis){1, chirp.padded, 1});
     plan_connect(once, response, span_part(table, 0, response.bytes));
     plan_run(once);
     return table;
@@ -153,18 +161,21 @@ static void add_modulation(Plan *plan, Axis axis, uint64_t new_length, Span fact
 
 static void add_bluestein(Plan *plan, Axis axis) {
     Chirp chirp = {axis, UINT64_C(2) << size_log2(2 * axis.length - 2)};
-    Axis padded = {axis.outer, chirp.padded, axis.inner};
-    if (!plan_can_index(plan, points_of(padded)))
+    if (!plan_can_index(plan, axis.outer * chirp.padded * axis.inner))
         return;
     Span factors = plan_table(plan, axis.length, chirp_entry, &chirp);
     if (plan->method == METHOD_TUNED && add_chirp_tile(plan, chirp, factors))
         return;
+    /* Mixed radices take longer for each point, which a much shorter convolution repays. */
+    if (chirp.padded / 8 * 5 >= 2 * axis.length)
+        chirp.padded = chirp.padded / 8 * 5;
+    Axis padded = {axis.outer, chirp.padded, axis.inner};
     Span spectrum = response_spectrum(plan, chirp, 0);
     add_modulation(plan, axis, padded.length, factors);
-    add_power_of_two(plan, padded);
+    add_padded(plan, padded);
     add_modulation(plan, padded, padded.length, spectrum);
     padded.inverse = true;
-    add_power_of_two(plan, padded);
+    add_padded(plan, padded);
     add_modulation(plan, padded, axis.length, factors);
 }
 

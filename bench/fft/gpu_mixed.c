@@ -20,7 +20,7 @@ static uint64_t radices_of(const Plan *plan, uint64_t length) {
     return radices;
 }
 
-static Complex root_entry(uint64_t index, const void *context) {
+Complex mixed_root(uint64_t index, const void *context) {
     if (index < ODD_ROOTS)
         return fft_root(index % ODD_ROOTS_PER_RADIX, size_max(index / ODD_ROOTS_PER_RADIX, 1));
     index -= ODD_ROOTS;
@@ -36,8 +36,12 @@ static uint64_t mixed_capacity(const Plan *plan) {
     return (bytes - bytes / 64) / (2 * plan_point_bytes(plan));
 }
 
+bool mixed_fits(const Plan *plan, uint64_t length, uint64_t lines) {
+    return lines * (length | 1) <= mixed_capacity(plan);
+}
+
 /* Each prime factor goes to the shortest length so far. */
-bool mixed_split(const Plan *plan, uint64_t length, int passes, uint64_t lines, uint64_t lengths[]) {
+bool mixed_split(uint64_t length, int passes, uint64_t lengths[]) {
     static const unsigned primes[] = {13, 11, 7, 5, 3, 2};
     for (int i = 0; i < passes; i++)
         lengths[i] = 1;
@@ -47,8 +51,6 @@ bool mixed_split(const Plan *plan, uint64_t length, int passes, uint64_t lines, 
             for (int i = 1; i < passes; i++)
                 shortest = lengths[i] < lengths[shortest] ? i : shortest;
             lengths[shortest] *= primes[p];
-            if (lines * (lengths[shortest] | 1) > mixed_capacity(plan))
-                return false;
         }
     return length == 1;
 }
@@ -71,6 +73,6 @@ void mixed_add(Plan *plan, const char *name, uint64_t lines, Step step) {
         {size_divide_up(step.pass.count, lines)}, {threads}, 2 * lines * pitch * plan_point_bytes(plan)};
     step.pass.lines_per_block = lines;
     step.pass.radices = radices_of(plan, length);
-    step.roots = plan_table(plan, ODD_ROOTS + length, root_entry, &step.pass.radices);
+    step.roots = plan_table(plan, ODD_ROOTS + length, mixed_root, &step.pass.radices);
     plan_add(plan, step);
 }

@@ -3,8 +3,8 @@ host_simd = ['simd.c']
 host_dependencies = []
 
 workload = {
-  'sources': host_sources + ['gpu.c', 'gpu_axis.c', 'gpu_mixed.c', 'gpu_plan.c', 'gpu_tiles.c'],
-  'kernels': ['pointwise.cl', 'mixed.cl', 'registers.cl'],
+  'sources': host_sources + ['gpu.c', 'gpu_axis.c', 'gpu_in_place.c', 'gpu_mixed.c', 'gpu_plan.c', 'gpu_tiles.c'],
+  'kernels': ['pointwise.cl', 'mixed.cl', 'in_place.cl', 'registers.cl'],
   'cuda': ['cufft.c'],
   'simd': host_simd,
   'dependencies': host_dependencies,

@@ -8,42 +8,8 @@
 // sets: TYPE=F32,F64
 #include "bench/fft/complex.cl.h"
 
-#include "bench/fft/butterfly.cl.h"
+#include "bench/fft/odd.cl.h"
 #include "bench/fft/pairs.cl.h"
-
-/* Points r and size - r share a cosine, and have opposite sines; so do results k and size - k. */
-#define DEFINE_ODD_DFT(size)                                                                                 \
-    DEVICE void dft##size(Complex *v, const GLOBAL Complex *RESTRICT roots) {                                \
-        Complex first = v[0], root[size], sum[size], difference[size];                                       \
-        root[0] = COMPLEX(REAL(1.0), REAL(0.0));                                                             \
-        UNROLL                                                                                               \
-        for (int r = 1; r <= size / 2; r++) {                                                                \
-            root[r] = roots[size * ODD_ROOTS_PER_RADIX + r];                                                 \
-            root[size - r] = conjugate(root[r]);                                                             \
-            sum[r] = plus(v[r], v[size - r]);                                                                \
-            difference[r] = minus(v[r], v[size - r]);                                                        \
-            v[0] = plus(v[0], sum[r]);                                                                       \
-        }                                                                                                    \
-        UNROLL                                                                                               \
-        for (int k = 1; k <= size / 2; k++) {                                                                \
-            Complex even = first, odd = ZERO;                                                                \
-            UNROLL                                                                                           \
-            for (int r = 1; r <= size / 2; r++) {                                                            \
-                Complex w = root[r * k % size];                                                              \
-                even = COMPLEX(even.x + w.x * sum[r].x, even.y + w.x * sum[r].y);                            \
-                odd = COMPLEX(odd.x - w.y * difference[r].y, odd.y + w.y * difference[r].x);                 \
-            }                                                                                                \
-            v[k] = plus(even, odd);                                                                          \
-            v[size - k] = minus(even, odd);                                                                  \
-        }                                                                                                    \
-    }
-DEFINE_ODD_DFT(3)
-DEFINE_ODD_DFT(5)
-DEFINE_ODD_DFT(7)
-DEFINE_ODD_DFT(9)
-DEFINE_ODD_DFT(11)
-DEFINE_ODD_DFT(13)
-DEFINE_ODD_DFT(15)
 
 /* Thread `t` of `team` does its share of a line's butterflies. The radices so far multiply to `before`. */
 #define STAGE(radix, transform)                                                                              \

@@ -8,9 +8,10 @@
  *
  * A pointwise kernel has a thread for each of `count` points instead. */
 typedef struct Pass {
-    unsigned long radices;        /* mixed.cl: each stage's radix less 1, in four bits, the first lowest */
+    unsigned long radices;        /* each stage's radix less 1, in four bits, the first lowest */
     unsigned long radius_squared; /* of the filter */
     unsigned count, length, lines_per_block;
+    unsigned pitch; /* in_place.cl: from one line to the next in shared memory */
     unsigned inner, read_stride, write_stride;
     unsigned width, height; /* of one array; for a filter's packed rows, `height` counts all of them */
     unsigned columns;       /* how many of a spectrum's columns are stored */
@@ -19,7 +20,7 @@ typedef struct Pass {
     unsigned backwards; /* start from the end, which the pass before has left in the cache */
 } Pass;
 
-/* In mixed.cl, exp(-2 pi i r / radix) is entry radix * ODD_ROOTS_PER_RADIX + r of the first ODD_ROOTS. */
+/* For odd.cl.h, exp(-2 pi i r / radix) is entry radix * ODD_ROOTS_PER_RADIX + r of the first ODD_ROOTS. */
 enum { ODD_ROOTS_PER_RADIX = 8, ODD_ROOTS = 16 * ODD_ROOTS_PER_RADIX };
 
 /* In registers.cl, the points from one line of a tile to the next in shared memory. One point of padding

@@ -79,23 +79,11 @@ DEVICE void tile_take(Complex *v, const LOCAL Complex *tile, Seat seat) {
         v[m] = mine[PADDED(m * TEAM)];
 }
 
-/* A butterfly's twiddle factors are the powers of one root. Only powers 1, 2, 4 ... are loaded: each other is
- * the product of two, which costs less than a load and stays within a few roundings. */
 DEVICE void load_powers(Complex *powers, const GLOBAL Complex *RESTRICT roots, u32 order, u32 k, int radix) {
     UNROLL
     for (int r = 1; r < POINTS; r *= 2)
         if (r < radix)
             powers[r] = roots[k + order / (2 * r)];
-}
-
-DEVICE void twiddle(Complex *v, Complex *powers, int radix) {
-    UNROLL
-    for (int r = 1; r < POINTS; r++)
-        if (r < radix) {
-            if (r & (r - 1))
-                powers[r] = times(powers[r & (r - 1)], powers[r & -r]);
-            v[r] = times(v[r], powers[r]);
-        }
 }
 
 /* In both kinds of stage the roots are asked for ahead of the barrier, whose wait then hides their latency.

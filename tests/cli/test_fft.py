@@ -37,7 +37,7 @@ def fixture_answer(rows, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["complex64", "complex128"])
-@pytest.mark.parametrize("shape", [(64, 64), (2, 67, 30), (4099,)], ids=str)
+@pytest.mark.parametrize("shape", [(64, 64), (2, 67, 30), (42, 1320), (4099,)], ids=str)
 def test_transforms_match_numpy(answer, backends, shape, kind):
     values = noise(shape, kind)
     for op, oracle in ("forward", np.fft.fftn), ("inverse", np.fft.ifftn):

@@ -8,6 +8,9 @@ import pytest
     ["--op=forward", "--dims=2", "--size=2x17"],  # CHIRP down columns
     ["--op=forward", "--dims=1", "--size=4096"],  # TURN, since 32 KiB cannot hold the row
     ["--op=forward", "--dims=1", "--size=512"],  # ROWS with a middle stage
+    ["--op=inverse", "--dims=2", "--size=60x18"],  # in place along rows and down columns, with a tile part full
+    ["--op=forward", "--dims=1", "--size=4620"],  # in place in two passes
+    ["--op=forward", "--dims=1", "--size=300"],  # in place with a middle stage
     ["--op=highpass", "--dims=2", "--size=64", "--radius=33"],  # the fused filter, with every column low
     ["--op=highpass", "--dims=2", "--size=17x3", "--radius=2"],  # the filter a stage at a time
 ], ids=" ".join)

@@ -1,0 +1,136 @@
+/* A pass of any length whose prime factors are at most 13, with one copy of the tile in shared memory.
+ *
+ * The butterflies are those of mixed.cl, but each writes its results where it read its points. So a stage
+ * needs one barrier and no second copy, the first stage reads device memory, and the last writes it. The
+ * price is that the transforms made so far lie in digit-reversed order, and a table says where each one
+ * starts.
+ *
+ * `roots` is as in mixed.cl. After it, a stage that follows radices whose product is P finds the start of
+ * transform k at P + k. `extra` holds the factors between passes: a row for each butterfly of the first
+ * stage, then one for each power 1, 2, 4 ... of the factor from one of a butterfly's points to the next. */
+// sets: TYPE=F32,F64 THREADS=128,256,512
+#include "bench/fft/complex.cl.h"
+
+#include "bench/fft/odd.cl.h"
+
+#define POINTS 16 /* the largest radix */
+#define EACH_POINT(r)                                                                                        \
+    UNROLL                                                                                                   \
+    for (int r = 0; r < POINTS; r++)                                                                         \
+        if (r < radix)
+
+typedef struct Stage {
+    u32 before, after; /* the products of the radices before it, and after it */
+    u32 butterflies;   /* in a line */
+    Place place;
+} Stage;
+
+DEVICE void load_first(Complex *v, int radix, u32 j, Stage stage, const GLOBAL Complex *from,
+                       const GLOBAL Complex *RESTRICT factors, Pass pass) {
+    const GLOBAL Complex *mine = from + (stage.place.from + j * pass.read_stride);
+    Real sign = pass.inverse ? -1 : 1;
+    EACH_POINT(r)
+        v[r] = mine[r * (stage.butterflies * pass.read_stride)];
+    EACH_POINT(r)
+        v[r].y *= sign;
+    if (pass.write_stride > pass.inner) {
+        u32 turns = pass.write_stride / pass.inner;
+        Complex first = factors[j * turns + stage.place.turn], powers[POINTS];
+        EACH_POINT(r)
+            if (r > 0 && !(r & (r - 1)))
+                powers[r] = factors[(stage.butterflies + POPCOUNT(r - 1)) * turns + stage.place.turn];
+        EACH_POINT(r)
+            v[r] = times(v[r], first);
+        twiddle(v, powers, radix);
+    }
+}
+
+/* Gives where the butterfly's points lie. */
+DEVICE u32 load_later(Complex *v, int radix, u32 j, Stage stage, const LOCAL Complex *line,
+                      const GLOBAL Complex *RESTRICT roots, Pass pass) {
+    u32 k = j % stage.before;
+    u32 start = (u32)roots[ODD_ROOTS + pass.length + stage.before + k].x + j / stage.before;
+    Complex powers[POINTS];
+    EACH_POINT(r)
+        if (r > 0 && !(r & (r - 1)))
+            powers[r] = roots[ODD_ROOTS + r * stage.before + k];
+    EACH_POINT(r)
+        v[r] = line[start + r * stage.after];
+    twiddle(v, powers, radix);
+    return start;
+}
+
+DEVICE void store_last(const Complex *v, int radix, u32 j, Stage stage, GLOBAL Complex *to, Pass pass,
+                       Real scale) {
+    GLOBAL Complex *mine = to + (stage.place.to + j * pass.write_stride);
+    EACH_POINT(r)
+        mine[r * (stage.butterflies * pass.write_stride)] =
+            scaled(v[r], scale, pass.inverse ? -scale : scale);
+}
+
+DEVICE void store_earlier(const Complex *v, int radix, LOCAL Complex *start, u32 step) {
+    EACH_POINT(r)
+        start[r * step] = v[r];
+}
+
+/* The first stage's results start an odd distance apart. In later stages neighbouring threads take
+ * neighbouring transforms, and so meet different banks. */
+#define STAGE(radix, transform)                                                                              \
+    case radix:                                                                                              \
+        stage.butterflies = pass.length / radix;                                                             \
+        stage.after /= radix;                                                                                \
+        NO_UNROLL                                                                                            \
+        for (u32 j = t; j < stage.butterflies && line < pass.count; j += team) {                             \
+            Complex v[POINTS];                                                                               \
+            u32 start = j;                                                                                   \
+            if (is_first)                                                                                    \
+                load_first(v, radix, j, stage, from, extra, pass);                                           \
+            else                                                                                             \
+                start = load_later(v, radix, j, stage, points, roots, pass);                                 \
+            transform;                                                                                       \
+            if (is_last)                                                                                     \
+                store_last(v, radix, j, stage, to, pass, scale);                                             \
+            else                                                                                             \
+                store_earlier(v, radix, points + start, stage.after | is_first);                             \
+        }                                                                                                    \
+        stage.before *= radix;                                                                               \
+        break
+
+/* The blocks that share 64K registers, if each thread has 64, or 128 in f64. */
+#define RESIDENT ((TYPE == F32 ? 1024 : 512) / THREADS)
+
+KERNEL BOUNDS(THREADS, RESIDENT) void fft_in_place(PASS_PARAMETERS SHARED_PARAMETER(Complex, tile)) {
+    SHARED_OPEN(Complex, tile);
+    u32 lines = pass.lines_per_block, line_bits = POPCOUNT(lines - 1), team = THREADS >> line_bits;
+    Stage stage = {1, pass.length};
+    for (u64 radices = pass.radices; radices; radices /= 16) {
+        bool is_first = radices == pass.radices, is_last = radices < 16;
+        /* Neighbouring threads touch neighbouring addresses: along a line if it is dense, else across lines.
+         */
+        bool is_dense = (is_first ? pass.read_stride : pass.write_stride) == 1;
+        u32 mine = is_dense ? THREAD_X * lines / THREADS : THREAD_X & (lines - 1);
+        u32 t = is_dense ? THREAD_X & (team - 1) : THREAD_X >> line_bits;
+        u32 line = PASS_BLOCK * lines + mine;
+        LOCAL Complex *points = tile + mine * pass.pitch;
+        if (is_first || is_last)
+            stage.place = place_of(pass, line);
+        DEVICE_MEMORY_BARRIER(); /* the last stage may overwrite what another thread read in the first */
+        switch (radices % 16 + 1) {
+            STAGE(2, dft2(v));
+            STAGE(3, dft3(v, roots));
+            STAGE(4, dft4(v));
+            STAGE(5, dft5(v, roots));
+            STAGE(6, dft6(v, roots));
+            STAGE(7, dft7(v, roots));
+            STAGE(8, dft8(v));
+            STAGE(9, dft9(v, roots));
+            STAGE(10, dft10(v, roots));
+            STAGE(11, dft11(v, roots));
+            STAGE(12, dft12(v, roots));
+            STAGE(13, dft13(v, roots));
+            STAGE(14, dft14(v, roots));
+            STAGE(15, dft15(v, roots));
+            STAGE(16, dft16(v));
+        }
+    }
+}
