@@ -8,6 +8,7 @@ enum {
     LADDER_DEPTH = 16,        /* as in ladder.cl */
     LADDER_SIDE = 4,
     TUNED_ACROSS = 16, /* as in tuned.cl */
+    LEAST_TURNS = 6,   /* of a slice */
 };
 
 typedef struct Rung {
@@ -80,7 +81,8 @@ typedef struct Tuned {
     Operand a, b;
     Kernel *kernel;
     Grid grid;
-    uint64_t turns;
+    uint64_t turns, depth;
+    Slices slices;
 } Tuned;
 
 static uint64_t tile_count(Product product, Tiling tiling) {
@@ -115,23 +117,36 @@ static Tiling choose_tiling(const Job *job) {
 }
 
 void matmul_gpu_tuned_prepare(Job *job) {
+    if (matmul_is_thin(job)) {
+        matmul_thin_prepare(job);
+        return;
+    }
     Tuned *tuned = job_state(job, sizeof *tuned);
     Product product = matmul_product(job->problem);
     Tiling tiling = choose_tiling(job);
     tuned->kernel =
         job_kernel(job, &matmul_tuned_module, "matmul_tuned", "TYPE=%s DOWN=%d ROWS=%d COLUMNS=%d DEPTH=%d",
                    type_macro(tiling.type), tiling.down, tiling.rows, tiling.columns, tiling.depth);
-    tuned->grid = (Grid){{tile_count(product, tiling)}, {tiling.down * TUNED_ACROSS}};
+    tuned->slices = matmul_slices_prepare(
+        job, matmul_slices(job, tile_count(product, tiling), tiling.depth, LEAST_TURNS));
+    tuned->depth = tiling.depth;
+    tuned->grid = (Grid){{tile_count(product, tiling), tuned->slices.count}, {tiling.down * TUNED_ACROSS}};
     tuned->turns = size_divide_up(product.k, tiling.depth);
     tuned->a = matmul_operand(job, 0, true, tiling.depth);
     tuned->b = matmul_operand(job, 1, false, tiling.depth);
 }
 
 void matmul_gpu_tuned_run(Job *job) {
+    if (matmul_is_thin(job)) {
+        matmul_thin_run(job);
+        return;
+    }
     const Tuned *tuned = job->state;
     Product product = matmul_product(job->problem);
     matmul_operand_pack(job, &tuned->a);
     matmul_operand_pack(job, &tuned->b);
     JOB_LAUNCH(job, tuned->kernel, tuned->grid, ARG_SPAN(tuned->a.span), ARG_SPAN(tuned->b.span),
-               ARG_SPAN(job->outputs[0]), ARG_U64(product.m), ARG_U64(product.n), ARG_U32(tuned->turns));
+               ARG_SPAN(matmul_slices_target(job, &tuned->slices)), ARG_U64(product.m), ARG_U64(product.n),
+               ARG_U32(tuned->turns), ARG_U32(tuned->slices.depth / tuned->depth));
+    matmul_slices_add(job, &tuned->slices);
 }

@@ -5,16 +5,14 @@ extern const Module matmul_pack_module, matmul_split_module;
 
 enum { VECTOR_BYTES = 16, PACK_THREADS = 128, PACK_SQUARE = 32 };
 
-static Operand as_given(const Job *job, int port) {
+Operand matmul_given_operand(const Job *job, int port) {
     Product product = matmul_product(job->problem);
-    return (Operand){.span = job->inputs[port],
-                     .input = job->inputs[port],
-                     .rows = port ? product.k : product.m,
-                     .columns = port ? product.n : product.k};
+    uint64_t rows = port ? product.k : product.m, columns = port ? product.n : product.k;
+    return (Operand){job->inputs[port], rows, columns, .input = job->inputs[port], rows, columns};
 }
 
 Operand matmul_operand(Job *job, int port, bool transposed, uint64_t height_multiple) {
-    Operand operand = as_given(job, port);
+    Operand operand = matmul_given_operand(job, port);
     size_t size = type_size(job->problem->type);
     operand.height = size_round_up(transposed ? operand.columns : operand.rows, height_multiple);
     operand.pitch = size_round_up(transposed ? operand.rows : operand.columns, VECTOR_BYTES / size);
@@ -29,15 +27,18 @@ Operand matmul_operand(Job *job, int port, bool transposed, uint64_t height_mult
     return operand;
 }
 
-Operand matmul_split_operand(Job *job, int port) {
-    Operand operand = as_given(job, port);
-    operand.height = operand.rows;
+static Operand split_operand(Job *job, int port) {
+    Operand operand = matmul_given_operand(job, port);
     operand.pitch = size_round_up(operand.columns, VECTOR_BYTES / type_size(TYPE_BF16));
     uint64_t piece_bytes = operand.height * operand.pitch * type_size(TYPE_BF16);
     operand.span = job_scratch(job, SPLIT_PIECES * piece_bytes);
     operand.kernel = job_plain_kernel(job, &matmul_split_module, "matmul_split");
     operand.grid = (Grid){{size_divide_up(piece_bytes / VECTOR_BYTES, PACK_THREADS)}, {PACK_THREADS}};
     return operand;
+}
+
+Operand matmul_tensor_operand(Job *job, int port, bool transposed) {
+    return matmul_is_split(job) ? split_operand(job, port) : matmul_operand(job, port, transposed, 1);
 }
 
 void matmul_operand_pack(Job *job, const Operand *operand) {

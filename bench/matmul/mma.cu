@@ -1,22 +1,29 @@
-/* The product by warp-level tensor instructions. A block of 2 x 4 warps has a 128 x 128 tile of C, and takes
- * DEPTH of K a turn. Asynchronous copies keep two turns ahead, in a ring of three stages. WIDE is for
- * Hopper's larger f64 instruction. */
+/* The product by warp-level tensor instructions. A block of 2 x 4 warps, or 2 x 2 for the small tiles, has
+ * TILE x TILE of C, and takes DEPTH of K a turn. Asynchronous copies keep two turns ahead, in a ring of three
+ * stages. WIDE is for Hopper's larger f64 instruction. */
 // cuda: 80
-// sets: TYPE=BF16 DEPTH=32 WIDE=0
-// sets: TYPE=TF32,F32,F64 DEPTH=16 WIDE=0
-// sets: TYPE=F64 DEPTH=32 WIDE=1
+// sets: TYPE=BF16 TILE=128 DEPTH=32 WIDE=0
+// sets: TYPE=BF16 TILE=32,64 DEPTH=64 WIDE=0
+// sets: TYPE=TF32,F32,F64 TILE=128 DEPTH=16 WIDE=0
+// sets: TYPE=TF32 TILE=32,64 DEPTH=32 WIDE=0
+// sets: TYPE=F64 TILE=128 DEPTH=32 WIDE=1
+// sets: TYPE=F64 TILE=64 DEPTH=16 WIDE=0,1
+// sets: TYPE=F64 TILE=32 DEPTH=32 WIDE=0,1
 
 #include "bench/matmul/tensor.cu.h"
 
 /* Lengths are in elements. The pitches put the rows that a warp reads at once in different banks.
- * gpu_tensor.c agrees. */
+ * gpu_mma.c agrees. */
 enum {
-    THREADS = 256,
-    RESIDENT = TYPE == BF16 || TYPE == TF32 ? 2 : 1,
-    TILE = 128,
+    IS_SMALL = TILE < 128,
+    WARPS_ACROSS = IS_SMALL ? 2 : 4,
+    THREADS = 2 * WARPS_ACROSS * 32,
+    RESIDENT = IS_SMALL                       ? 3
+               : TYPE == BF16 || TYPE == TF32 ? 2
+                                              : 1,
     STAGES = 3,
-    DOWN = 4, /* a warp's tiles of 16 x 8 */
-    ACROSS = 4,
+    DOWN = TILE / 2 / 16, /* a warp's tiles of 16 x 8 */
+    ACROSS = TILE / WARPS_ACROSS / 8,
     LANES = 16 / sizeof(Element),
     STEP = sizeof(Element) == 2 ? 16 : 8, /* of K, per instruction */
     A_PITCH = DEPTH + (sizeof(Element) == 2 ? 8 : 4),
@@ -32,35 +39,55 @@ typedef f64 Register;
 typedef u32 Register;
 #endif
 
-/* Its rows are whole vectors of 16 bytes. */
+/* Its rows are whole vectors of 16 bytes, but for small tiles of elements that can be copied alone. */
 struct Matrix {
     const Element *data;
     u64 rows, pitch;
 };
 
-/* Starts the block's copy of the HEIGHT x WIDTH entries at (top, left), with zeros past the edges. */
-template <int HEIGHT, int WIDTH, int PITCH>
-DEVICE void copy_tile(Element *tile, Matrix matrix, u64 top, u64 left) {
-    constexpr int VECTORS = WIDTH / LANES, LINES = THREADS / VECTORS;
+/* Fills in zeros instead, unless `exists`. Only whole vectors can bypass the first-level cache. */
+template <int BYTES> DEVICE void copy_bytes(Element *to, const Element *from, bool exists) {
+    if (BYTES == 16)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)), "l"(from),
+                     "r"(exists ? 16 : 0)
+                     : "memory");
+    else
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(shared_address(to)), "l"(from),
+                     "n"(BYTES), "r"(exists ? BYTES : 0)
+                     : "memory");
+}
+
+/* Starts the block's copy of the HEIGHT x WIDTH entries at (top, left), with zeros past the edges, GRAIN
+ * entries at a time. */
+template <int HEIGHT, int WIDTH, int PITCH, int GRAIN>
+DEVICE void copy_grains(Element *tile, Matrix matrix, u64 top, u64 left) {
+    constexpr int GRAINS = WIDTH / GRAIN, LINES = THREADS / GRAINS;
     static_assert(HEIGHT % LINES == 0, "every thread copies as much");
-    u32 y = THREAD_X / VECTORS, x = THREAD_X % VECTORS * LANES;
+    u32 y = THREAD_X / GRAINS, x = THREAD_X % GRAINS * GRAIN;
     const Element *from = matrix.data + (top + y) * matrix.pitch + left + x;
     u32 rows_left = left + x < matrix.pitch ? (u32)min(matrix.rows - top, (u64)HEIGHT) : 0;
     UNROLL
     for (int line = 0; line < HEIGHT; line += LINES) {
         UNROLL
         for (int piece = 0; piece < PIECES; piece++)
-            asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
-                             shared_address(tile + piece * PIECE + (y + line) * PITCH + x)),
-                         "l"(from + (piece * matrix.rows + line) * matrix.pitch),
-                         "r"(y + line < rows_left ? 16 : 0)
-                         : "memory");
+            copy_bytes<GRAIN * sizeof(Element)>(tile + piece * PIECE + (y + line) * PITCH + x,
+                                                from + (piece * matrix.rows + line) * matrix.pitch,
+                                                y + line < rows_left);
     }
 }
 
-/* Past the end of K it commits an empty group, so that groups and turns keep in step. */
-DEVICE void copy_stage(Element *stage, Matrix a, Matrix b, u64 top, u64 left, u64 done) {
-    if (done < b.rows) {
+template <int HEIGHT, int WIDTH, int PITCH>
+DEVICE void copy_tile(Element *tile, Matrix matrix, u64 top, u64 left) {
+    constexpr int LEAST_GRAIN = IS_SMALL && sizeof(Element) >= 4 ? 1 : LANES;
+    if (LEAST_GRAIN == LANES || matrix.pitch % LANES == 0)
+        copy_grains<HEIGHT, WIDTH, PITCH, LANES>(tile, matrix, top, left);
+    else
+        copy_grains<HEIGHT, WIDTH, PITCH, LEAST_GRAIN>(tile, matrix, top, left);
+}
+
+/* From `end` on it commits an empty group, so that groups and turns keep in step. */
+DEVICE void copy_stage(Element *stage, Matrix a, Matrix b, u64 top, u64 left, u64 done, u64 end) {
+    if (done < end) {
         copy_tile<TILE, DEPTH, A_PITCH>(stage, a, top, done);
         copy_tile<DEPTH, TILE, B_PITCH>(stage + B_START, b, done, left);
     }
@@ -167,20 +194,23 @@ DEVICE void multiply_step(Sum (&sums)[DOWN][ACROSS][4], const Element *a_corner,
     }
 }
 
-KERNEL BOUNDS(THREADS, RESIDENT) void matmul_mma(const Element *a_data, const Element *b_data, Sum *c, u64 m,
-                                                 u64 n, u64 k) {
+/* BLOCK_Y is the slice of K (slices.cl). */
+KERNEL BOUNDS(THREADS, RESIDENT) void matmul_mma(const Element *a_data, u64 a_pitch, const Element *b_data,
+                                                 u64 b_pitch, Sum *c, u64 m, u64 n, u64 k, u64 slice_depth) {
     SHARED_OPEN(Element, stages);
-    Matrix a = {a_data, m, (k + LANES - 1) / LANES * LANES}, b = {b_data, k, (n + LANES - 1) / LANES * LANES};
+    Matrix a = {a_data, m, a_pitch}, b = {b_data, k, b_pitch};
+    u64 begin = BLOCK_Y * slice_depth, end = min(begin + slice_depth, k);
     uint2 tile = tile_at(BLOCK_X, (u32)((m + TILE - 1) / TILE), (u32)((n + TILE - 1) / TILE), 12);
     u64 top = (u64)tile.y * TILE, left = (u64)tile.x * TILE;
-    u32 warp = THREAD_X / 32, warp_top = warp / 4 * DOWN * 16, warp_left = warp % 4 * ACROSS * 8;
+    u32 warp = THREAD_X / 32, warp_top = warp / WARPS_ACROSS * DOWN * 16,
+        warp_left = warp % WARPS_ACROSS * ACROSS * 8;
 
     Sum sums[DOWN][ACROSS][4] = {};
     for (int stage = 0; stage < STAGES - 1; stage++)
-        copy_stage(stages + stage * STAGE, a, b, top, left, stage * DEPTH);
+        copy_stage(stages + stage * STAGE, a, b, top, left, begin + stage * DEPTH, end);
     u32 stage = 0, spent = STAGES - 1;
     NO_UNROLL
-    for (u64 done = 0; done < k; done += DEPTH) {
+    for (u64 done = begin; done < end; done += DEPTH) {
         asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
         BARRIER();
         const Element *now = stages + stage * STAGE;
@@ -189,13 +219,13 @@ KERNEL BOUNDS(THREADS, RESIDENT) void matmul_mma(const Element *a_data, const El
             multiply_step(sums, now + warp_top * A_PITCH + step, now + B_START + step * B_PITCH + warp_left);
             /* Not before, so that the tensor cores have work while the addresses are worked out. */
             if (step == 0)
-                copy_stage(stages + spent * STAGE, a, b, top, left, done + (STAGES - 1) * DEPTH);
+                copy_stage(stages + spent * STAGE, a, b, top, left, done + (STAGES - 1) * DEPTH, end);
         }
         spent = stage;
         stage = stage + 1 == STAGES ? 0 : stage + 1;
     }
     UNROLL
     for (int i = 0; i < DOWN * ACROSS; i++)
-        store_sums(c, m, n, top + warp_top + i / ACROSS * 16 + THREAD_X % 32 / 4,
+        store_sums(c + BLOCK_Y * m * n, m, n, top + warp_top + i / ACROSS * 16 + THREAD_X % 32 / 4,
                    left + warp_left + i % ACROSS * 8 + THREAD_X % 4 * 2, sums[i / ACROSS][i % ACROSS]);
 }

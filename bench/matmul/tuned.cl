@@ -110,16 +110,18 @@ DEVICE void store(GLOBAL Real *c, u64 m, u64 n, u64 top, u64 left, const Real *s
     }
 }
 
-/* `a` is A transposed. Both operands have `turns` x DEPTH rows, of whole vectors. */
+/* `a` is A transposed. Both operands have `turns` x DEPTH rows, of whole vectors. BLOCK_Y is the slice of K
+ * (slices.cl). */
 KERNEL BOUNDS(THREADS, RESIDENT) void matmul_tuned(GLOBAL const Vector *RESTRICT a,
                                                    GLOBAL const Vector *RESTRICT b, GLOBAL Real *RESTRICT c,
-                                                   u64 m, u64 n, u32 turns) {
+                                                   u64 m, u64 n, u32 turns, u32 slice_turns) {
     SHARED Vector stages[2 * STAGE];
     u64 a_pitch = (m + LANES - 1) / LANES, b_pitch = (n + LANES - 1) / LANES;
     u32 tiles_across = (u32)((b_pitch + B_WIDTH - 1) / B_WIDTH);
     u32 tile_y = BLOCK_X / tiles_across, tile_x = BLOCK_X % tiles_across;
-    a += first_fetch(tile_y, A_WIDTH, a_pitch);
-    b += first_fetch(tile_x, B_WIDTH, b_pitch);
+    u32 skipped = BLOCK_Y * slice_turns;
+    a += (u64)skipped * DEPTH * a_pitch + first_fetch(tile_y, A_WIDTH, a_pitch);
+    b += (u64)skipped * DEPTH * b_pitch + first_fetch(tile_x, B_WIDTH, b_pitch);
     /* Threads pair up on B and alternate on A: NVIDIA's shared memory serves such reads at twice the rate. */
     u32 x = THREAD_X / 2 % ACROSS, y = THREAD_X / (2 * ACROSS) * 2 + THREAD_X % 2;
 
@@ -131,7 +133,7 @@ KERNEL BOUNDS(THREADS, RESIDENT) void matmul_tuned(GLOBAL const Vector *RESTRICT
     BARRIER();
     read_fragment(fragments[0], stages, 0, y, x);
     NO_UNROLL
-    for (u32 left = turns; left > 0; left--) {
+    for (u32 left = min(turns - skipped, slice_turns); left > 0; left--) {
         if (left > 1) {
             a += DEPTH * a_pitch;
             b += DEPTH * b_pitch;
@@ -148,5 +150,6 @@ KERNEL BOUNDS(THREADS, RESIDENT) void matmul_tuned(GLOBAL const Vector *RESTRICT
         read_fragment(fragments[0], stages + stage, 0, y, x);
         multiply(sums, fragments[1]);
     }
-    store(c, m, n, ((u64)tile_y * A_WIDTH + y) * LANES, ((u64)tile_x * B_WIDTH + x) * LANES, sums);
+    store(c + BLOCK_Y * m * n, m, n, ((u64)tile_y * A_WIDTH + y) * LANES, ((u64)tile_x * B_WIDTH + x) * LANES,
+          sums);
 }

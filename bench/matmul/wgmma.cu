@@ -14,7 +14,7 @@
 #include "bench/matmul/hopper.cu.h"
 #include "bench/matmul/tensor.cu.h"
 
-/* gpu_tensor.c agrees. */
+/* gpu_wgmma.c agrees. */
 enum {
     GROUP = 128, /* threads */
     CONSUMER_WARPS = 8,
