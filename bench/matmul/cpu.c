@@ -102,11 +102,20 @@ static void choose_block(Tuned *tuned, uint64_t element_bytes) {
     tuned->packed_bytes = size_round_up(whole->depth * whole->width * element_bytes, PAGE_BYTES);
 }
 
+/* A C that is narrower than a vector leaves lanes idle, so it takes shorter vectors. A tile is two wide. */
+static const Packed *choose_method(const Job *job) {
+    for (Isa isa = job->isa;; isa--) {
+        const Packed *method = job->problem->type == TYPE_F64 ? SIMD_SELECT(matmul_packed_f64, isa)
+                                                              : SIMD_SELECT(matmul_packed_f32, isa);
+        if (isa <= ISA_AVX2 || 2 * matmul_product(job->problem).n >= method->tile_columns)
+            return method;
+    }
+}
+
 void matmul_cpu_tuned_prepare(Job *job) {
     Tuned *tuned = job_state(job, sizeof *tuned);
-    tuned->method = job->problem->type == TYPE_F64 ? SIMD_SELECT(matmul_packed_f64, job->isa)
-                                                   : SIMD_SELECT(matmul_packed_f32, job->isa);
-    tuned->whole = share_of(job, (Range){0});
+    tuned->method = choose_method(job);
+    tuned->whole = share_of(job, (Range){0, matmul_product(job->problem).m});
     /* A core does about two multiply-adds in the time that it streams a byte. */
     int threads = job_threads_for(job, job->problem->elements / 2);
     choose_grid(tuned, threads);
@@ -124,7 +133,7 @@ static void tuned_rectangle(void *context, Range range, int part) {
     share.columns =
         range_part(share.product.n, tuned->method->tile_columns, part % tuned->across, tuned->across);
     share.packed = (char *)share.packed + tuned->packed_bytes * (uint64_t)part;
-    if (share.rows.begin < share.rows.end)
+    if (share.rows.begin < share.rows.end && share.columns.begin < share.columns.end)
         tuned->method->multiply(&share);
 }
 
@@ -133,5 +142,9 @@ void matmul_cpu_tuned_run(Job *job) {
     int threads = tuned->down * tuned->across;
     tuned->whole.a = span_native(job->inputs[0]);
     tuned->whole.c = span_native(job->outputs[0]);
-    threads_share(threads, (uint64_t)threads, 1, tuned_rectangle, tuned);
+    /* Cutting out a rectangle takes divisions, which would be a third of a tiny product's time. */
+    if (threads == 1)
+        tuned->method->multiply(&tuned->whole);
+    else
+        threads_share(threads, (uint64_t)threads, 1, tuned_rectangle, tuned);
 }

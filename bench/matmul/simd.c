@@ -17,6 +17,13 @@ enum { DEPTH_BYTES = 2048, STRIP_ROW_BYTES = DEPTH_BYTES + SIMD_LINE };
 enum { ROWS_AHEAD = 3, PANEL_AHEAD = 512 };
 /* Up to this size, B is read where it lies, by tiles of another shape. */
 enum { DIRECT_BYTES = 64 << 10, DIRECT_ROWS = 6, DIRECT_VECTORS = SIMD_BYTES == 64 ? 4 : 2 };
+/* So is any B for one such tile's rows of A, or for a few tiles' if their C stays in the cache. */
+enum { FEW_ROWS = 3 * DIRECT_ROWS, CACHED_C_BYTES = 512 << 10 };
+/* It is then read in bands of this many rows or bytes, whichever is more. */
+enum { STREAMS = 16, STREAMED_BYTES = 16 << 10 };
+/* Tiles for a B that is narrower than a vector have 8, 4, 2 or 1 rows. Two units that take four cycles for a
+ * multiply-add need eight sums. */
+enum { NARROW_ROWS = 8, NARROW_HEIGHTS = 4 };
 
 /* Past the end of an array too, where a prefetch is harmless and pointer arithmetic is not. */
 SIMD_INLINE const void *address_after(const void *base, uint64_t bytes) {

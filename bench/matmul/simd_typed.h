@@ -9,6 +9,7 @@
 SIMD_VECTOR(VECTOR, REAL, SIMD_BYTES);
 
 #include "bench/matmul/direct_typed.h"
+#include "bench/matmul/narrow_typed.h"
 
 /* Panel p holds columns from p * TILE_COLUMNS on, row after row, padded with zeros. A few rows are read at
  * once, which keeps several streams from memory going and writes each panel in runs. */
@@ -143,7 +144,11 @@ static void TYPED(multiply_strip)(const Share *share, uint64_t row, Range inner,
 
 static void TYPED(multiply)(const Share *share) {
     uint64_t n = share->product.n, k = share->product.k;
-    if (k * n * sizeof(REAL) <= DIRECT_BYTES && share->columns.end - share->columns.begin >= LANES) {
+    if (n < LANES) {
+        TYPED(multiply_narrow)(share);
+        return;
+    }
+    if (TYPED(is_direct)(share)) {
         TYPED(multiply_direct)(share);
         return;
     }

@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 
+# For cuBLAS, whose workspace is past the usual cap.
+ROOMY = ["--max-memory=200M", "--no-ceilings"]
+
 HOST = ["--backend=cpu", "--variant=tuned"]
 
 
@@ -62,7 +65,7 @@ def test_narrow_types_match_numpy(product, backends, name, tolerance):
     if "cuda" not in backends:
         pytest.skip("no cuda device")
     a, b = random_pair(67, 131, 101)
-    _, c = product(a, b, f"--type={name}")
+    _, c = product(a, b, f"--type={name}", *ROOMY)
     assert c.dtype == "float32" and relative_error(c, a, b) < tolerance
 
 
@@ -70,7 +73,7 @@ def test_narrow_types_match_numpy(product, backends, name, tolerance):
 def test_emulation_is_about_as_accurate_as_cublas(rows, backends, size):
     if "cuda" not in backends:
         pytest.skip("no cuda device")
-    found = rows("matmul", "--backend=cuda", "--variant=emulated,cublas", f"--size={size}")
+    found = rows("matmul", "--backend=cuda", "--variant=emulated,cublas", f"--size={size}", *ROOMY)
     errors = {row["variant"]: float(row["error"]) for row in found if row["status"] != "skipped"}
     if len(errors) < 2:
         pytest.skip("needs cuBLAS and bf16 tensor cores")
@@ -145,15 +148,20 @@ def test_what_cannot_be_computed_is_skipped(rows, saved):
 def test_libraries_are_checked_timed_and_named(rows, backends, variant, backend, name):
     if backend not in backends:
         pytest.skip(f"no {backend} device")
-    library, _ = sorted(rows("matmul", f"--backend={backend}", f"--variant={variant},naive", "--size=70x50x60"),
-                        key=lambda row: row["variant"] == "naive")
+    library, _ = sorted(rows("matmul", f"--backend={backend}", f"--variant={variant},naive", "--size=70x50x60",
+                             *ROOMY), key=lambda row: row["variant"] == "naive")
     if "library missing" in library["reason"]:
         pytest.skip(library["reason"])
     assert library["status"] == "ok" and library["library"].startswith(name) and float(library["min_ns"]) > 0
 
 
-def test_tuned_stays_inside_its_matrices_packed_or_not(gpubench, sanitized):
-    """Widths of one to five vectors, whole and not, and a B just under and just over the size that is packed."""
+@pytest.mark.parametrize("sizes", [
+    pytest.param("1x16x3,7x17x5,5x47x9,13x65x2,200x79x200", id="one to five vectors wide"),
+    pytest.param("19x128x128,19x129x129,18x129x129", id="around the limits of packing"),
+    pytest.param("1x65x300,2x17x1100,9x131x130", id="B in bands"),
+    pytest.param("15x1x7,15x1x77,15x2x3,23x3x41,1x7x2,3000x5x300", id="narrower than a vector"),
+])
+def test_tuned_stays_inside_its_matrices(gpubench, sanitized, sizes):
     done = gpubench("verify", "matmul", "--backend=openmp", "--threads=1,3", "--variant=tuned", "--no-guards",
-                    "--size=1x16x3,7x17x5,5x47x9,13x65x2,200x79x200,9x128x128,13x129x129", program=sanitized)
+                    f"--size={sizes}", program=sanitized)
     assert " 0 failed, 0 skipped" in done.stdout
