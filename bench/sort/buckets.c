@@ -2,12 +2,13 @@
 #include "bench/sort/buckets.h"
 
 #include "bench/sort/network.h"
+#include "bench/sort/quick.h"
 
 #if SIMD_INTRINSICS
 #include <immintrin.h>
 #endif
 
-enum { INSERTION_ITEMS = 24, SURVEY_ITEMS = 64, BIN_KEYS = 6, STEP = 16 };
+enum { INSERTION_ITEMS = 24, LEAST_QUICKSORTED = 5, SURVEY_ITEMS = 64, BIN_KEYS = 6, STEP = 16 };
 
 SIMD_INLINE uint32_t digit_of(uint64_t key, Digit digit) {
     return (uint32_t)(key >> digit.shift) & ((1U << digit.bits) - 1);
@@ -187,6 +188,35 @@ static void finish_any(Format format, KeyOrder order, Items from, uint32_t count
 
 // NOLINTBEGIN(misc-no-recursion): each level takes bits off the keys
 
+/* Sorts a run in place by the quicksort, if there is one. Pairs go through it as tags: the low `bits` of the
+ * key, and then the place in the run, which keeps them stable. */
+SIMD_INLINE bool quicksort_run(Format format, KeyOrder order, Items run, uint32_t count, int bits,
+                               Workspace *work) {
+    if (SIMD_BYTES < 32 || count < LEAST_QUICKSORTED)
+        return false;
+    Items copy = {work->keys, work->values};
+    if (!format.has_values)
+        return SIMD(sort_quick)(format, order, run, copy, count, run);
+    int place_bits = bit_length(count - 1);
+    if (2 * count > COUNT_OF(work->keys) || bits + place_bits > 64)
+        return false;
+    uint64_t *tags = work->keys + count;
+    for (uint32_t i = 0; i < count; i++)
+        tags[i] = sort_encode(items_key(format, run, i), order) << (64 - bits) | i;
+    SIMD(sort_quick)((Format){sizeof *tags}, (KeyOrder){0}, (Items){tags}, copy, count, (Items){tags});
+    items_copy(format, copy, run, count);
+    for (uint32_t i = 0; i < count; i++)
+        items_put(format, run, i, items_get(format, copy, tags[i] & ((1U << place_bits) - 1)));
+    return true;
+}
+
+/* Sorts in place a run whose keys differ only in the low `bits`. */
+SIMD_INLINE void finish_run(Format format, KeyOrder order, Items run, uint32_t count, int bits,
+                            Workspace *work) {
+    if (!quicksort_run(format, order, run, count, bits, work))
+        finish_any(format, order, run, count, run, bits, work);
+}
+
 /* Two digits tell most keys apart, and leave runs that agree in both. */
 SIMD_INLINE void finish_by_digits(Format format, KeyOrder order, Items from, uint32_t count, Items to,
                                   int bits, Workspace *work) {
@@ -195,9 +225,8 @@ SIMD_INLINE void finish_by_digits(Format format, KeyOrder order, Items from, uin
         uint32_t first = end - 1;
         while (end < count && (items_key(format, to, first) ^ items_key(format, to, end)) >> rest == 0)
             end++;
-        Items run = items_from(format, to, first);
         if (end - first > 1)
-            finish_any(format, order, run, end - first, run, rest, work);
+            finish_run(format, order, items_from(format, to, first), end - first, rest, work);
     }
 }
 
@@ -226,7 +255,7 @@ SIMD_INLINE void finish_by_networks(Format format, KeyOrder order, Items from, u
     }
     while (digit.shift && last != full) {
         Items run = items_from(format, to, (--last)->first);
-        finish_any(format, order, run, last->count, run, digit.shift, work);
+        finish_run(format, order, run, last->count, digit.shift, work);
     }
 }
 

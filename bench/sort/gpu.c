@@ -122,7 +122,19 @@ void sort_radix_prepare(Job *job) {
                  (COUNTER_ROWS * threads + SCAN_WORDS(threads)) * sizeof(uint32_t));
 }
 
+/* Small inputs cost a GPU only their launches, and up to here the network has fewer than three for each byte.
+ */
+static bool suits_network(const Job *job) {
+    uint64_t count = job->problem->elements;
+    return job->device->info.is_gpu && count > FEW_ITEMS &&
+           count <= 1U << (sort_key_bits(job) == 64 ? 18 : 15);
+}
+
 void sort_tuned_prepare(Job *job) {
+    if (suits_network(job)) {
+        sort_tiled_prepare(job);
+        return;
+    }
     if (job->problem->elements <= FEW_ITEMS) {
         Radix *radix = job_state(job, sizeof *radix);
         radix->scatter = sort_kernel(job, &sort_radix_module, "place_few");
@@ -158,4 +170,8 @@ void sort_radix_run(Job *job) {
                    ARG_U32(radix->segment), ARG_SPAN(radix->counts), ARG_SPAN(radix->totals));
         from = to;
     }
+}
+
+void sort_tuned_run(Job *job) {
+    (suits_network(job) ? sort_tiled_run : sort_radix_run)(job);
 }

@@ -3,13 +3,13 @@
 
 #include "bench/sort/items.h"
 
-enum { NETWORK_VECTORS = 4, LEAST_NETWORK_KEYS = 32 };
+enum { NETWORK_VECTORS = 4, LONG_NETWORK_VECTORS = 8, LEAST_NETWORK_KEYS = 32 };
 
 SIMD_INLINE uint32_t network_keys(Format format) {
     return NETWORK_VECTORS * SIMD_BYTES / format.key_size;
 }
 
-/* A network is not stable, and AVX2 has no 64-bit minimum. */
+/* A network is not stable, and one of few keys does not repay a digit's bins. */
 SIMD_INLINE bool network_serves(Format format) {
     return !format.has_values && network_keys(format) >= LEAST_NETWORK_KEYS;
 }
@@ -40,6 +40,12 @@ SIMD_INLINE KeyWords words_permute(KeyWords words, KeyWords sources) {
     return (KeyWords)_mm512_permutexvar_epi32((__m512i)sources, (__m512i)words);
 }
 
+/* What to flip in unsigned keys for this instruction set's comparisons in `words_pick`. */
+SIMD_INLINE KeyWords words_bias(Format format) {
+    (void)format;
+    return (KeyWords){0};
+}
+
 /* The greater key in the words that `upper` has bits for, and the lesser elsewhere. The greater is the
  * exclusive or of the other three, for which Intel's cores have twice the units. */
 SIMD_INLINE KeyWords words_pick(Format format, KeyWords a, KeyWords b, uint32_t upper) {
@@ -56,24 +62,40 @@ SIMD_INLINE KeyWords words_where(uint64_t bits) {
     return ((int32_t)bits & 1 << WORD_NUMBERS) > 0;
 }
 
+/* Masked moves are slow, on AMD's cores above all. */
+SIMD_INLINE bool words_are_all(uint64_t present) {
+    return __builtin_constant_p(present) && (uint8_t)present == UINT8_MAX;
+}
+
 SIMD_INLINE KeyWords words_load(const int32_t *from, uint64_t present, KeyWords absent) {
+    if (words_are_all(present))
+        return (KeyWords)_mm256_loadu_si256((const __m256i *)from);
     KeyWords mask = words_where(present);
     return (KeyWords)_mm256_maskload_epi32(from, (__m256i)mask) | (absent & ~mask);
 }
 
 SIMD_INLINE void words_store(int32_t *to, uint64_t present, KeyWords words) {
-    _mm256_maskstore_epi32(to, (__m256i)words_where(present), (__m256i)words);
+    if (words_are_all(present))
+        _mm256_storeu_si256((__m256i *)to, (__m256i)words);
+    else
+        _mm256_maskstore_epi32(to, (__m256i)words_where(present), (__m256i)words);
 }
 
 SIMD_INLINE KeyWords words_permute(KeyWords words, KeyWords sources) {
     return (KeyWords)_mm256_permutevar8x32_epi32((__m256i)words, (__m256i)sources);
 }
 
+/* AVX2 compares only signed numbers, and has no 64-bit minimum. */
+SIMD_INLINE KeyWords words_bias(Format format) {
+    return (KeyWords)(format.key_size == 4 ? _mm256_set1_epi32(INT32_MIN) : _mm256_set1_epi64x(INT64_MIN));
+}
+
 SIMD_INLINE KeyWords words_pick(Format format, KeyWords a, KeyWords b, uint32_t upper) {
-    (void)format;
     KeyWords mask = words_where(upper);
-    return ((KeyWords)_mm256_max_epu32((__m256i)a, (__m256i)b) & mask) |
-           ((KeyWords)_mm256_min_epu32((__m256i)a, (__m256i)b) & ~mask);
+    if (format.key_size == 8)
+        return a ^ ((a ^ b) & ((KeyWords)_mm256_cmpgt_epi64((__m256i)a, (__m256i)b) ^ mask));
+    return ((KeyWords)_mm256_max_epi32((__m256i)a, (__m256i)b) & mask) |
+           ((KeyWords)_mm256_min_epi32((__m256i)a, (__m256i)b) & ~mask);
 }
 
 #endif
@@ -81,48 +103,72 @@ SIMD_INLINE KeyWords words_pick(Format format, KeyWords a, KeyWords b, uint32_t 
 /* Each key meets the one whose words' numbers differ from its own by `flip`, whose top bit is 2^level. */
 SIMD_INLINE void network_step(Format format, KeyWords held[], int vectors, int level, int flip) {
     static const int with_bit[] = {0xaaaa, 0xcccc, 0xf0f0, 0xff00};
-    KeyWords met[NETWORK_VECTORS];
-#pragma GCC unroll 4
+    KeyWords met[LONG_NETWORK_VECTORS];
+#pragma GCC unroll 8
     for (int i = 0; i < vectors; i++) {
         met[i] = held[i ^ flip / VECTOR_WORDS];
         if (flip % VECTOR_WORDS)
             met[i] = words_permute(met[i], WORD_NUMBERS ^ flip % VECTOR_WORDS);
     }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int i = 0; i < vectors; i++)
         held[i] = words_pick(format, held[i], met[i],
                              flip < VECTOR_WORDS ? with_bit[level] : -(i * VECTOR_WORDS >> level & 1));
 }
 
+/* Which words of vector `i` are among the first `words`. A network of over two vectors is over half full. */
+SIMD_INLINE uint32_t words_present(int vectors, int i, uint32_t words) {
+    if (vectors > 2 && i < vectors / 2)
+        return UINT32_MAX;
+    int left = (int)words - i * VECTOR_WORDS;
+    return _bzhi_u32(UINT32_MAX, left < 0 ? 0 : left);
+}
+
 SIMD_INLINE void network_of_size(Format format, int vectors, Items from, uint32_t count, Items to,
                                  int32_t invert) {
     int key_words = format.key_size / 4;
-    uint64_t present = UINT64_MAX >> (64 - count * key_words);
-    KeyWords held[NETWORK_VECTORS], largest = (KeyWords){0} + ~invert;
-#pragma GCC unroll 4
+    KeyWords held[LONG_NETWORK_VECTORS], largest = (KeyWords){0} + ~invert,
+                                         flip = words_bias(format) ^ invert;
+#pragma GCC unroll 8
     for (int i = 0; i < vectors; i++)
-        held[i] = words_load((int32_t *)from.keys + i * VECTOR_WORDS, present >> i * VECTOR_WORDS, largest) ^
-                  invert;
-#pragma GCC unroll 6
+        held[i] = words_load((int32_t *)from.keys + i * VECTOR_WORDS,
+                             words_present(vectors, i, count * key_words), largest) ^
+                  flip;
+#pragma GCC unroll 8
     for (int merge = key_words - 1; merge < size_log2(vectors * VECTOR_WORDS); merge++) {
         network_step(format, held, vectors, merge, (2 << merge) - key_words);
-#pragma GCC unroll 5
-        for (int level = 4; level >= key_words - 1; level--)
+#pragma GCC unroll 6
+        for (int level = 5; level >= key_words - 1; level--)
             if (level < merge)
                 network_step(format, held, vectors, level, 1 << level);
     }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int i = 0; i < vectors; i++)
-        words_store((int32_t *)to.keys + i * VECTOR_WORDS, present >> i * VECTOR_WORDS, held[i] ^ invert);
+        words_store((int32_t *)to.keys + i * VECTOR_WORDS, words_present(vectors, i, count * key_words),
+                    held[i] ^ flip);
+}
+
+/* What to flip in keys of one sign, for them to compare as unsigned numbers. */
+SIMD_INLINE int32_t network_inversion(Format format, KeyOrder order, Items items) {
+    return order.if_negative ? -(int32_t)(items_key(format, items, 0) >> 31 & 1) : 0;
 }
 
 /* Sorts 1 to network_keys keys of one sign. */
 SIMD_INLINE void network_sort(Format format, KeyOrder order, Items from, uint32_t count, Items to) {
-    int32_t invert = order.if_negative ? -(int32_t)(items_key(format, from, 0) >> 31 & 1) : 0;
+    int32_t invert = network_inversion(format, order, from);
     if (count <= network_keys(format) / 2)
         network_of_size(format, NETWORK_VECTORS / 2, from, count, to, invert);
     else
         network_of_size(format, NETWORK_VECTORS, from, count, to, invert);
+}
+
+/* The same for up to twice as many. */
+SIMD_INLINE void network_sort_long(Format format, KeyOrder order, Items from, uint32_t count, Items to) {
+    if (count <= network_keys(format))
+        network_sort(format, order, from, count, to);
+    else
+        network_of_size(format, LONG_NETWORK_VECTORS, from, count, to,
+                        network_inversion(format, order, from));
 }
 
 #else

@@ -4,7 +4,7 @@
 
 #include "backends/threads.h"
 
-enum { RISES = 1, FALLS = 2, GRAIN = 256 };
+enum { RISES = 1, FALLS = 2, GRAIN = 256, BLOCK_KEYS = 1024 };
 
 /* A tally is a hash table in a workspace: keys in `keys`, and their counts in `bins`, where 0 is a free slot.
  * It stays nearly empty, since a collision is a mispredicted branch. */
@@ -83,14 +83,57 @@ SIMD_INLINE bool tally_add(Workspace *tally, uint64_t key, uint32_t times, int *
     return true;
 }
 
+/* Gives their number. The key 0 takes no room in its own slot, so there may be one more than MOST_DISTINCT.
+ */
+static int list_keys(const Workspace *tally, uint64_t keys[MOST_DISTINCT + 1]) {
+    int count = 0;
+    for (int slot = 0; slot < SLOTS; slot++)
+        if (tally->bins[slot])
+            keys[count++] = tally->keys[slot];
+    return count;
+}
+
+SIMD_INLINE uint32_t count_matches(Format format, Items block, uint64_t key) {
+    uint32_t matches = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < BLOCK_KEYS; i++)
+        matches += format.key_size == 4 ? ((uint32_t *)block.keys)[i] == (uint32_t)key
+                                        : ((uint64_t *)block.keys)[i] == key;
+    return matches;
+}
+
+/* Comparing a block with each known key in vectors beats hashing it, while they are few. False, with nothing
+ * added, if it holds any other. */
+SIMD_INLINE bool tally_known(Format format, Items block, const uint64_t known[], int count,
+                             Workspace *tally) {
+    uint32_t matches[MOST_DISTINCT], total = 0;
+    if (count > 2 * SIMD_BYTES / format.key_size)
+        return false;
+    for (int i = 0; i < count; i++)
+        total += matches[i] = count_matches(format, block, known[i]);
+    for (int i = 0, room = 0; i < count && total == BLOCK_KEYS; i++)
+        tally_add(tally, known[i], matches[i], &room);
+    return total == BLOCK_KEYS;
+}
+
 SIMD_INLINE bool tally_keys(Format format, Items items, Range range, Workspace *tally) {
     memset(tally->keys, 0, SLOTS * sizeof *tally->keys);
     memset(tally->bins, 0, SLOTS * sizeof *tally->bins);
-    int room = MOST_DISTINCT;
+    uint64_t known[MOST_DISTINCT + 1];
+    int room = MOST_DISTINCT, count = 0;
+    for (uint64_t first = range.begin; first < range.end; first += BLOCK_KEYS) {
+        uint64_t end = size_min(first + BLOCK_KEYS, range.end);
+        if (end - first == BLOCK_KEYS &&
+            tally_known(format, items_from(format, items, first), known, count, tally))
+            continue;
+        int room_before = room;
 #pragma GCC unroll 4
-    for (uint64_t i = range.begin; i < range.end; i++)
-        if (!tally_add(tally, items_key(format, items, i), 1, &room))
-            return false;
+        for (uint64_t i = first; i < end; i++)
+            if (!tally_add(tally, items_key(format, items, i), 1, &room))
+                return false;
+        if (room < room_before || count == 0)
+            count = list_keys(tally, known);
+    }
     return true;
 }
 

@@ -13,12 +13,12 @@ static Sizes sizes(const Problem *problem, bool is_gpu) {
         .shmoo = is_gpu ? "2^10:2^28" : "2^10:2^24",
         .verify =
             is_gpu ? "0,1,2,9,33,257,2047,2049,4097,8192,8193,65537,1000003" : "0,1,2,33,257,5001,20011",
-        .verify_quick = is_gpu ? "0,1,520,20011" : "0,37",
+        .verify_quick = is_gpu ? "0,1,520,70001" : "0,37",
         .verify_huge = "2^31+33",
     };
     /* The largest tiles start at several million keys. */
     if (is_gpu && !problem->settings[SETTING_DISTRIBUTION].given)
-        chosen.verify = "0,1,2,9,33,257,2047,2049,4097,8192,8193,65537,1000003,9000011";
+        chosen.verify = "0,1,2,9,33,257,2047,2049,4097,8192,8193,20011,65537,1000003,9000011";
     if (!is_gpu && problem->settings[SETTING_DISTRIBUTION].given)
         chosen.verify = "33,5001";
     /* A simulator takes seconds over one tile, so only one type and op is given that many keys. */
@@ -160,10 +160,10 @@ static const Variant variants[] = {
     {"radix", "a pass for every four bits, from the lowest: count, scan and scatter", ON_KERNELS,
      VARIANT_BLOCK, sort_radix_prepare, sort_radix_run},
     {"tuned", "eight bits a pass, and each tile put in order on chip so that writes form runs", ON_OPENCL, 0,
-     sort_tuned_prepare, sort_radix_run},
+     sort_tuned_prepare, sort_tuned_run},
 #if HAVE_CUDA
     {"runs", "OpenCL's tuned: eight bits a pass, and writes that form runs", ON_CUDA, 0, sort_tuned_prepare,
-     sort_radix_run},
+     sort_tuned_run},
     {"tuned", "one count for all digits, then one sweep for each, with look-back", ON_CUDA, 0,
      sort_sweep_prepare, sort_sweep_run},
 #endif

@@ -42,7 +42,20 @@ static Tiling choose_tiling(const Job *job) {
     return pair[job->problem->elements >= LEAST_ROUNDS * round && info->shared_bytes >= LEAST_SHARED];
 }
 
+/* A few tiles leave the device idle through a sweep for each byte, and the network's shorter launches win. */
+static bool suits_network(const Job *job) {
+    static const uint32_t most_items[2][2] = {{1 << 14, 0}, {1 << 16, 1 << 14}};
+    Tiling tiling = choose_tiling(job);
+    uint64_t count = job->problem->elements;
+    return count > (uint64_t)tiling.threads * tiling.items &&
+           count <= most_items[sort_key_bits(job) == 64][sort_has_values(job->problem)];
+}
+
 void sort_sweep_prepare(Job *job) {
+    if (suits_network(job)) {
+        sort_tiled_prepare(job);
+        return;
+    }
     Sweep *sweep = job_state(job, sizeof *sweep);
     Tiling tiling = choose_tiling(job);
     Label set = label_printf("KEY_BITS=%u PAIRS=%d THREADS=%u ITEMS=%u FIT=%u", sort_key_bits(job),
@@ -67,6 +80,10 @@ void sort_sweep_prepare(Job *job) {
 }
 
 void sort_sweep_run(Job *job) {
+    if (suits_network(job)) {
+        sort_tiled_run(job);
+        return;
+    }
     const Sweep *sweep = job->state;
     KeyOrder order = sort_order(job->problem->type);
     Spans from = spans_of(job->inputs), output = spans_of(job->outputs);

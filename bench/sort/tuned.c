@@ -4,11 +4,16 @@
 #include "bench/sort/shortcuts.h"
 
 #include "backends/threads.h"
+#include "bench/sort/quick.h"
 
-enum { LEAST_SPLIT_BITS = 6 };
+enum {
+    LEAST_SPLIT_BITS = 6,
+    UNEVEN = 16, /* times the average bin */
+};
 
 typedef struct Sorter {
     const BucketSteps *steps;
+    Quicksort *quicksort;
     Format format;
     KeyOrder order;
     Items output, spare;
@@ -105,6 +110,22 @@ static uint32_t split_bucket(Split *split, Bucket bucket, int threads, uint32_t 
     return bins;
 }
 
+static bool is_uneven(const uint32_t starts[], uint32_t bins) {
+    for (uint32_t rank = 0; rank < bins; rank++)
+        if ((uint64_t)(starts[rank + 1] - starts[rank]) * bins >
+            (uint64_t)UNEVEN * (starts[bins] - starts[0]))
+            return true;
+    return false;
+}
+
+static bool quicksort_bucket(const Sorter *sorter, Bucket bucket) {
+    Format format = sorter->format;
+    Items other = bucket.home.keys == sorter->output.keys ? sorter->spare : sorter->output;
+    return sorter->quicksort(format, sorter->order, items_from(format, bucket.home, bucket.first),
+                             items_from(format, other, bucket.first), bucket.count,
+                             items_from(format, sorter->output, bucket.first));
+}
+
 /* `workspaces` has one for each of the `threads`, which are the whole team or one. */
 // NOLINTNEXTLINE(misc-no-recursion): each level takes a digit off the keys
 static void sort_bucket(const Sorter *sorter, Bucket bucket, Workspace *workspaces, int threads) {
@@ -120,11 +141,12 @@ static void sort_bucket(const Sorter *sorter, Bucket bucket, Workspace *workspac
     /* One thread on a larger bucket than this would keep the others waiting. */
     uint64_t most_alone =
         threads == 1 ? bucket.count : size_max(bucket.count / threads / 2, 2 * CACHED_ITEMS);
+    bool prefers_quicksort = is_uneven(starts, bins);
 #pragma omp parallel for num_threads(threads) schedule(static, 1) if (threads > 1)
     for (int part = 0; part < threads; part++) {
         for (uint32_t rank; (rank = __atomic_fetch_add(&taken, 1, __ATOMIC_RELAXED)) < bins;) {
             Bucket inner = {split.to, starts[rank], starts[rank + 1] - starts[rank], split.digit.shift};
-            if (inner.count <= most_alone)
+            if (inner.count <= most_alone && !(prefers_quicksort && quicksort_bucket(sorter, inner)))
                 sort_bucket(sorter, inner, workspaces + part, 1);
         }
     }
@@ -138,8 +160,12 @@ static void sort_bucket(const Sorter *sorter, Bucket bucket, Workspace *workspac
 void sort_cpu_tuned_prepare(Job *job) {
     const Problem *problem = job->problem;
     Sorter *sorter = job_state(job, sizeof *sorter);
-    *sorter = (Sorter){SIMD_SELECT(sort_bucket_steps, job->isa), format_of(problem),
-                       sort_order(problem->type), (Items){0}, items_scratch(job, problem->elements)};
+    *sorter = (Sorter){SIMD_SELECT(sort_bucket_steps, job->isa),
+                       SIMD_SELECT(sort_quick, job->isa),
+                       format_of(problem),
+                       sort_order(problem->type),
+                       (Items){0},
+                       items_scratch(job, problem->elements)};
     int threads = problem->elements > CACHED_ITEMS ? job->threads : 1;
     sorter->workspaces = span_native(job_scratch(job, threads * sizeof(Workspace)));
 }

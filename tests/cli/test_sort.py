@@ -77,7 +77,24 @@ def test_tuned_splits_buckets_larger_than_the_cache(gpubench, sanitized):
     assert " 0 failed, 0 skipped" in done.stdout
 
 
-@pytest.mark.parametrize("distinct", [2, 128, 129, 130, 300])
+@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("count", [9001, 150001])
+@pytest.mark.parametrize("isa", ["avx2", "avx512"])
+def test_crowded_keys_match_numpy(sort_file, name, count, isa):
+    """Most keys are small, and many repeat, so bins overflow both in the cache and in a split."""
+    random = np.random.default_rng(count)
+    signs = random.choice([-1, 1], count) if name in ("i32", "f32") else 1
+    keys = (signs * np.floor(2 ** random.uniform(0, 30, count))).astype(KINDS[name])
+    options = ["--backend=openmp", "--threads=1,3", "--variant=tuned", f"--isa={isa}"]
+    found, answer = sort_file(keys, *options)
+    assert [row["status"] for row in found] == ["ok", "ok"]
+    assert np.array_equal(answer, np.sort(keys))
+    found, answer = sort_file(keys, "--op=pairs", *options)
+    assert [row["status"] for row in found] == ["ok", "ok"]
+    assert np.array_equal(answer[:, 1], np.argsort(keys, kind="stable"))
+
+
+@pytest.mark.parametrize("distinct", [2, 32, 33, 128, 129, 130, 300])
 @pytest.mark.parametrize("spread", ["mixed", "in runs"])
 def test_few_distinct_keys_around_the_limit_of_the_tally(sort_file, distinct, spread):
     """In runs, each thread sees only some of the keys."""
