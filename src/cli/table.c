@@ -119,14 +119,22 @@ static const Row *library_for(const Group *group, const Row rows[], const Case *
     return best;
 }
 
+/* Gives a new warning the next number. */
+static size_t note_of(Table *table, const char *warning) {
+    return words_intern(&table->notes, warning + (warning[0] == ' '));
+}
+
+/* In rising order. */
 static void print_note_marks(Table *table, const char *warnings) {
     Words items = {0};
     if (*warnings)
         words_split(&items, warnings, ';');
-    for (size_t i = 0; i < items.count; i++) {
-        const char *warning = items.items[i] + (items.items[i][0] == ' ');
-        printf(" [%zu]", words_intern(&table->notes, warning) + 1);
-    }
+    for (size_t i = 0; i < items.count; i++)
+        note_of(table, items.items[i]);
+    for (size_t note = 0; note < table->notes.count; note++)
+        for (size_t i = 0; i < items.count; i++)
+            if (note_of(table, items.items[i]) == note)
+                printf(" [%zu]", note + 1);
     words_free(&items);
 }
 

@@ -106,6 +106,12 @@ def test_whatever_differs_makes_a_series(draw: Draw, tmp_path: Path) -> None:
     }
 
 
+def test_a_shared_ceiling_is_not_named_after_one_rung(draw: Draw, tmp_path: Path) -> None:
+    rows = sweep(variant="k0") + sweep(variant="k1") + sweep(variant="tuned", ceiling=9000)
+    names = [text.partition(",")[0] for text in draw(save(tmp_path / "r.csv", rows)) if text.startswith("ceiling")]
+    assert names == ["ceiling", "ceiling for tuned"]
+
+
 def test_shapes_with_as_many_elements_stay_apart(draw: Draw, tmp_path: Path) -> None:
     rows = [row(a * b, size=f"{a}x{b}") for a, b in [(32, 32), (64, 64), (16, 64), (32, 128)]]
     assert set(draw(save(tmp_path / "r.csv", rows))) >= {"k0, shape=1:1", "k0, shape=1:4"}

@@ -207,6 +207,9 @@ void series_add_ceilings(Panel *panel) {
         size_t at = measured;
         while (at < panel->series_count && !ceiling_agrees(&panel->series[at], &series))
             at++;
+        /* One that several rungs share is not any one's own. */
+        if (at == measured && at < panel->series_count && !*series.detail)
+            *panel->series[at].detail = '\0';
         for (const Point *point = series.points; point < series.points + series.count; point++) {
             if (!has_ceiling(point))
                 continue;
