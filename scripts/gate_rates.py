@@ -10,6 +10,7 @@ and the GPU's vector kernels a tenth.
 
 import argparse
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -66,7 +67,8 @@ def run(command: list[str]) -> str:
     return done.stdout
 
 
-def slower_cases(gate: str, old: str, new: str, trial: Trial, options: list[str]) -> list[str]:
+def slower_cases(gate: str, old: str, new: str, trial: Trial, options: list[str]) -> dict[str, float]:
+    """Those that the gate calls slower, each with its new time over its old."""
     if gate == "ab":
         table = run([old, "ab", old, new, *options, "--", *trial.arguments.split()])
     else:
@@ -75,7 +77,8 @@ def slower_cases(gate: str, old: str, new: str, trial: Trial, options: list[str]
             for program, file in zip((old, new), files):
                 run([program, "run", *trial.arguments.split(), "--no-ceilings", f"--csv={file}"])
             table = run([old, "compare", *files, *(option for option in options if "threshold" in option)])
-    return [line.split()[1] for line in table.splitlines() if line.startswith("slower ")]
+    lines = [line.split() for line in table.splitlines() if line.startswith("slower ")]
+    return {words[1]: float(words[6]) for words in lines}
 
 
 def measure(gate: str, args: argparse.Namespace, options: list[str]) -> None:
@@ -85,9 +88,12 @@ def measure(gate: str, args: argparse.Namespace, options: list[str]) -> None:
     with ThreadPoolExecutor(args.jobs) as pool:
         found = list(pool.map(lambda new: slower_cases(gate, args.paths[0], new, trial, options), programs))
     same, slowed = found[:args.same or trial.same], found[args.same or trial.same:]
-    caught = sum(any(case.startswith(trial.slowed_case) for case in cases) for cases in slowed)
-    print(f"{gate}: {sum(map(bool, same))} false alarms in {len(same)}; {caught} of {len(slowed)} slowdowns caught; "
-          f"{(time.monotonic() - start) * args.jobs / len(programs):.1f} s each", flush=True)
+    hits = [[ratio for case, ratio in cases.items() if case.startswith(trial.slowed_case)] for cases in slowed]
+    caught = sum(map(bool, hits))
+    ratios = [ratio for hit in hits for ratio in hit]
+    size = f", of {statistics.median(ratios) - 1:.1%}" if ratios else ""
+    print(f"{gate}: {sum(map(bool, same))} false alarms in {len(same)}; {caught} of {len(slowed)} slowdowns caught"
+          f"{size}; {(time.monotonic() - start) * args.jobs / len(programs):.1f} s each", flush=True)
 
 
 def main() -> None:
