@@ -1,15 +1,18 @@
 /* The product by OpenBLAS, on the job's threads and cores. */
 #include "backends/threads.h"
 #include "base/library.h"
+#include "base/memory.h"
+#include "base/system.h"
 #include "bench/matmul/matmul.h"
 
 #include <limits.h>
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
-enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111 };
+enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111, TRANSPOSE = 112 };
 enum { BUILT_SERIAL, BUILT_WITH_PTHREADS, BUILT_WITH_OPENMP };
 
 static const char *const FILES[] = {"libopenblas.so.0", "libopenblas.so", NULL};
@@ -22,6 +25,10 @@ static struct {
     void (*dgemm)(int layout, int transpose_a, int transpose_b, int m, int n, int k, double alpha,
                   const double *a, int a_stride, const double *b, int b_stride, double beta, double *c,
                   int c_stride);
+    void (*sgemv)(int layout, int transpose, int rows, int columns, float alpha, const float *matrix,
+                  int stride, const float *x, int x_step, float beta, float *y, int y_step);
+    void (*dgemv)(int layout, int transpose, int rows, int columns, double alpha, const double *matrix,
+                  int stride, const double *x, int x_step, double beta, double *y, int y_step);
     void (*set_threads)(int count);
     int (*get_threads)(void), (*threading)(void);
     const char *(*configuration)(void), *(*kernel)(void);
@@ -49,6 +56,8 @@ static bool load(Error *error) {
     static const Symbol symbols[] = {
         {"cblas_sgemm", &openblas.sgemm},
         {"cblas_dgemm", &openblas.dgemm},
+        {"cblas_sgemv", &openblas.sgemv},
+        {"cblas_dgemv", &openblas.dgemv},
         {"openblas_set_num_threads", &openblas.set_threads},
         {"openblas_get_num_threads", &openblas.get_threads},
         {"openblas_get_parallel", &openblas.threading},
@@ -97,10 +106,52 @@ static void place_threads(Job *job) {
         job_skip(job, "this OpenBLAS cannot pin its threads; use 0.3.10 or later");
         return;
     }
-    cpu_set_t *cores = job_state(job, (size_t)job->threads * sizeof *cores);
+    cpu_set_t *cores = memory_new((size_t)job->threads, sizeof *cores);
     threads_share(job->threads, (uint64_t)job->threads, 1, note_cores, cores);
     for (int i = 1; i < job->threads; i++)
         openblas.set_affinity(i - 1, sizeof *cores, &cores[i]);
+    free(cores);
+}
+
+static void multiply_vector(Type type, int transpose, int rows, int columns, const void *matrix,
+                            const void *x, void *y) {
+    if (type == TYPE_F64)
+        openblas.dgemv(ROW_MAJOR, transpose, rows, columns, 1, matrix, columns, x, 1, 0, y, 1);
+    else
+        openblas.sgemv(ROW_MAJOR, transpose, rows, columns, 1, matrix, columns, x, 1, 0, y, 1);
+}
+
+static void multiply(const Job *job, bool uses_gemv) {
+    /* Ours would spin on the same cores. This does nothing unless the runner has woken them since the last
+     * run. */
+    if (job->threads > 1 && has_own_threads())
+        threads_stop_idle();
+    Product product = matmul_product(job->problem);
+    int m = (int)product.m, n = (int)product.n, k = (int)product.k;
+    const void *a = span_native(job->inputs[0]), *b = span_native(job->inputs[1]);
+    void *c = span_native(job->outputs[0]);
+    if (uses_gemv && n == 1)
+        multiply_vector(job->problem->type, NO_TRANSPOSE, m, k, a, b, c);
+    else if (uses_gemv)
+        multiply_vector(job->problem->type, TRANSPOSE, k, n, b, a, c);
+    else if (job->problem->type == TYPE_F64)
+        openblas.dgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, a, k, b, n, 0, c, n);
+    else
+        openblas.sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, a, k, b, n, 0, c, n);
+}
+
+/* Either routine can be several times as fast as the other, by the shape and the version. */
+static bool gemv_is_faster(const Job *job) {
+    enum { TRIALS = 3, LEAST_WORK = 1 << 16 };
+    uint64_t calls = size_divide_up(LEAST_WORK, job->problem->elements + 64);
+    double least[2] = {INFINITY, INFINITY};
+    for (int trial = 0; trial < 2 * TRIALS; trial++) {
+        double start = system_now_ns();
+        for (uint64_t call = 0; call < calls; call++)
+            multiply(job, trial % 2);
+        least[trial % 2] = fmin(least[trial % 2], system_now_ns() - start);
+    }
+    return least[1] < least[0];
 }
 
 void matmul_openblas_prepare(Job *job) {
@@ -121,19 +172,11 @@ void matmul_openblas_prepare(Job *job) {
         stop_threads(NULL);
     else if (has_own_threads())
         place_threads(job);
+    bool *uses_gemv = job_state(job, sizeof *uses_gemv);
+    *uses_gemv =
+        job_ok(job) && (product.m == 1 || product.n == 1) && (job->is_untimed || gemv_is_faster(job));
 }
 
 void matmul_openblas_run(Job *job) {
-    /* Ours would spin on the same cores. This does nothing unless the runner has woken them since the last
-     * run. */
-    if (job->threads > 1 && has_own_threads())
-        threads_stop_idle();
-    Product product = matmul_product(job->problem);
-    int m = (int)product.m, n = (int)product.n, k = (int)product.k;
-    const void *a = span_native(job->inputs[0]), *b = span_native(job->inputs[1]);
-    void *c = span_native(job->outputs[0]);
-    if (job->problem->type == TYPE_F64)
-        openblas.dgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, a, k, b, n, 0, c, n);
-    else
-        openblas.sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, a, k, b, n, 0, c, n);
+    multiply(job, *(const bool *)job->state);
 }
