@@ -102,12 +102,16 @@ static void choose_block(Tuned *tuned, uint64_t element_bytes) {
     tuned->packed_bytes = size_round_up(whole->depth * whole->width * element_bytes, PAGE_BYTES);
 }
 
-/* A C that is narrower than a vector leaves lanes idle, so it takes shorter vectors. A tile is two wide. */
+/* A C that is narrower than a vector leaves lanes idle, so it takes shorter vectors, unless a method fills
+ * them. A tile is two wide. */
 static const Packed *choose_method(const Job *job) {
+    Product product = matmul_product(job->problem);
     for (Isa isa = job->isa;; isa--) {
         const Packed *method = job->problem->type == TYPE_F64 ? SIMD_SELECT(matmul_packed_f64, isa)
                                                               : SIMD_SELECT(matmul_packed_f32, isa);
-        if (isa <= ISA_AVX2 || 2 * matmul_product(job->problem).n >= method->tile_columns)
+        uint64_t lanes = method->tile_columns / 2;
+        if (isa <= ISA_AVX2 || product.n >= lanes || matmul_suits_dots(product, lanes) ||
+            matmul_suits_points(product, lanes))
             return method;
     }
 }

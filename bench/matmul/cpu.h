@@ -22,6 +22,20 @@ typedef struct Packed {
     void (*multiply)(const Share *share);
 } Packed;
 
+/* Whether dot products along K beat a multiply-add for each element of A, which leaves the lanes past N idle.
+ * The costs, in multiply-adds, are those of adding up a vector's lanes and of transposing an element of B. */
+static inline bool matmul_suits_dots(Product product, uint64_t lanes) {
+    enum { COST_OF_SUM = 4, COST_OF_TRANSPOSING = 2 };
+    uint64_t m = product.m, n = product.n, k = product.k;
+    return n > 1 && n < lanes && k >= lanes &&
+           m * n * (k + COST_OF_SUM * lanes) + COST_OF_TRANSPOSING * n * k * lanes < m * k * lanes;
+}
+
+/* Whether a vector holds a whole row of A or of C, and there are enough rows to repay setting that up. */
+static inline bool matmul_suits_points(Product product, uint64_t lanes) {
+    return product.n < lanes && product.k < lanes && product.m >= 8 * lanes;
+}
+
 /* loops.c */
 typedef void Loops(const Share *share, Type type);
 SIMD_DECLARE(Loops, matmul_naive);

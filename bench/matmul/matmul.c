@@ -35,7 +35,7 @@ static Sizes sizes(const Problem *problem, bool is_gpu) {
         .size = "1024",
         .shmoo = "32:2048",
         .verify = "0,1,2,31,33,128,1x300x7,300x1x7,3x5x2053,6x3x4200,127x129x65,255x250x70,29x1100x530,"
-                  "15x1x77,15x2x3,23x7x41,11x67x300,1x131x1001",
+                  "15x1x77,15x2x3,23x7x41,11x67x300,1x131x1001,43x5x2100,301x3x3",
         .verify_quick = "1,5x3x2,17x35x33,2x5x200,5x2x130",
     };
 }

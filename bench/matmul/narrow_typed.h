@@ -38,12 +38,13 @@ SIMD_INLINE void TYPED(dot_tile)(const Share *share, uint64_t row, uint64_t heig
     const REAL *a = (const REAL *)share->a + row * k, *b = share->b;
     VECTOR sums[NARROW_ROWS];
     TYPED(narrow_steps)(sums, height, true, a, b, share->product, k / LANES);
+    REAL totals[NARROW_ROWS];
+#pragma GCC unroll 2
+    for (uint64_t i = 0; i < height; i += 4)
+        TYPED(sum_lanes)(totals + i, sums + i);
 #pragma GCC unroll 8
     for (uint64_t i = 0; i < height; i++) {
-        REAL sum = 0;
-#pragma GCC unroll 16
-        for (uint64_t lane = 0; lane < LANES; lane++)
-            sum += sums[i][lane];
+        REAL sum = totals[i];
 #pragma GCC unroll 1
         for (uint64_t l = k - k % LANES; l < k; l++)
             sum += a[i * k + l] * b[l];
@@ -77,9 +78,9 @@ SIMD_INLINE void TYPED(narrow_tile)(const Share *share, uint64_t row, uint64_t h
     }
 }
 
-/* The rectangle has all of C's columns. */
-__attribute__((noinline)) static void TYPED(multiply_narrow)(const Share *share) {
-    uint64_t n = share->product.n, k = share->product.k, row = share->rows.begin;
+/* Computes the rectangle from `row` on. It has all of C's columns. */
+__attribute__((noinline)) static void TYPED(multiply_narrow)(const Share *share, uint64_t row) {
+    uint64_t n = share->product.n, k = share->product.k;
     bool is_dot = n == 1 && k >= LANES;
     uint64_t safe = is_dot ? k : k - size_min(k, (uint32_t)(LANES - 1) / (uint32_t)n);
     VECTOR tail[LANES];

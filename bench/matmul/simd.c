@@ -4,6 +4,7 @@
  * tile high, is copied to the first level and multiplied with every panel in turn, while the next strip is
  * prefetched. A tile of C stays in registers for the block's whole depth. */
 #include "bench/matmul/cpu.h"
+#include "bench/shuffle.h"
 
 #include <string.h>
 
@@ -24,6 +25,8 @@ enum { STREAMS = 16, STREAMED_BYTES = 16 << 10 };
 /* Tiles for a B that is narrower than a vector have 8, 4, 2 or 1 rows. Two units that take four cycles for a
  * multiply-add need eight sums. */
 enum { NARROW_ROWS = 8, NARROW_HEIGHTS = 4 };
+/* A tile of dot products, and the band of B that stays in the first-level cache for them. */
+enum { DOTS_ROWS = 4, DOTS_COLUMNS = 3, DOTS_BAND_BYTES = 16 << 10 };
 
 /* Past the end of an array too, where a prefetch is harmless and pointer arithmetic is not. */
 SIMD_INLINE const void *address_after(const void *base, uint64_t bytes) {
@@ -46,8 +49,10 @@ typedef struct Tile {
 
 #define TYPED(name) name##_f32
 #define REAL float
+#define LANES LANES_OF_F32
 #include "bench/matmul/simd_typed.h"
 
 #define TYPED(name) name##_f64
 #define REAL double
+#define LANES LANES_OF_F64
 #include "bench/matmul/simd_typed.h"

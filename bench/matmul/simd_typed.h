@@ -1,7 +1,6 @@
-/* The body of simd.c, included once for each type with TYPED and REAL defined. */
+/* The body of simd.c, included once for each type with TYPED, REAL and LANES defined. */
 
 #define VECTOR TYPED(Vector)
-#define LANES (SIMD_BYTES / sizeof(REAL))
 #define TILE_COLUMNS (TILE_VECTORS * LANES)
 #define STRIP_STRIDE (STRIP_ROW_BYTES / sizeof(REAL))
 #define LINE_STEPS (SIMD_LINE / sizeof(REAL))
@@ -9,7 +8,9 @@
 SIMD_VECTOR(VECTOR, REAL, SIMD_BYTES);
 
 #include "bench/matmul/direct_typed.h"
+#include "bench/matmul/dots_typed.h"
 #include "bench/matmul/narrow_typed.h"
+#include "bench/matmul/points_typed.h"
 
 /* Panel p holds columns from p * TILE_COLUMNS on, row after row, padded with zeros. A few rows are read at
  * once, which keeps several streams from memory going and writes each panel in runs. */
@@ -144,8 +145,13 @@ static void TYPED(multiply_strip)(const Share *share, uint64_t row, Range inner,
 
 static void TYPED(multiply)(const Share *share) {
     uint64_t n = share->product.n, k = share->product.k;
+    if (matmul_suits_dots(share->product, LANES)) {
+        TYPED(multiply_dots)(share);
+        return;
+    }
     if (n < LANES) {
-        TYPED(multiply_narrow)(share);
+        bool has_points = matmul_suits_points(share->product, LANES);
+        TYPED(multiply_narrow)(share, has_points ? TYPED(multiply_points)(share) : share->rows.begin);
         return;
     }
     if (TYPED(is_direct)(share)) {

@@ -1,6 +1,7 @@
 /* Sorts a few keys in vector registers, by the network of bitonic.cl. For files built per instruction set. */
 #pragma once
 
+#include "bench/shuffle.h"
 #include "bench/sort/items.h"
 
 enum { NETWORK_VECTORS = 4, LONG_NETWORK_VECTORS = 8, LEAST_NETWORK_KEYS = 32 };
@@ -16,10 +17,8 @@ SIMD_INLINE bool network_serves(Format format) {
 
 #if SIMD_BYTES >= 32
 
-#include <immintrin.h>
-
 /* Keys of either width, seen as 32-bit words. */
-typedef int32_t KeyWords __attribute__((vector_size(SIMD_BYTES)));
+typedef WordVector KeyWords;
 
 enum { VECTOR_WORDS = SIMD_BYTES / 4 };
 
@@ -34,10 +33,6 @@ SIMD_INLINE KeyWords words_load(const int32_t *from, uint64_t present, KeyWords 
 
 SIMD_INLINE void words_store(int32_t *to, uint64_t present, KeyWords words) {
     _mm512_mask_storeu_epi32(to, (__mmask16)present, (__m512i)words);
-}
-
-SIMD_INLINE KeyWords words_permute(KeyWords words, KeyWords sources) {
-    return (KeyWords)_mm512_permutexvar_epi32((__m512i)sources, (__m512i)words);
 }
 
 /* What to flip in unsigned keys for this instruction set's comparisons in `words_pick`. */
@@ -79,10 +74,6 @@ SIMD_INLINE void words_store(int32_t *to, uint64_t present, KeyWords words) {
         _mm256_storeu_si256((__m256i *)to, (__m256i)words);
     else
         _mm256_maskstore_epi32(to, (__m256i)words_where(present), (__m256i)words);
-}
-
-SIMD_INLINE KeyWords words_permute(KeyWords words, KeyWords sources) {
-    return (KeyWords)_mm256_permutevar8x32_epi32((__m256i)words, (__m256i)sources);
 }
 
 /* AVX2 compares only signed numbers, and has no 64-bit minimum. */

@@ -160,6 +160,8 @@ def test_libraries_are_checked_timed_and_named(rows, backends, variant, backend,
     pytest.param("19x128x128,19x129x129,18x129x129", id="around the limits of packing"),
     pytest.param("1x65x300,2x17x1100,9x131x130", id="B in bands"),
     pytest.param("15x1x7,15x1x77,15x2x3,23x3x41,1x7x2,3000x5x300", id="narrower than a vector"),
+    pytest.param("41x2x32,43x3x33,50x5x131,37x2x2049,35x4x2100,200x7x1000", id="dot products, in one band and more"),
+    pytest.param("128x1x1,131x3x3,700x1x7,333x7x2,150x15x15,40000x2x3", id="points"),
 ])
 def test_tuned_stays_inside_its_matrices(gpubench, sanitized, sizes):
     done = gpubench("verify", "matmul", "--backend=openmp", "--threads=1,3", "--variant=tuned", "--no-guards",
