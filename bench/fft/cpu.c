@@ -7,6 +7,9 @@ enum {
     LONGEST_DIRECT = 1 << 14, /* a vector of longer rows is far larger than a core's cache */
     SHORTEST_SPLIT = 128,     /* a shorter row has too few columns to fill the lanes */
     SMALLEST_FACTOR = 8,
+    /* Splitting a short row takes about as long as a vector of rows of this many points. */
+    COST_OF_EVEN_SPLIT = 64,
+    COST_OF_RAGGED_SPLIT = 160,
 };
 
 /* Complex rows that lie one after another. */
@@ -45,16 +48,22 @@ static void add_columns(Plan *plan, void *data, uint64_t outer, uint64_t height,
                   height);
 }
 
-static bool is_direct(const Plan *plan, uint64_t count, uint64_t length) {
-    return length < SHORTEST_SPLIT || (length <= LONGEST_DIRECT && 2 * count > plan->kernels->lanes);
-}
-
 /* The largest factor up to the square root. */
 static uint64_t balanced_factor(uint64_t length) {
     uint64_t factor = (uint64_t)sqrt((double)length);
     while (length % factor)
         factor--;
     return factor;
+}
+
+/* Whether each row gets one lane, even if most lanes then stay idle. */
+static bool is_direct(const Plan *plan, uint64_t count, uint64_t length) {
+    uint64_t lanes = plan->kernels->lanes, height = balanced_factor(length);
+    /* A length that does not split is padded to one that does. */
+    bool is_even = height < SMALLEST_FACTOR || (height % lanes == 0 && 2 * (length / height) % lanes == 0);
+    uint64_t splitting = count * (is_even ? COST_OF_EVEN_SPLIT : COST_OF_RAGGED_SPLIT);
+    return length < SHORTEST_SPLIT ||
+           (length <= LONGEST_DIRECT && (2 * count > lanes || (count > 1 && splitting > length)));
 }
 
 /* Takes each row as a matrix: transforms its columns, stores them turned into rows, and transforms the
