@@ -8,7 +8,15 @@
 #include <immintrin.h>
 #endif
 
-enum { INSERTION_ITEMS = 24, LEAST_QUICKSORTED = 5, SURVEY_ITEMS = 64, BIN_KEYS = 6, STEP = 16 };
+enum {
+    INSERTION_ITEMS = 24,
+    LEAST_QUICKSORTED = 5,
+    SURVEY_ITEMS = 64,
+    BIN_KEYS = 6,
+    STEP = 16,
+    COUNT_COPIES = 4
+};
+enum { MOST_DIRECT_BITS = 8, CACHE_SETS = 64, CACHE_WAYS = 12 };
 
 SIMD_INLINE uint32_t digit_of(uint64_t key, Digit digit) {
     return (uint32_t)(key >> digit.shift) & ((1U << digit.bits) - 1);
@@ -34,21 +42,32 @@ static int varying_bits(Format format, Items items, uint64_t count, uint64_t sam
     return FOR_FORMAT(format, survey, items, count, sample, most);
 }
 
-SIMD_INLINE void count_digits(Format format, Items items, uint64_t count, Digit digit, uint32_t *bins) {
-    memset(bins, 0, sizeof *bins << digit.bits);
+/* Each count of a bin waits for the one before, so neighbouring keys can count in different `copies` of the
+ * bins, which are added up at the end. */
+SIMD_INLINE void count_digits(Format format, Items items, uint64_t count, Digit digit, int copies,
+                              uint32_t *bins) {
+    size_t stride = MOST_BINS / copies;
+    for (int copy = 0; copy < copies; copy++)
+        memset(bins + copy * stride, 0, sizeof *bins << digit.bits);
     uint64_t first = 0;
     for (; first + STEP <= count; first += STEP) {
         simd_prefetch(items_from(format, items, first).keys);
 #pragma GCC unroll 16
         for (int i = 0; i < STEP; i++)
-            bins[digit_of(items_key(format, items, first + i), digit)]++;
+            bins[i % copies * stride + digit_of(items_key(format, items, first + i), digit)]++;
     }
     for (; first < count; first++)
         bins[digit_of(items_key(format, items, first), digit)]++;
+    for (int copy = 1; copy < copies; copy++)
+        for (uint32_t bin = 0; bin < 1U << digit.bits; bin++)
+            bins[bin] += bins[copy * stride + bin];
 }
 
 static void count_any(Format format, Items items, uint64_t count, Digit digit, Workspace *work) {
-    FOR_FORMAT(format, count_digits, items, count, digit, work->bins);
+    if (COUNT_COPIES << digit.bits <= MOST_BINS)
+        FOR_FORMAT(format, count_digits, items, count, digit, COUNT_COPIES, work->bins);
+    else
+        FOR_FORMAT(format, count_digits, items, count, digit, 1, work->bins);
 }
 
 /* A longer buffer is flushed less often, and each flush is a mispredicted branch; but all must stay in cache.
@@ -104,8 +123,43 @@ SIMD_INLINE void scatter_buffered(Format format, Items from, uint64_t count, Ite
 #endif
 }
 
+SIMD_INLINE void prefetch_next_line(const void *address) {
+    __builtin_prefetch((const void *)((uintptr_t)address + SIMD_LINE),
+                       1); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* Few bins need no buffers: the cache holds each one's current line, and its next. */
+SIMD_INLINE void scatter_direct(Format format, Items from, uint64_t count, Items to, Digit digit,
+                                uint32_t *places) {
+#pragma GCC unroll 4
+    for (uint64_t i = 0; i < count; i++) {
+        Item item = items_get(format, from, i);
+        uint32_t place = places[digit_of(item.key, digit)]++;
+        prefetch_next_line(items_from(format, to, place).keys);
+        if (format.has_values)
+            prefetch_next_line(to.values + place);
+        items_put(format, to, place, item);
+    }
+}
+
+/* Bins of exactly equal sizes, as those of a permutation, start in the same few sets of the first-level
+ * cache, and would evict each other. */
+static bool starts_collide(size_t item_size, const uint32_t *places, uint32_t bins) {
+    uint32_t crowds[CACHE_SETS] = {0};
+    for (uint64_t bin = 0, previous = UINT64_MAX; bin < bins; bin++) {
+        uint64_t line = places[bin] * item_size / SIMD_LINE;
+        if (line != previous && ++crowds[line % CACHE_SETS] > CACHE_WAYS)
+            return true;
+        previous = line;
+    }
+    return false;
+}
+
 static void scatter_any(Format format, Items from, uint64_t count, Items to, Digit digit, Workspace *work) {
-    FOR_FORMAT(format, scatter_buffered, from, count, to, digit, work);
+    if (digit.bits <= MOST_DIRECT_BITS && !starts_collide(format.key_size, work->bins, 1U << digit.bits))
+        FOR_FORMAT(format, scatter_direct, from, count, to, digit, work->bins);
+    else
+        FOR_FORMAT(format, scatter_buffered, from, count, to, digit, work);
 }
 
 SIMD_INLINE void insertion_sort(Format format, KeyOrder order, Items from, uint32_t count, Items to) {
@@ -145,7 +199,7 @@ SIMD_INLINE void lay_out(uint32_t *bins, Digit digit, uint64_t sample, KeyOrder 
 /* Leaves the groups' ends in work->bounds. */
 SIMD_INLINE void sort_digit(Format format, KeyOrder order, Items from, uint32_t count, Items to, Digit digit,
                             uint32_t group_keys, Workspace *work) {
-    count_digits(format, from, count, digit, work->bins);
+    count_digits(format, from, count, digit, 1, work->bins);
     lay_out(work->bins, digit, items_key(format, from, 0), order, group_keys, work->bounds);
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < count; i++) {
@@ -177,7 +231,7 @@ SIMD_INLINE void finish_by_counts(Format format, KeyOrder order, Items from, uin
                                   int bits, Workspace *work) {
     Digit digit = {0, bits};
     uint64_t sample = items_key(format, from, 0), flip = bin_of_rank(0, digit, sample, order);
-    count_digits(format, from, count, digit, work->bins);
+    count_digits(format, from, count, digit, 1, work->bins);
     for (uint64_t rank = 0, place = 0; place < count; rank++)
         for (uint64_t end = place + work->bins[rank ^ flip]; place < end; place++)
             items_put(format, to, place, (Item){sample >> bits << bits | (rank ^ flip)});

@@ -40,7 +40,8 @@ typedef struct BucketSteps {
     int (*varying_bits)(Format format, Items items, uint64_t count, uint64_t sample, int most);
     /* Counts into work->bins. */
     void (*count)(Format format, Items items, uint64_t count, Digit digit, Workspace *work);
-    /* Moves items to the places in work->bins, past the cache. `to` starts a cache line. */
+    /* Moves items to the places in work->bins; past the cache, if the bins are many. `to` starts a cache
+     * line. */
     void (*scatter)(Format format, Items from, uint64_t count, Items to, Digit digit, Workspace *work);
     /* Sorts up to CACHED_ITEMS that differ only in their low `bits`. `from` may be `to`. */
     void (*finish)(Format format, KeyOrder order, Items from, uint32_t count, Items to, int bits,

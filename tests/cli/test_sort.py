@@ -77,6 +77,18 @@ def test_tuned_splits_buckets_larger_than_the_cache(gpubench, sanitized):
     assert " 0 failed, 0 skipped" in done.stdout
 
 
+@pytest.mark.parametrize("name", ["u32", "u64"])
+@pytest.mark.parametrize("count, top", [(2 ** 17, 2 ** 17), (2 ** 17, 2 ** 31), (2 ** 20 + 77, 2 ** 31)],
+                         ids=["bins of one size", "few bins", "many bins"])
+def test_splits_match_numpy_with_and_without_buffers(sort_file, name, count, top):
+    keys = np.random.default_rng(top).choice(top, count, replace=False).astype(KINDS[name])
+    options = ["--backend=openmp", "--threads=1,3", "--variant=tuned", "--max-memory=200M", "--no-ceilings"]
+    for op, expected in ("keys", np.sort(keys)), ("pairs", np.stack([np.sort(keys), np.argsort(keys)], 1)):
+        found, answer = sort_file(keys, f"--op={op}", *options)
+        assert [row["status"] for row in found] == ["ok", "ok"]
+        assert np.array_equal(answer, expected)
+
+
 @pytest.mark.parametrize("name", KINDS)
 @pytest.mark.parametrize("count", [9001, 150001])
 @pytest.mark.parametrize("isa", ["avx2", "avx512"])
