@@ -5,10 +5,11 @@
     scripts/gate_rates.py cpu build/gpubench /tmp/slow/build/gpubench
 
 `slow` copies the source, and makes two kernels do part of their work twice: WordCount's plain loop a fifth of it,
-and the GPU's vector kernels a tenth.
+and the GPU's vector kernels one block in `--one-in`. Their second launch adds a few percent of its own.
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import subprocess
@@ -29,7 +30,9 @@ SLOWDOWNS = [
      "    again(span_native(job->inputs[0]), 0, job->problem->elements / 5);\n"),
     ("bench/vector/gpu.c",
      "    queue_launch(job->queue, launch->kernel, launch->grid, arguments, launch->argument_count);\n",
-     "    Grid again = {{launch->grid.blocks[0] / 10}, {launch->grid.threads[0]}};\n"
+     "    char *getenv(const char *);\n"
+     "    int atoi(const char *), one_in = getenv(\"SLOW_ONE_IN\") ? atoi(getenv(\"SLOW_ONE_IN\")) : 10;\n"
+     "    Grid again = {{size_divide_up(launch->grid.blocks[0], one_in)}, {launch->grid.threads[0]}};\n"
      "    queue_launch(job->queue, launch->kernel, again, arguments, launch->argument_count);\n"),
 ]
 
@@ -104,6 +107,7 @@ def main() -> None:
     parser.add_argument("--gate", choices=["ab", "compare"], help="by default both")
     parser.add_argument("--same", type=int, help="comparisons of the program with itself")
     parser.add_argument("--slowed", type=int, help="comparisons with the slowed build")
+    parser.add_argument("--one-in", type=int, default=10, help="the GPU redoes one block in this many; by default 10")
     parser.add_argument("--jobs", type=int, default=1, help="comparisons at once, which disturb each other")
     args, options = parser.parse_known_args()
     if len(args.paths) != (1 if args.kind == "slow" else 2) or (args.kind == "slow" and Path(args.paths[0]).exists()):
@@ -111,6 +115,9 @@ def main() -> None:
     if args.kind == "slow":
         write_slow_copy(Path(args.paths[0]))
         return
+    if args.one_in < 1:
+        parser.error("--one-in must be at least 1")
+    os.environ["SLOW_ONE_IN"] = str(args.one_in)
     for gate in [args.gate] if args.gate else ["ab", "compare"]:
         measure(gate, args, options)
 
