@@ -20,9 +20,10 @@ typedef struct Job {
     int threads; /* on the CPU backends: use all of them or one (see threads_pin) */
     int block;   /* the user's --block, or 0 for the variant's choice */
     Isa isa;
-    bool is_untimed;   /* it is only checked, so a library need not search for its fastest plan */
-    void *state;       /* the variant's own */
-    char library[128]; /* a library adapter writes the library's name and version */
+    bool is_untimed;    /* it is only checked, so a library need not search for its fastest plan */
+    void *state;        /* the variant's own */
+    char library[128];  /* a library adapter writes the library's name and version */
+    const char *caveat; /* a literal, if the time is not the best that the variant could do */
 
     /* The job's own. */
     Span *buffers;

@@ -36,6 +36,7 @@ static struct {
     int (*set_affinity)(int thread, size_t bytes, cpu_set_t *cores), (*stop_threads)(void);
     void (*forget_kernel)(void), (*choose_kernel)(void);
     int *pool_size;
+    bool is_kernel_forced;
 } openblas;
 
 static void load_optional(const char *name, void *pointer) {
@@ -44,7 +45,7 @@ static void load_optional(const char *name, void *pointer) {
 
 /* On a CPU newer than itself, OpenBLAS falls back to its SSE3 kernel and is several times slower. */
 static void correct_kernel(Isa isa) {
-    if (isa < ISA_AVX2 || strcasecmp(openblas.kernel(), "Prescott") != 0 || getenv("OPENBLAS_CORETYPE") ||
+    if (isa < ISA_AVX2 || strcasecmp(openblas.kernel(), "Prescott") != 0 || openblas.is_kernel_forced ||
         !openblas.forget_kernel || !openblas.choose_kernel)
         return;
     setenv("OPENBLAS_CORETYPE", isa == ISA_AVX512 ? "SkylakeX" : "Haswell", 1);
@@ -74,6 +75,7 @@ static bool load(Error *error) {
     load_optional("blas_num_threads", &openblas.pool_size);
     load_optional("gotoblas_dynamic_quit", &openblas.forget_kernel);
     load_optional("gotoblas_dynamic_init", &openblas.choose_kernel);
+    openblas.is_kernel_forced = getenv("OPENBLAS_CORETYPE");
     correct_kernel(isa_of_host());
     return true;
 }
@@ -164,6 +166,8 @@ void matmul_openblas_prepare(Job *job) {
     char version[32] = "";
     sscanf(openblas.configuration(), "OpenBLAS %31s", version);
     snprintf(job->library, sizeof job->library, "OpenBLAS %s (%s)", version, openblas.kernel());
+    if (openblas.is_kernel_forced)
+        job->caveat = "OPENBLAS_CORETYPE chose its kernel, which may not be its fastest (try without it)";
     openblas.set_threads(job->threads);
     job_defer(job, stop_threads, NULL);
     if (openblas.get_threads() != job->threads)

@@ -29,6 +29,7 @@ typedef struct Rig {
     Error fault; /* of the case, beside what is still on a device */
     double setup_ns;
     char library[128];
+    const char *caveat;
     bool is_verifying, needs_results;
 
     /* Only for a problem that stays on the device. */

@@ -35,6 +35,7 @@ static void begin(Rig *rig) {
             &rig->fault);
     rig->setup_ns = spread_of(rig)->setup_ns;
     memcpy(rig->library, spread_of(rig)->rig.library, sizeof rig->library);
+    rig->caveat = spread_of(rig)->rig.caveat;
 }
 
 static void poison(Rig *rig, uint8_t byte) {

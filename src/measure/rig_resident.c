@@ -92,6 +92,7 @@ static void begin(Rig *rig) {
     queue_finish(rig->job.queue);
     rig->setup_ns = system_now_ns() - start + rig->job.cached_build_ns;
     memcpy(rig->library, rig->job.library, sizeof rig->library);
+    rig->caveat = rig->job.caveat;
 }
 
 static double run(Rig *rig) {

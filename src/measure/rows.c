@@ -147,6 +147,8 @@ static const char *warnings_for(const Group *group, const Case *one, const Findi
     Text warnings = {0};
     if (!group->problem.is_timed_once)
         warn_of_timing(&warnings, findings);
+    if (findings->outcome->caveat)
+        text_append_item(&warnings, "; ", findings->outcome->caveat);
     if (one->threads > threads_available())
         text_append_item(&warnings, "; ", "more threads than cores (try fewer --threads)");
     const uint64_t *shares = findings->outcome->profile.balance.shares;

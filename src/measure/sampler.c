@@ -100,6 +100,7 @@ static void run_round(Rig *rig, const Case *one, Timing timing, Outcome *outcome
     if (!error_ok(&outcome->failure) || out_of_time || !rig_begin(rig, one, &outcome->failure))
         return;
     memcpy(outcome->library, rig->library, sizeof outcome->library);
+    outcome->caveat = rig->caveat;
     double run_ns = warm_up(rig, timing.min_ns / timing.rounds / 5, outcome);
     if (is_first)
         rig_poison(rig, 0xff);

@@ -20,6 +20,7 @@ typedef struct Outcome {
     Error failure; /* ERROR_LIMIT is a skip */
     Verdict verdict;
     char library[128];
+    const char *caveat;
     double *samples, *rounds;
     size_t sample_count, round_count;
     Summary summary; /* of all samples */

@@ -1,5 +1,7 @@
 """Matmul on users' files, with NumPy as the oracle."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -153,6 +155,17 @@ def test_libraries_are_checked_timed_and_named(rows, backends, variant, backend,
     if "library missing" in library["reason"]:
         pytest.skip(library["reason"])
     assert library["status"] == "ok" and library["library"].startswith(name) and float(library["min_ns"]) > 0
+
+
+@pytest.mark.parametrize("way", [[], ["--pipeline=on"]], ids=["resident", "pipeline"])
+def test_a_forced_openblas_kernel_is_flagged(rows, way):
+    kernel = os.environ.get("OPENBLAS_CORETYPE", "Prescott")
+    found = rows("matmul", "--backend=openmp", "--variant=tuned,openblas", "--size=200x1x50,1x70x50", *way,
+                 "--no-ceilings", env={"OPENBLAS_CORETYPE": kernel})
+    if any("library missing" in row["reason"] for row in found):
+        pytest.skip("no OpenBLAS")
+    assert {(row["variant"], row["status"], "OPENBLAS_CORETYPE" in row["reason"]) for row in found} == {
+        ("tuned", "ok", False), ("openblas", "ok", True)}
 
 
 @pytest.mark.parametrize("sizes", [
