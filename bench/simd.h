@@ -41,8 +41,13 @@
  * hardware prefetcher follows each and stops at every page, and by asking for lines ahead of their use. */
 enum { SIMD_STREAMS = 4, SIMD_LINE = 64, SIMD_AHEAD = 2048 };
 
+/* Past the end of an array too, where a prefetch is harmless and pointer arithmetic is not. */
+SIMD_INLINE const void *simd_address_after(const void *base, uint64_t bytes) {
+    return (const void *)((uintptr_t)base + bytes); // NOLINT(performance-no-int-to-ptr)
+}
+
 SIMD_INLINE void simd_prefetch(const void *line) {
-    __builtin_prefetch((const void *)((uintptr_t)line + SIMD_AHEAD), 0, 2);
+    __builtin_prefetch(simd_address_after(line, SIMD_AHEAD), 0, 2);
 }
 
 /* The elements in each stream of a range, which leaves a short tail. Long streams have an odd number of

@@ -28,13 +28,8 @@ enum { NARROW_ROWS = 8, NARROW_HEIGHTS = 4 };
 /* A tile of dot products, and the band of B that stays in the first-level cache for them. */
 enum { DOTS_ROWS = 4, DOTS_COLUMNS = 3, DOTS_BAND_BYTES = 16 << 10 };
 
-/* Past the end of an array too, where a prefetch is harmless and pointer arithmetic is not. */
-SIMD_INLINE const void *address_after(const void *base, uint64_t bytes) {
-    return (const void *)((uintptr_t)base + bytes); // NOLINT(performance-no-int-to-ptr)
-}
-
 enum { TO_LEVEL_2 = 2, TO_LEVEL_1 = 3 };
-#define PREFETCH(base, bytes, level) __builtin_prefetch(address_after(base, bytes), 0, level)
+#define PREFETCH(base, bytes, level) __builtin_prefetch(simd_address_after(base, bytes), 0, level)
 
 /* One call of the kernel. Strides count elements. */
 typedef struct Tile {

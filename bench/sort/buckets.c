@@ -124,8 +124,7 @@ SIMD_INLINE void scatter_buffered(Format format, Items from, uint64_t count, Ite
 }
 
 SIMD_INLINE void prefetch_next_line(const void *address) {
-    __builtin_prefetch((const void *)((uintptr_t)address + SIMD_LINE),
-                       1); // NOLINT(performance-no-int-to-ptr)
+    __builtin_prefetch(simd_address_after(address, SIMD_LINE), 1);
 }
 
 /* Few bins need no buffers: the cache holds each one's current line, and its next. */
