@@ -89,6 +89,10 @@ int job_threads_for(const Job *job, uint64_t bytes) {
     return bytes < (256 << 10) ? 1 : job->threads;
 }
 
+void job_run_chosen(Job *job) {
+    job->chosen_run(job);
+}
+
 bool job_guards_intact(const Job *job) {
     bool intact = true;
     for (size_t i = 0; i < job->buffer_count; i++)

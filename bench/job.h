@@ -12,6 +12,12 @@ typedef struct Cleanup {
     void *resource;
 } Cleanup;
 
+/* What a library's adapter says of it. */
+typedef struct LibraryNote {
+    char name[128];     /* with the version */
+    const char *caveat; /* a literal, if the time is not the best that it could do */
+} LibraryNote;
+
 typedef struct Job {
     const Problem *problem;
     Device *device;
@@ -20,10 +26,10 @@ typedef struct Job {
     int threads; /* on the CPU backends: use all of them or one (see threads_pin) */
     int block;   /* the user's --block, or 0 for the variant's choice */
     Isa isa;
-    bool is_untimed;    /* it is only checked, so a library need not search for its fastest plan */
-    void *state;        /* the variant's own */
-    char library[128];  /* a library adapter writes the library's name and version */
-    const char *caveat; /* a literal, if the time is not the best that the variant could do */
+    bool is_untimed; /* it is only checked, so a library need not search for its fastest plan */
+    void *state;     /* the variant's own */
+    void (*chosen_run)(struct Job *job); /* for job_run_chosen */
+    LibraryNote library;
 
     /* The job's own. */
     Span *buffers;
@@ -62,6 +68,9 @@ Kernel *job_plain_kernel(Job *job, const Module *module, const char *name);
 uint32_t job_block(const Job *job, const Kernel *kernel, uint32_t wanted);
 /* The job's threads, or 1 if `bytes` is too little to repay waking them. */
 int job_threads_for(const Job *job, uint64_t bytes);
+
+/* The `run` of a variant whose `prepare` chooses among several ways, and sets job->chosen_run. */
+void job_run_chosen(Job *job);
 
 #define JOB_LAUNCH(job, kernel, grid, ...) QUEUE_LAUNCH((job)->queue, kernel, grid, __VA_ARGS__)
 

@@ -119,7 +119,7 @@ void fft_fftw_prepare(Job *job) {
     *state = (State){.transform = fft_transform(job->problem), job->problem->type};
     if (!load(job, &state->fftw))
         return;
-    snprintf(job->library, sizeof job->library, "%s", state->fftw.version);
+    snprintf(job->library.name, sizeof job->library.name, "%s", state->fftw.version);
     state->fftw.set_timelimit(PLANNING_SECONDS);
     state->fftw.plan_with_nthreads(job_threads_for(job, 4 * job->inputs[0].bytes));
     Span stand_in = device_allocate(job->device, job->inputs[0].bytes);

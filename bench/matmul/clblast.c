@@ -67,7 +67,7 @@ void matmul_clblast_prepare(Job *job) {
         return;
     job->device->on_close = release_programs;
     /* It has no call that gives its version. */
-    snprintf(job->library, sizeof job->library, "CLBlast");
+    snprintf(job->library.name, sizeof job->library.name, "CLBlast");
     State *state = job_state(job, sizeof *state);
     cl_command_queue queue = queue_native(job->queue);
     check(job, clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &state->context, NULL));

@@ -116,11 +116,23 @@ static Tiling choose_tiling(const Job *job) {
     return best;
 }
 
+static void run_tuned(Job *job) {
+    const Tuned *tuned = job->state;
+    Product product = matmul_product(job->problem);
+    matmul_operand_pack(job, &tuned->a);
+    matmul_operand_pack(job, &tuned->b);
+    JOB_LAUNCH(job, tuned->kernel, tuned->grid, ARG_SPAN(tuned->a.span), ARG_SPAN(tuned->b.span),
+               ARG_SPAN(matmul_slices_target(job, &tuned->slices)), ARG_U64(product.m), ARG_U64(product.n),
+               ARG_U32(tuned->turns), ARG_U32(tuned->slices.depth / tuned->depth));
+    matmul_slices_add(job, &tuned->slices);
+}
+
 void matmul_gpu_tuned_prepare(Job *job) {
     if (matmul_is_thin(job)) {
         matmul_thin_prepare(job);
         return;
     }
+    job->chosen_run = run_tuned;
     Tuned *tuned = job_state(job, sizeof *tuned);
     Product product = matmul_product(job->problem);
     Tiling tiling = choose_tiling(job);
@@ -134,19 +146,4 @@ void matmul_gpu_tuned_prepare(Job *job) {
     tuned->turns = size_divide_up(product.k, tiling.depth);
     tuned->a = matmul_operand(job, 0, true, tiling.depth);
     tuned->b = matmul_operand(job, 1, false, tiling.depth);
-}
-
-void matmul_gpu_tuned_run(Job *job) {
-    if (matmul_is_thin(job)) {
-        matmul_thin_run(job);
-        return;
-    }
-    const Tuned *tuned = job->state;
-    Product product = matmul_product(job->problem);
-    matmul_operand_pack(job, &tuned->a);
-    matmul_operand_pack(job, &tuned->b);
-    JOB_LAUNCH(job, tuned->kernel, tuned->grid, ARG_SPAN(tuned->a.span), ARG_SPAN(tuned->b.span),
-               ARG_SPAN(matmul_slices_target(job, &tuned->slices)), ARG_U64(product.m), ARG_U64(product.n),
-               ARG_U32(tuned->turns), ARG_U32(tuned->slices.depth / tuned->depth));
-    matmul_slices_add(job, &tuned->slices);
 }

@@ -56,16 +56,13 @@ void matmul_slices_add(Job *job, const Slices *slices);
 /* A matrix times a few vectors. */
 bool matmul_is_thin(const Job *job);
 void matmul_thin_prepare(Job *job);
-void matmul_thin_run(Job *job);
 
 /* ---- gpu_mma.c and gpu_wgmma.c: the tensor cores, for CUDA alone ---- */
 
 /* Whether the device can run a kernel of mma.cu with all the shared memory that it may need. */
 bool matmul_mma_fits(const Job *job);
 void matmul_mma_prepare(Job *job);
-void matmul_mma_run(Job *job);
 
 /* Whether the device has wgmma, and the product enough of its large tiles. */
 bool matmul_wgmma_suits(const Job *job);
 void matmul_wgmma_prepare(Job *job);
-void matmul_wgmma_run(Job *job);

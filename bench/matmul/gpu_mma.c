@@ -85,7 +85,20 @@ static Operand operand(Job *job, Tiling tiling, int port) {
                : matmul_tensor_operand(job, port, false);
 }
 
+static void run(Job *job) {
+    const Mma *mma = job->state;
+    Product product = matmul_product(job->problem);
+    matmul_operand_pack(job, &mma->a);
+    matmul_operand_pack(job, &mma->b);
+    JOB_LAUNCH(job, mma->kernel, mma->grid, ARG_SPAN(mma->a.span), ARG_U64(mma->a.pitch),
+               ARG_SPAN(mma->b.span), ARG_U64(mma->b.pitch),
+               ARG_SPAN(matmul_slices_target(job, &mma->slices)), ARG_U64(product.m), ARG_U64(product.n),
+               ARG_U64(product.k), ARG_U64(mma->slices.depth));
+    matmul_slices_add(job, &mma->slices);
+}
+
 void matmul_mma_prepare(Job *job) {
+    job->chosen_run = run;
     Mma *mma = job_state(job, sizeof *mma);
     Tiling tiling = choose_tiling(job);
     uint64_t tiles = tile_count(matmul_product(job->problem), tiling);
@@ -96,16 +109,4 @@ void matmul_mma_prepare(Job *job) {
         {tiles, mma->slices.count}, {tiling.side == LARGEST_SIDE ? 256 : 128}, shared_bytes(job, tiling)};
     mma->a = operand(job, tiling, 0);
     mma->b = operand(job, tiling, 1);
-}
-
-void matmul_mma_run(Job *job) {
-    const Mma *mma = job->state;
-    Product product = matmul_product(job->problem);
-    matmul_operand_pack(job, &mma->a);
-    matmul_operand_pack(job, &mma->b);
-    JOB_LAUNCH(job, mma->kernel, mma->grid, ARG_SPAN(mma->a.span), ARG_U64(mma->a.pitch),
-               ARG_SPAN(mma->b.span), ARG_U64(mma->b.pitch),
-               ARG_SPAN(matmul_slices_target(job, &mma->slices)), ARG_U64(product.m), ARG_U64(product.n),
-               ARG_U64(product.k), ARG_U64(mma->slices.depth));
-    matmul_slices_add(job, &mma->slices);
 }

@@ -59,19 +59,20 @@ bool matmul_is_thin(const Job *job) {
     return product.n <= THIN_COLUMNS && product.k >= THREADS && job->device->info.max_block >= THREADS;
 }
 
-void matmul_thin_prepare(Job *job) {
-    Thin *thin = job_state(job, sizeof *thin);
-    uint64_t blocks = size_divide_up(matmul_product(job->problem).m, THIN_ROWS);
-    thin->kernel = kernel_named(job, "matmul_thin");
-    thin->slices = matmul_slices_prepare(job, matmul_slices(job, blocks, (uint64_t)THIN_LOADS * THREADS, 4));
-    thin->grid = (Grid){{blocks, thin->slices.count}, {THREADS}};
-}
-
-void matmul_thin_run(Job *job) {
+static void run_thin(Job *job) {
     const Thin *thin = job->state;
     Product product = matmul_product(job->problem);
     JOB_LAUNCH(job, thin->kernel, thin->grid, ARG_SPAN(job->inputs[0]), ARG_SPAN(job->inputs[1]),
                ARG_SPAN(matmul_slices_target(job, &thin->slices)), ARG_U64(product.m), ARG_U64(product.n),
                ARG_U64(product.k), ARG_U64(thin->slices.depth));
     matmul_slices_add(job, &thin->slices);
+}
+
+void matmul_thin_prepare(Job *job) {
+    job->chosen_run = run_thin;
+    Thin *thin = job_state(job, sizeof *thin);
+    uint64_t blocks = size_divide_up(matmul_product(job->problem).m, THIN_ROWS);
+    thin->kernel = kernel_named(job, "matmul_thin");
+    thin->slices = matmul_slices_prepare(job, matmul_slices(job, blocks, (uint64_t)THIN_LOADS * THREADS, 4));
+    thin->grid = (Grid){{blocks, thin->slices.count}, {THREADS}};
 }

@@ -14,10 +14,6 @@ void matmul_tensor_prepare(Job *job) {
         job_skip(job, "needs %s", isa_name(ISA_SM80));
 }
 
-void matmul_tensor_run(Job *job) {
-    (matmul_wgmma_suits(job) ? matmul_wgmma_run : matmul_mma_run)(job);
-}
-
 /* The cards with too little shared memory for the f64 kernel are those whose tensor cores are no faster at
  * f64 than plain multiply-adds. */
 static bool tuned_is_plain(const Job *job) {
@@ -29,10 +25,6 @@ static bool tuned_is_plain(const Job *job) {
 
 void matmul_cuda_tuned_prepare(Job *job) {
     (tuned_is_plain(job) ? matmul_gpu_tuned_prepare : matmul_tensor_prepare)(job);
-}
-
-void matmul_cuda_tuned_run(Job *job) {
-    (tuned_is_plain(job) ? matmul_gpu_tuned_run : matmul_tensor_run)(job);
 }
 
 bool matmul_can_emulate(const Problem *problem) {

@@ -59,7 +59,18 @@ static Tiling choose_tiling(const Job *job) {
                : large;
 }
 
+static void run(Job *job) {
+    const Wgmma *wgmma = job->state;
+    Product product = matmul_product(job->problem);
+    matmul_operand_pack(job, &wgmma->a);
+    matmul_operand_pack(job, &wgmma->b);
+    JOB_LAUNCH(job, wgmma->kernel, wgmma->grid, ARG_STRUCT(wgmma->a_map), ARG_STRUCT(wgmma->b_map),
+               ARG_STRUCT(wgmma->c_map), ARG_SPAN(job->outputs[0]), ARG_U32(product.m), ARG_U32(product.n),
+               ARG_U32(product.k), ARG_U32(wgmma->c_is_mapped));
+}
+
 void matmul_wgmma_prepare(Job *job) {
+    job->chosen_run = run;
     Wgmma *wgmma = job_state(job, sizeof *wgmma);
     Product product = matmul_product(job->problem);
     Type type = job->problem->type;
@@ -89,14 +100,4 @@ bool matmul_wgmma_suits(const Job *job) {
     return job->isa >= ISA_SM90 && matmul_wgmma_module.fatbin && job->problem->type != TYPE_F64 &&
            size_max(size_max(product.m, product.n), product.k) <= 1 << 30 &&
            (is_large || matmul_is_split(job));
-}
-
-void matmul_wgmma_run(Job *job) {
-    const Wgmma *wgmma = job->state;
-    Product product = matmul_product(job->problem);
-    matmul_operand_pack(job, &wgmma->a);
-    matmul_operand_pack(job, &wgmma->b);
-    JOB_LAUNCH(job, wgmma->kernel, wgmma->grid, ARG_STRUCT(wgmma->a_map), ARG_STRUCT(wgmma->b_map),
-               ARG_STRUCT(wgmma->c_map), ARG_SPAN(job->outputs[0]), ARG_U32(product.m), ARG_U32(product.n),
-               ARG_U32(product.k), ARG_U32(wgmma->c_is_mapped));
 }

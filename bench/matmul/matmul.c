@@ -109,12 +109,11 @@ static const Variant variants[] = {
     {"registers", "4 x 4 entries per thread", ON_KERNELS, VARIANT_BLOCK, matmul_gpu_registers_prepare,
      matmul_gpu_rung_run, .applies = matmul_is_plain},
     {"tuned", "16-byte accesses, up to 16 x 8 entries per thread, and double buffering", ON_OPENCL, 0,
-     matmul_gpu_tuned_prepare, matmul_gpu_tuned_run, .applies = matmul_is_plain},
+     matmul_gpu_tuned_prepare, job_run_chosen, .applies = matmul_is_plain},
     {"tuned", "16 x 8 entries per thread and double buffering for f32; tensor cores for the other types",
-     ON_CUDA, VARIANT_ISA, matmul_cuda_tuned_prepare, matmul_cuda_tuned_run,
-     .adjust_work = matmul_use_tensor_f64},
+     ON_CUDA, VARIANT_ISA, matmul_cuda_tuned_prepare, job_run_chosen, .adjust_work = matmul_use_tensor_f64},
     {"emulated", "f32 on the tensor cores, as six products of bf16 pieces", ON_CUDA, VARIANT_ISA,
-     matmul_tensor_prepare, matmul_tensor_run, .applies = matmul_can_emulate,
+     matmul_tensor_prepare, job_run_chosen, .applies = matmul_can_emulate,
      .adjust_work = matmul_use_emulation},
 
     /* Libraries. */

@@ -165,9 +165,10 @@ void matmul_openblas_prepare(Job *job) {
     /* The configuration starts with the name and the version. */
     char version[32] = "";
     sscanf(openblas.configuration(), "OpenBLAS %31s", version);
-    snprintf(job->library, sizeof job->library, "OpenBLAS %s (%s)", version, openblas.kernel());
+    snprintf(job->library.name, sizeof job->library.name, "OpenBLAS %s (%s)", version, openblas.kernel());
     if (openblas.is_kernel_forced)
-        job->caveat = "OPENBLAS_CORETYPE chose its kernel, which may not be its fastest (try without it)";
+        job->library.caveat =
+            "OPENBLAS_CORETYPE chose its kernel, which may not be its fastest (try without it)";
     openblas.set_threads(job->threads);
     job_defer(job, stop_threads, NULL);
     if (openblas.get_threads() != job->threads)

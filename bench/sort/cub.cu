@@ -56,8 +56,8 @@ bool sort_cub_applies(const Problem *problem) {
 }
 
 void sort_cub_prepare(Job *job) {
-    snprintf(job->library, sizeof job->library, "CUB %d.%d.%d", CUB_MAJOR_VERSION, CUB_MINOR_VERSION,
-             CUB_SUBMINOR_VERSION);
+    snprintf(job->library.name, sizeof job->library.name, "CUB %d.%d.%d", CUB_MAJOR_VERSION,
+             CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);
     if (static_cast<const SortReference *>(job->problem->reference)->has_both_zeros)
         job_skip(job, "the input has both -0 and 0, which CUB takes as equal");
     Sorter sorter = sorter_for(job->problem);

@@ -60,6 +60,7 @@ void sort_bitonic_run(Job *job) {
 }
 
 void sort_tiled_prepare(Job *job) {
+    job->chosen_run = sort_tiled_run;
     Bitonic *bitonic = job_state(job, sizeof *bitonic);
     bitonic->steps = sort_kernel(job, &sort_bitonic_module, "bitonic_fused");
     bitonic->tile = sort_kernel(job, &sort_bitonic_module, "bitonic_tile");
@@ -135,6 +136,7 @@ void sort_tuned_prepare(Job *job) {
         sort_tiled_prepare(job);
         return;
     }
+    job->chosen_run = sort_radix_run;
     if (job->problem->elements <= FEW_ITEMS) {
         Radix *radix = job_state(job, sizeof *radix);
         radix->scatter = sort_kernel(job, &sort_radix_module, "place_few");
@@ -170,8 +172,4 @@ void sort_radix_run(Job *job) {
                    ARG_U32(radix->segment), ARG_SPAN(radix->counts), ARG_SPAN(radix->totals));
         from = to;
     }
-}
-
-void sort_tuned_run(Job *job) {
-    (suits_network(job) ? sort_tiled_run : sort_radix_run)(job);
 }

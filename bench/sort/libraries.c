@@ -19,7 +19,7 @@ DEFINE_COMPARE(compare_f32, uint32_t, TOTAL_ORDER)
 DEFINE_COMPARE(compare_u64, uint64_t, +)
 
 void sort_qsort_prepare(Job *job) {
-    library_name_libc(job->library, sizeof job->library);
+    library_name_libc(job->library.name, sizeof job->library.name);
 }
 
 void sort_qsort_run(Job *job) {
@@ -34,7 +34,7 @@ void sort_qsort_run(Job *job) {
 #ifdef HIGHWAY_VERSION
 
 void sort_vqsort_prepare(Job *job) {
-    snprintf(job->library, sizeof job->library, "Highway %s", HIGHWAY_VERSION);
+    snprintf(job->library.name, sizeof job->library.name, "Highway %s", HIGHWAY_VERSION);
 }
 
 void sort_vqsort_run(Job *job) {

@@ -160,12 +160,12 @@ static const Variant variants[] = {
     {"radix", "a pass for every four bits, from the lowest: count, scan and scatter", ON_KERNELS,
      VARIANT_BLOCK, sort_radix_prepare, sort_radix_run},
     {"tuned", "eight bits a pass, and each tile put in order on chip so that writes form runs", ON_OPENCL, 0,
-     sort_tuned_prepare, sort_tuned_run},
+     sort_tuned_prepare, job_run_chosen},
 #if HAVE_CUDA
     {"runs", "OpenCL's tuned: eight bits a pass, and writes that form runs", ON_CUDA, 0, sort_tuned_prepare,
-     sort_tuned_run},
+     job_run_chosen},
     {"tuned", "one count for all digits, then one sweep for each, with look-back", ON_CUDA, 0,
-     sort_sweep_prepare, sort_sweep_run},
+     sort_sweep_prepare, job_run_chosen},
 #endif
     {"qsort", "the C library's qsort", ON_CPU, VARIANT_LIBRARY, sort_qsort_prepare, sort_qsort_run, is_keys,
      sort_copy_input},

@@ -57,9 +57,7 @@ void sort_tiled_run(Job *job);
 void sort_radix_prepare(Job *job);
 void sort_tuned_prepare(Job *job);
 void sort_radix_run(Job *job);
-void sort_tuned_run(Job *job);
 void sort_sweep_prepare(Job *job);
-void sort_sweep_run(Job *job);
 
 /* Copies the input to the output, for code that sorts in place. */
 void sort_copy_input(Job *job);

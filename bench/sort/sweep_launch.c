@@ -51,11 +51,32 @@ static bool suits_network(const Job *job) {
            count <= most_items[sort_key_bits(job) == 64][sort_has_values(job->problem)];
 }
 
+static void run_sweeps(Job *job) {
+    const Sweep *sweep = job->state;
+    KeyOrder order = sort_order(job->problem->type);
+    Spans from = spans_of(job->inputs), output = spans_of(job->outputs);
+    if (sweep->grid.blocks[0] <= 1) {
+        JOB_LAUNCH(job, sweep->pass, sweep->grid, MOVE_ARGUMENTS(job, from, output, order));
+        return;
+    }
+    JOB_LAUNCH(job, sweep->count, sweep->count_grid, ARG_SPAN(from.keys), ARG_U32(job->problem->elements),
+               ARG_STRUCT(order), ARG_SPAN(sweep->histograms), ARG_SPAN(sweep->tickets),
+               ARG_SPAN(sweep->statuses[0]), ARG_U32(sweep->grid.blocks[0]), ARG_U32(sweep->copies));
+    for (uint32_t pass = 0; pass < sweep->passes; pass++) {
+        Spans to = pass % 2 ? output : sweep->spare;
+        JOB_LAUNCH(job, sweep->pass, sweep->grid, MOVE_ARGUMENTS(job, from, to, order), ARG_U32(pass),
+                   ARG_SPAN(sweep->histograms), ARG_SPAN(sweep->tickets), ARG_SPAN(sweep->statuses[pass % 2]),
+                   ARG_SPAN(sweep->statuses[1 - pass % 2]), ARG_U32(job->is_untimed ? 1 : UINT32_MAX));
+        from = to;
+    }
+}
+
 void sort_sweep_prepare(Job *job) {
     if (suits_network(job)) {
         sort_tiled_prepare(job);
         return;
     }
+    job->chosen_run = run_sweeps;
     Sweep *sweep = job_state(job, sizeof *sweep);
     Tiling tiling = choose_tiling(job);
     Label set = label_printf("KEY_BITS=%u PAIRS=%d THREADS=%u ITEMS=%u FIT=%u", sort_key_bits(job),
@@ -77,28 +98,4 @@ void sort_sweep_prepare(Job *job) {
     sweep->tickets = job_scratch(job, sweep->passes * sizeof(uint32_t));
     sweep->histograms = job_scratch(job, sweep->passes * BYTE_VALUES * sizeof(uint32_t));
     queue_fill(job->queue, sweep->histograms, 0); /* every sort leaves them so */
-}
-
-void sort_sweep_run(Job *job) {
-    if (suits_network(job)) {
-        sort_tiled_run(job);
-        return;
-    }
-    const Sweep *sweep = job->state;
-    KeyOrder order = sort_order(job->problem->type);
-    Spans from = spans_of(job->inputs), output = spans_of(job->outputs);
-    if (sweep->grid.blocks[0] <= 1) {
-        JOB_LAUNCH(job, sweep->pass, sweep->grid, MOVE_ARGUMENTS(job, from, output, order));
-        return;
-    }
-    JOB_LAUNCH(job, sweep->count, sweep->count_grid, ARG_SPAN(from.keys), ARG_U32(job->problem->elements),
-               ARG_STRUCT(order), ARG_SPAN(sweep->histograms), ARG_SPAN(sweep->tickets),
-               ARG_SPAN(sweep->statuses[0]), ARG_U32(sweep->grid.blocks[0]), ARG_U32(sweep->copies));
-    for (uint32_t pass = 0; pass < sweep->passes; pass++) {
-        Spans to = pass % 2 ? output : sweep->spare;
-        JOB_LAUNCH(job, sweep->pass, sweep->grid, MOVE_ARGUMENTS(job, from, to, order), ARG_U32(pass),
-                   ARG_SPAN(sweep->histograms), ARG_SPAN(sweep->tickets), ARG_SPAN(sweep->statuses[pass % 2]),
-                   ARG_SPAN(sweep->statuses[1 - pass % 2]), ARG_U32(job->is_untimed ? 1 : UINT32_MAX));
-        from = to;
-    }
 }

@@ -28,8 +28,7 @@ typedef struct Rig {
     const Case *current;
     Error fault; /* of the case, beside what is still on a device */
     double setup_ns;
-    char library[128];
-    const char *caveat;
+    LibraryNote library;
     bool is_verifying, needs_results;
 
     /* Only for a problem that stays on the device. */

@@ -7,7 +7,6 @@
 #include "src/measure/spread.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static void command(Rig *rig, Order order, Error *error) {
     rig->group->ranks->broadcast(&order, sizeof order);
@@ -34,8 +33,7 @@ static void begin(Rig *rig) {
     command(rig, (Order){VERB_BEGIN, (size_t)(rig->current - rig->group->cases), rig->is_verifying},
             &rig->fault);
     rig->setup_ns = spread_of(rig)->setup_ns;
-    memcpy(rig->library, spread_of(rig)->rig.library, sizeof rig->library);
-    rig->caveat = spread_of(rig)->rig.caveat;
+    rig->library = spread_of(rig)->rig.library;
 }
 
 static void poison(Rig *rig, uint8_t byte) {

@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "base/system.h"
 
-#include <string.h>
-
 static bool is_host(const Rig *rig) {
     return (1 << rig->device->info.backend) & ON_HOST;
 }
@@ -91,8 +89,7 @@ static void begin(Rig *rig) {
         one->variant->prepare(&rig->job);
     queue_finish(rig->job.queue);
     rig->setup_ns = system_now_ns() - start + rig->job.cached_build_ns;
-    memcpy(rig->library, rig->job.library, sizeof rig->library);
-    rig->caveat = rig->job.caveat;
+    rig->library = rig->job.library;
 }
 
 static double run(Rig *rig) {

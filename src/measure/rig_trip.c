@@ -166,8 +166,7 @@ static void begin(Rig *rig) {
         return;
     const Job *job = pipeline_job(journey->pipeline);
     rig->setup_ns = system_now_ns() - start + job->cached_build_ns + journey->balancing_ns[number];
-    memcpy(rig->library, job->library, sizeof rig->library);
-    rig->caveat = job->caveat;
+    rig->library = job->library;
 }
 
 static Pipeline *pipeline_of(const Rig *rig) {

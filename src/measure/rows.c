@@ -147,8 +147,8 @@ static const char *warnings_for(const Group *group, const Case *one, const Findi
     Text warnings = {0};
     if (!group->problem.is_timed_once)
         warn_of_timing(&warnings, findings);
-    if (findings->outcome->caveat)
-        text_append_item(&warnings, "; ", findings->outcome->caveat);
+    if (findings->outcome->library.caveat)
+        text_append_item(&warnings, "; ", findings->outcome->library.caveat);
     if (one->threads > threads_available())
         text_append_item(&warnings, "; ", "more threads than cores (try fewer --threads)");
     const uint64_t *shares = findings->outcome->profile.balance.shares;
@@ -214,8 +214,8 @@ static void add_profile(Row *row, const Group *group, const Profile *profile, Wo
 Row rows_make(const Group *group, const Case *one, const Findings *findings, Words *strings) {
     const Outcome *outcome = findings->outcome;
     Row row = identify(group, one, strings);
-    row.library =
-        outcome->library[0] || !(one->variant->flags & VARIANT_LIBRARY) ? outcome->library : row.variant;
+    row.library = outcome->library.name[0] || !(one->variant->flags & VARIANT_LIBRARY) ? outcome->library.name
+                                                                                       : row.variant;
     row.status = rows_status(&outcome->failure);
     Text text = {0};
     if (row.status == STATUS_OK || row.status == STATUS_WRONG) {

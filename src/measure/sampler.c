@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { LEAST_SAMPLES = 3, MOST_SAMPLES = 5000, GATE_TRIES = 3 };
 
@@ -99,8 +98,7 @@ static void run_round(Rig *rig, const Case *one, Timing timing, Outcome *outcome
         !is_first && (outcome->spent_ns + outcome->summary.median > timing.max_ns || rig->device->lost);
     if (!error_ok(&outcome->failure) || out_of_time || !rig_begin(rig, one, &outcome->failure))
         return;
-    memcpy(outcome->library, rig->library, sizeof outcome->library);
-    outcome->caveat = rig->caveat;
+    outcome->library = rig->library;
     double run_ns = warm_up(rig, timing.min_ns / timing.rounds / 5, outcome);
     if (is_first)
         rig_poison(rig, 0xff);

@@ -19,8 +19,7 @@ typedef struct Timing {
 typedef struct Outcome {
     Error failure; /* ERROR_LIMIT is a skip */
     Verdict verdict;
-    char library[128];
-    const char *caveat;
+    LibraryNote library;
     double *samples, *rounds;
     size_t sample_count, round_count;
     Summary summary; /* of all samples */
