@@ -1,8 +1,6 @@
 /* Sizes and launches the kernel of mma.cu. */
 #include "bench/matmul/gpu.h"
 
-#include <float.h>
-
 extern const Module matmul_mma_module;
 
 enum { STAGES = 3, LARGEST_SIDE = 128 }; /* as in the kernel */
@@ -11,13 +9,18 @@ enum { STAGES = 3, LARGEST_SIDE = 128 }; /* as in the kernel */
 typedef struct Tiling {
     Type type;
     uint32_t side, depth;
-    uint32_t cost; /* the relative time for an entry, on a full device */
 } Tiling;
 
 static const Tiling tilings[] = {
-    {TYPE_BF16, 128, 32, 100}, {TYPE_BF16, 64, 64, 140}, {TYPE_BF16, 32, 64, 280}, {TYPE_TF32, 128, 16, 100},
-    {TYPE_TF32, 64, 32, 140},  {TYPE_TF32, 32, 32, 280}, {TYPE_F64, 128, 16, 100}, {TYPE_F64, 64, 16, 110},
-    {TYPE_F64, 32, 32, 190},   {TYPE_F32, 128, 16, 100},
+    {TYPE_BF16, 128, 32}, {TYPE_BF16, 64, 64}, {TYPE_BF16, 32, 64}, {TYPE_TF32, 128, 16}, {TYPE_TF32, 64, 32},
+    {TYPE_TF32, 32, 32},  {TYPE_F64, 128, 16}, {TYPE_F64, 64, 16},  {TYPE_F64, 32, 32},   {TYPE_F32, 128, 16},
+};
+
+static const Costs costs[] = {
+    [TYPE_BF16] = {2.5e-4, 0.015, 0.12, 340},
+    [TYPE_TF32] = {1e-3, 0.026, 0.15, 390},
+    [TYPE_F64] = {4.5e-3, 0.012, 0.08, 390},
+    [TYPE_F32] = {1.9e-3, 0.045, 0.12, 380},
 };
 
 typedef struct Mma {
@@ -27,62 +30,18 @@ typedef struct Mma {
     Slices slices;
 } Mma;
 
-static bool has_wide_f64(const Job *job) {
-    return job->problem->type == TYPE_F64 && job->isa >= ISA_SM90;
-}
-
-static uint64_t tile_count(Product product, Tiling tiling) {
-    return size_divide_up(product.m, tiling.side) * size_divide_up(product.n, tiling.side);
-}
-
-static uint64_t shared_bytes(const Job *job, Tiling tiling) {
-    uint64_t size = matmul_is_split(job) ? 2 : type_size(job->problem->type), side = tiling.side;
-    uint64_t piece =
-        side * (tiling.depth + (size == 2 ? 8 : 4)) + tiling.depth * (side + (size == 8 ? 4 : 8));
+static uint64_t shared_bytes(const Job *job, uint64_t side, uint64_t depth) {
+    uint64_t size = matmul_is_split(job) ? 2 : type_size(job->problem->type);
+    uint64_t piece = side * (depth + (size == 2 ? 8 : 4)) + depth * (side + (size == 8 ? 4 : 8));
     return STAGES * (matmul_is_split(job) ? SPLIT_PIECES : 1) * piece * size;
 }
 
 bool matmul_mma_fits(const Job *job) {
     for (size_t i = 0; i < COUNT_OF(tilings); i++)
         if (tilings[i].type == job->problem->type &&
-            shared_bytes(job, tilings[i]) > job->device->info.shared_bytes)
+            shared_bytes(job, tilings[i].side, tilings[i].depth) > job->device->info.shared_bytes)
             return false;
     return true;
-}
-
-static Slices slices_of(const Job *job, Tiling tiling) {
-    enum { LEAST_DEPTH = 384 };
-    return matmul_slices(job, tile_count(matmul_product(job->problem), tiling), tiling.depth,
-                         LEAST_DEPTH / tiling.depth);
-}
-
-/* Larger tiles cost less, but share out less evenly: the busiest multiprocessor decides. Starting a tile and
- * storing it take about as long as twice its side of K. */
-static Tiling choose_tiling(const Job *job) {
-    Tiling best = tilings[0];
-    double least = DBL_MAX;
-    uint64_t units = size_max(job->device->info.units, 1);
-    for (size_t i = 0; i < COUNT_OF(tilings); i++) {
-        Tiling tiling = tilings[i];
-        Slices slices = slices_of(job, tiling);
-        uint64_t side = tiling.side, blocks = tile_count(matmul_product(job->problem), tiling) * slices.count;
-        double time = (double)(size_divide_up(blocks, units) * side * side * tiling.cost) *
-                      (double)(slices.depth + 2 * side);
-        if (tiling.type == job->problem->type && time < least) {
-            best = tiling;
-            least = time;
-        }
-    }
-    if (has_wide_f64(job) && best.side == LARGEST_SIDE)
-        best.depth *= 2;
-    return best;
-}
-
-/* Small tiles also read rows that are not whole vectors, if an element is large enough to copy alone. */
-static Operand operand(Job *job, Tiling tiling, int port) {
-    return tiling.side < LARGEST_SIDE && type_size(tiling.type) >= 4
-               ? matmul_given_operand(job, port)
-               : matmul_tensor_operand(job, port, false);
 }
 
 static void run(Job *job) {
@@ -97,16 +56,46 @@ static void run(Job *job) {
     matmul_slices_add(job, &mma->slices);
 }
 
-void matmul_mma_prepare(Job *job) {
+static Operand operand(Job *job, const Way *way, int port) {
+    return way->copies[port] ? matmul_tensor_operand(job, port, false) : matmul_given_operand(job, port);
+}
+
+static void prepare(Job *job, const Way *way) {
     job->chosen_run = run;
     Mma *mma = job_state(job, sizeof *mma);
-    Tiling tiling = choose_tiling(job);
-    uint64_t tiles = tile_count(matmul_product(job->problem), tiling);
-    mma->kernel = job_kernel(job, &matmul_mma_module, "matmul_mma", "TYPE=%s TILE=%u DEPTH=%u WIDE=%d",
-                             type_macro(tiling.type), tiling.side, tiling.depth, has_wide_f64(job));
-    mma->slices = matmul_slices_prepare(job, slices_of(job, tiling));
-    mma->grid = (Grid){
-        {tiles, mma->slices.count}, {tiling.side == LARGEST_SIDE ? 256 : 128}, shared_bytes(job, tiling)};
-    mma->a = operand(job, tiling, 0);
-    mma->b = operand(job, tiling, 1);
+    mma->kernel = job_kernel(job, way->module, "matmul_mma", "%s", way->set.text);
+    mma->slices = matmul_slices_prepare(job, way->slices);
+    mma->grid =
+        (Grid){{way->tiles, way->slices.count}, {way->threads}, shared_bytes(job, way->width, way->depth)};
+    mma->a = operand(job, way, 0);
+    mma->b = operand(job, way, 1);
+}
+
+static Way way_of(const Job *job, Tiling tiling) {
+    bool is_small = tiling.side < LARGEST_SIDE, is_wide = tiling.type == TYPE_F64 && job->isa >= ISA_SM90;
+    uint32_t depth = is_wide && !is_small ? 2 * tiling.depth : tiling.depth;
+    Way way = {prepare,
+               &matmul_mma_module,
+               label_printf("TYPE=%s TILE=%u DEPTH=%u WIDE=%d", type_macro(tiling.type), tiling.side, depth,
+                            is_wide),
+               costs[tiling.type],
+               .height = tiling.side,
+               .width = tiling.side,
+               .depth = depth,
+               .threads = is_small ? 128 : 256,
+               .resident = is_small                        ? 3
+                           : matmul_is_plain(job->problem) ? 1
+                                                           : 2,
+               .cluster = 1};
+    /* Small tiles also read rows that are not whole vectors, if an element is large enough to copy alone. */
+    bool reads_any_row = is_small && type_size(tiling.type) >= 4;
+    for (int port = 0; port < 2; port++)
+        way.copies[port] = matmul_is_split(job) || (matmul_is_ragged(job, port) && !reads_any_row);
+    return way;
+}
+
+void matmul_consider_mma(const Job *job, Way *best) {
+    for (size_t i = 0; i < COUNT_OF(tilings); i++)
+        if (tilings[i].type == job->problem->type)
+            matmul_consider(job, way_of(job, tilings[i]), best);
 }

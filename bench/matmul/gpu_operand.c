@@ -11,6 +11,10 @@ Operand matmul_given_operand(const Job *job, int port) {
     return (Operand){job->inputs[port], rows, columns, .input = job->inputs[port], rows, columns};
 }
 
+bool matmul_is_ragged(const Job *job, int port) {
+    return matmul_given_operand(job, port).columns * type_size(job->problem->type) % VECTOR_BYTES != 0;
+}
+
 Operand matmul_operand(Job *job, int port, bool transposed, uint64_t height_multiple) {
     Operand operand = matmul_given_operand(job, port);
     size_t size = type_size(job->problem->type);

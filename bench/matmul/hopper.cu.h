@@ -58,10 +58,10 @@ DEVICE void box_broadcast(u32 to, const TensorMap *map, u32 x, u32 y, u32 plane,
         : "memory");
 }
 
-DEVICE void box_store(const TensorMap *map, u32 x, u32 y, u32 from) {
+DEVICE void box_store(const TensorMap *map, u32 x, u32 y, u32 plane, u32 from) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];\n"
                  "cp.async.bulk.commit_group;" ::"l"(map),
-                 "r"(x), "r"(y), "r"(0), "r"(from)
+                 "r"(x), "r"(y), "r"(plane), "r"(from)
                  : "memory");
 }
 

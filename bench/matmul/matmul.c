@@ -19,16 +19,21 @@ void matmul_use_tensor_f64(const Problem *problem, const DeviceInfo *device, Wor
         work->arithmetic.ceiling = CEILING_TENSOR_F64;
 }
 
+/* On a Hopper card, as tests/unit/test_matmul_choice.c checks. */
+#define EVERY_GPU_KERNEL                                                                                     \
+    "1,7x3x4200,7x7x328,67x67x1000,260x1020x40,14x260x1000,30x260x1000,2900x520x24,1540x67x9,9001x14x9,"     \
+    "708x131x2000,67x9001x40,520x520x2000,708x2900x100,1020x4000x100,708x1540x520"
+
 static Sizes sizes(const Problem *problem, bool is_gpu) {
     (void)problem;
     if (is_gpu)
         return (Sizes){
             .size = "4096",
             .shmoo = "64:8192",
-            .verify = "0,1,2,31,33,127,128,129,255,257,1x1000x7,1000x1x7,3x5x10007,264x520x136,1024,1031,"
-                      "4000x2040x328,70001x3x5,3x70001x5,67x45x4099,700x708x1000",
-            .verify_quick =
-                "1,33x17x9,129x131x67,256,264x520x136,1000x1020x24,2000x2040x40,7x3x4200,40x35x2000",
+            .verify =
+                "0,2,31,33,127,128,129,255,257,1x1000x7,1000x1x7,3x5x10007,1024,1031,70001x3x5,3x70001x5,"
+                "67x45x4099,300x131x4099,2300x2310x400,4000x2040x328," EVERY_GPU_KERNEL,
+            .verify_quick = EVERY_GPU_KERNEL,
             .verify_huge = "65600x65600x8",
         };
     return (Sizes){
@@ -111,9 +116,9 @@ static const Variant variants[] = {
     {"tuned", "16-byte accesses, up to 16 x 8 entries per thread, and double buffering", ON_OPENCL, 0,
      matmul_gpu_tuned_prepare, job_run_chosen, .applies = matmul_is_plain},
     {"tuned", "16 x 8 entries per thread and double buffering for f32; tensor cores for the other types",
-     ON_CUDA, VARIANT_ISA, matmul_cuda_tuned_prepare, job_run_chosen, .adjust_work = matmul_use_tensor_f64},
+     ON_CUDA, VARIANT_ISA, matmul_gpu_tuned_prepare, job_run_chosen, .adjust_work = matmul_use_tensor_f64},
     {"emulated", "f32 on the tensor cores, as six products of bf16 pieces", ON_CUDA, VARIANT_ISA,
-     matmul_tensor_prepare, job_run_chosen, .applies = matmul_can_emulate,
+     matmul_emulated_prepare, job_run_chosen, .applies = matmul_can_emulate,
      .adjust_work = matmul_use_emulation},
 
     /* Libraries. */

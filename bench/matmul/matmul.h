@@ -44,6 +44,6 @@ void matmul_gpu_naive_prepare(Job *job), matmul_gpu_coalesced_prepare(Job *job);
 void matmul_gpu_shared_prepare(Job *job), matmul_gpu_registers_prepare(Job *job);
 void matmul_gpu_rung_run(Job *job);
 /* These choose their kernels, for job_run_chosen. */
-void matmul_gpu_tuned_prepare(Job *job), matmul_cuda_tuned_prepare(Job *job), matmul_tensor_prepare(Job *job);
+void matmul_gpu_tuned_prepare(Job *job), matmul_emulated_prepare(Job *job);
 bool matmul_can_emulate(const Problem *problem);
 void matmul_use_emulation(const Problem *problem, const DeviceInfo *device, Work *work);

@@ -94,47 +94,39 @@ DEVICE void copy_stage(Element *stage, Matrix a, Matrix b, u64 top, u64 left, u6
     asm volatile("cp.async.commit_group;" ::: "memory");
 }
 
-#if TYPE == BF16 || TYPE == F32
+DEVICE Register rounded(Register bits) {
+    /* The tf32 instruction drops the low 13 bits, so half a unit ahead of that rounds to nearest. */
+    return TYPE == TF32 ? bits + 0x1000 : bits;
+}
 
 DEVICE void read_a(Register (&a)[4], const Element *corner, u32 lane) {
+#if TYPE == F64
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        a[i] = corner[(lane / 4 + i % 2 * 8) * A_PITCH + lane % 4 + i / 2 * 4];
+#else
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
                  : "=r"(a[0]), "=r"(a[1]), "=r"(a[2]), "=r"(a[3])
-                 : "r"(shared_address(corner + lane % 16 * A_PITCH + lane / 16 * 8))
+                 : "r"(shared_address(corner + lane % 16 * A_PITCH + lane / 16 * LANES))
                  : "memory");
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        a[i] = rounded(a[i]);
+#endif
 }
 
 DEVICE void read_b(Register (&b)[2], const Element *corner, u32 lane) {
+#if TYPE == BF16 || TYPE == F32
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0,%1}, [%2];"
                  : "=r"(b[0]), "=r"(b[1])
                  : "r"(shared_address(corner + lane % 16 * B_PITCH))
                  : "memory");
-}
-
 #else
-
-DEVICE Register to_register(Element value) {
-#if TYPE == TF32
-    u32 rounded;
-    asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(rounded) : "f"(value));
-    return rounded;
-#else
-    return value;
-#endif
-}
-
-DEVICE void read_a(Register (&a)[4], const Element *corner, u32 lane) {
-    UNROLL
-    for (int i = 0; i < 4; i++)
-        a[i] = to_register(corner[(lane / 4 + i % 2 * 8) * A_PITCH + lane % 4 + i / 2 * 4]);
-}
-
-DEVICE void read_b(Register (&b)[2], const Element *corner, u32 lane) {
     UNROLL
     for (int i = 0; i < 2; i++)
-        b[i] = to_register(corner[(lane % 4 + i * 4) * B_PITCH + lane / 4]);
-}
-
+        b[i] = rounded(((const Register *)corner)[(lane % 4 + i * 4) * B_PITCH + lane / 4]);
 #endif
+}
 
 #define OPERANDS(sum, factor)                                                                                \
     " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" : sum(d[0]),                                    \

@@ -3,22 +3,9 @@
  * K is then cut into slices, one for each BLOCK_Y, and each slice's product goes to a C of its own. They are
  * added in a fixed order, so the answer repeats bit for bit. */
 // sets: TYPE=F32,F64,BF16
+#include "bench/matmul/element.cl.h"
 
-#if TYPE == F64
-typedef f64 Real;
-#else
-typedef f32 Real;
-#endif
-
-#if TYPE == BF16 /* CUDA alone */
-typedef u16 Element;
-#define WIDEN(element) __uint_as_float((u32)(element) << 16)
-#else
-typedef Real Element;
-#define WIDEN(element) (element)
-#endif
-
-/* gpu_slices.c agrees. */
+/* gpu_slices.c and gpu_narrow.c agree. */
 enum { THREADS = 128, THIN_ROWS = 4, THIN_COLUMNS = 4, THIN_LOADS = 4 };
 
 /* A block adds up `width` entries, so THREADS / `width` threads share the slices of each. */

@@ -27,7 +27,7 @@ typedef double2 Vector;
 
 /* Widths are of a tile's rows, in vectors. */
 enum {
-    ACROSS = 16, /* gpu.c agrees */
+    ACROSS = 16, /* gpu_tuned.c agrees */
     THREADS = DOWN * ACROSS,
     RESIDENT = THREADS > 128 ? 1
                : TYPE == F64 ? 2

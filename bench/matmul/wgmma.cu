@@ -7,9 +7,9 @@
  *
  * The tf32 instruction wants both operands contiguous in K, so for it B comes transposed. */
 // cuda: 90a
-// sets: TYPE=BF16,TF32 TILE_N=256 CLUSTER=2
-// sets: TYPE=F32 TILE_N=128 CLUSTER=2
-// sets: TYPE=BF16,TF32,F32 TILE_N=128 CLUSTER=1
+// sets: TYPE=BF16,TF32 TILE_N=192,256 CLUSTER=2
+// sets: TYPE=BF16,TF32,F32 TILE_N=128 CLUSTER=1,2
+// sets: TYPE=BF16,TF32 TILE_N=64 CLUSTER=1
 
 #include "bench/matmul/hopper.cu.h"
 #include "bench/matmul/tensor.cu.h"
@@ -70,9 +70,11 @@ struct Tiles {
     }
 };
 
-DEVICE void load_stage(Ring ring, const TensorMap *a, const TensorMap *b, uint2 corner, u32 done) {
+/* A's box has just its `rows` if they are less than a tile, since reading zeros is slow. What the other rows
+ * of the stage hold reaches only sums that are never stored. */
+DEVICE void load_stage(Ring ring, const TensorMap *a, const TensorMap *b, uint2 corner, u32 rows, u32 done) {
     barrier_wait(ring.empty(), ring.parity ^ 1);
-    barrier_expect(ring.full(), STAGE_BYTES);
+    barrier_expect(ring.full(), PIECES * (rows + TILE_N) * ROW_BYTES);
     UNROLL
     for (u32 piece = 0; piece < PIECES; piece++) {
         u32 to = ring.data() + piece * PIECE_BYTES;
@@ -83,7 +85,7 @@ DEVICE void load_stage(Ring ring, const TensorMap *a, const TensorMap *b, uint2 
             u32 x = TYPE == TF32 ? done : column, y = TYPE == TF32 ? column : done;
             if (CLUSTER == 1)
                 box_load(to + A_BYTES + box * BOX_BYTES, b, x, y, piece, ring.full());
-            else
+            else if (box < TILE_N / BOX_N)
                 box_broadcast(to + A_BYTES + box * BOX_BYTES, b, x, y, piece, ring.full(),
                               (1 << CLUSTER) - 1);
         }
@@ -96,27 +98,41 @@ DEVICE u64 describe(u32 address, u32 row_bytes, u32 leap) {
     return (address & 0x3ffff) >> 4 | leap >> 4 << 16 | eight_rows >> 4 << 32 | swizzle << 62;
 }
 
+#define FIRST_32                                                                                             \
+    "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27," \
+    "%28,%29,%30,%31"
 #define FIRST_64                                                                                             \
-    "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,"     \
-    "%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,%48,%49,%50,"       \
-    "%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
-#define SECOND_64                                                                                            \
-    "%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79,%80,%81,%82,%83,%84,%85,%86,%87,"       \
-    "%88,%89,%90,%91,%92,%93,%94,%95,%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,"     \
-    "%110,%111,%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
+    FIRST_32 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,%54," \
+             "%55,%56,%57,%58,%59,%60,%61,%62,%63"
+#define FIRST_96                                                                                             \
+    FIRST_64 ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79,%80,%81,%82,%83,%84,%85,%86," \
+             "%87,%88,%89,%90,%91,%92,%93,%94,%95"
+#define FIRST_128                                                                                            \
+    FIRST_96 ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,%112,%113,%114,%" \
+             "115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 #define SUMS_4(i) "+f"(d[i]), "+f"(d[(i) + 1]), "+f"(d[(i) + 2]), "+f"(d[(i) + 3])
 #define SUMS_16(i) SUMS_4(i), SUMS_4((i) + 4), SUMS_4((i) + 8), SUMS_4((i) + 12)
-#define SUMS_64(i) SUMS_16(i), SUMS_16((i) + 16), SUMS_16((i) + 32), SUMS_16((i) + 48)
+#define SUMS_32(i) SUMS_16(i), SUMS_16((i) + 16)
 
-#if TILE_N == 128
-#define ALL_SUMS SUMS_64(0)
+#if TILE_N == 64
+#define ALL_SUMS SUMS_32(0)
+#define SHAPE "m64n64"
+#define OPERANDS "{" FIRST_32 "}, %32, %33"
+#define ADDS "%34"
+#elif TILE_N == 128
+#define ALL_SUMS SUMS_32(0), SUMS_32(32)
 #define SHAPE "m64n128"
 #define OPERANDS "{" FIRST_64 "}, %64, %65"
 #define ADDS "%66"
+#elif TILE_N == 192
+#define ALL_SUMS SUMS_32(0), SUMS_32(32), SUMS_32(64)
+#define SHAPE "m64n192"
+#define OPERANDS "{" FIRST_96 "}, %96, %97"
+#define ADDS "%98"
 #else
-#define ALL_SUMS SUMS_64(0), SUMS_64(64)
+#define ALL_SUMS SUMS_32(0), SUMS_32(32), SUMS_32(64), SUMS_32(96)
 #define SHAPE "m64n256"
-#define OPERANDS "{" FIRST_64 "," SECOND_64 "}, %128, %129"
+#define OPERANDS "{" FIRST_128 "}, %128, %129"
 #define ADDS "%130"
 #endif
 
@@ -208,18 +224,20 @@ DEVICE void send_sums(const TensorMap *c, u32 top, u32 left, u32 trays, const f3
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
         __syncwarp();
         if (lane == 0)
-            box_store(c, left + part * TRAY_N, top, tray);
+            box_store(c, left + part * TRAY_N, top, BLOCK_Y, tray);
     }
 }
 
-/* `c_map` is used if C is `mapped`, which takes rows of whole 16-byte vectors. */
+/* `c_map` is used if C is `mapped`, which takes rows of whole 16-byte vectors. BLOCK_Y is the slice of K
+ * (slices.cl). */
 KERNEL BOUNDS(3 * GROUP, 1) void matmul_wgmma(const __grid_constant__ TensorMap a_map,
                                               const __grid_constant__ TensorMap b_map,
                                               const __grid_constant__ TensorMap c_map, f32 *c, u32 m, u32 n,
-                                              u32 k, u32 mapped) {
+                                              u32 k, u32 slice_depth, u32 mapped) {
     SHARED_OPEN(u8, shared);
     Ring ring = {(shared_address(shared) + 1023) & ~1023U}; /* swizzles repeat every 1024 bytes */
     Tiles tiles = {BLOCK_X / CLUSTER, (m - 1) / (CLUSTER * TILE_M) + 1, (n - 1) / TILE_N + 1};
+    u32 begin = BLOCK_Y * slice_depth, end = min(begin + slice_depth, k);
     if (THREAD_X < STAGES) {
         Ring own = {ring.base, THREAD_X};
         barrier_create(own.full(), 1);
@@ -234,8 +252,8 @@ KERNEL BOUNDS(3 * GROUP, 1) void matmul_wgmma(const __grid_constant__ TensorMap 
         asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
         while (THREAD_X == 32 * CONSUMER_WARPS && tiles.remain()) {
             uint2 corner = tiles.take();
-            for (u32 done = 0; done < k; done += DEPTH, ring.advance())
-                load_stage(ring, &a_map, &b_map, corner, done);
+            for (u32 done = begin; done < end; done += DEPTH, ring.advance())
+                load_stage(ring, &a_map, &b_map, corner, min(m, (u32)TILE_M), done);
         }
     } else {
         asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
@@ -243,14 +261,14 @@ KERNEL BOUNDS(3 * GROUP, 1) void matmul_wgmma(const __grid_constant__ TensorMap 
             uint2 corner = tiles.take();
             u32 top = corner.y + warp * 16;
             f32 sums[SUMS] = {};
-            multiply_tile(sums, ring, warp / 4, k);
+            multiply_tile(sums, ring, warp / 4, end - begin);
             if (mapped) {
                 send_sums(&c_map, top, corner.x, ring.base + TRAYS_START + warp * 2 * TRAY_BYTES, sums);
             } else {
                 UNROLL
                 for (int i = 0; i < SUMS; i += 4)
-                    store_sums(c, m, n, top + THREAD_X % 32 / 4, corner.x + 2 * i + THREAD_X % 4 * 2,
-                               sums + i);
+                    store_sums(c + (u64)BLOCK_Y * m * n, m, n, top + THREAD_X % 32 / 4,
+                               corner.x + 2 * i + THREAD_X % 4 * 2, sums + i);
             }
         }
         box_wait_stores<0>();

@@ -5,8 +5,8 @@ import os
 import numpy as np
 import pytest
 
-# For cuBLAS, whose workspace is past the usual cap.
-ROOMY = ["--max-memory=200M", "--no-ceilings"]
+# For cuBLAS, whose workspace is past the usual cap. On a busy GPU the usual time limit would skip large sizes.
+ROOMY = ["--max-memory=200M", "--max-time=30", "--no-ceilings"]
 
 HOST = ["--backend=cpu", "--variant=tuned"]
 

@@ -1,0 +1,15 @@
+/* For kernels that read A and B as they are stored, as Elements, and multiply them as Reals. */
+
+#if TYPE == F64
+typedef f64 Real;
+#else
+typedef f32 Real;
+#endif
+
+#if TYPE == BF16 /* CUDA alone */
+typedef u16 Element;
+#define WIDEN(element) __uint_as_float((u32)(element) << 16)
+#else
+typedef Real Element;
+#define WIDEN(element) (element)
+#endif

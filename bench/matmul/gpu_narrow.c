@@ -1,0 +1,81 @@
+/* Sizes and launches the kernels that read A and B where they lie: narrow.cl's, and the thin one of
+ * slices.cl. */
+#include "bench/matmul/gpu.h"
+
+extern const Module matmul_narrow_module, matmul_slices_module;
+
+enum { THREADS = 128, DEPTH = 32, THIN_ROWS = 4, THIN_COLUMNS = 4, THIN_LOADS = 4 }; /* as in the kernels */
+
+/* A define-set of narrow.cl. */
+typedef struct Tiling {
+    uint32_t down, rows;
+    bool has_bf16;
+} Tiling;
+
+static const Tiling tilings[] = {{64, 2, true}, {4, 2, true}, {32, 4}, {16, 2},
+                                 {16, 4},       {8, 8},       {4, 4},  {4, 8, true}};
+
+static const Costs costs = {5.7e-3, 0.042, 0.035, 650};
+
+typedef struct Narrow {
+    Kernel *kernel;
+    Grid grid;
+    Slices slices;
+} Narrow;
+
+static void run(Job *job) {
+    const Narrow *narrow = job->state;
+    Product product = matmul_product(job->problem);
+    JOB_LAUNCH(job, narrow->kernel, narrow->grid, ARG_SPAN(job->inputs[0]), ARG_SPAN(job->inputs[1]),
+               ARG_SPAN(matmul_slices_target(job, &narrow->slices)), ARG_U64(product.m), ARG_U64(product.n),
+               ARG_U64(product.k), ARG_U64(narrow->slices.depth));
+    matmul_slices_add(job, &narrow->slices);
+}
+
+static void prepare_launch(Job *job, Kernel *kernel, uint64_t tiles, Slices slices) {
+    job->chosen_run = run;
+    Narrow *narrow = job_state(job, sizeof *narrow);
+    *narrow = (Narrow){kernel, {{tiles, slices.count}, {THREADS}}, matmul_slices_prepare(job, slices)};
+}
+
+static void prepare(Job *job, const Way *way) {
+    prepare_launch(job, job_kernel(job, way->module, "matmul_narrow", "%s", way->set.text), way->tiles,
+                   way->slices);
+}
+
+void matmul_consider_narrow(const Job *job, Way *best) {
+    Type type = job->problem->type;
+    if (type == TYPE_F64 || job->device->info.max_block < THREADS)
+        return;
+    for (const Tiling *tiling = tilings; tiling < tilings + COUNT_OF(tilings); tiling++) {
+        Way way = {
+            prepare,
+            &matmul_narrow_module,
+            label_printf("TYPE=%s DOWN=%u ROWS=%u", matmul_stored_type(job), tiling->down, tiling->rows),
+            costs,
+            .height = tiling->down * tiling->rows,
+            .width = 4 * THREADS / tiling->down,
+            .depth = DEPTH,
+            .threads = THREADS,
+            .resident = 4,
+            .cluster = 1};
+        if (type != TYPE_BF16 || tiling->has_bf16)
+            matmul_consider(job, way, best);
+    }
+}
+
+bool matmul_is_thin(const Job *job) {
+    Product product = matmul_product(job->problem);
+    return product.n <= THIN_COLUMNS && product.k >= THREADS && job->device->info.max_block >= THREADS;
+}
+
+void matmul_thin_prepare(Job *job) {
+    enum { TURN = THIN_LOADS * THREADS, LEAST_DEPTH = 4 * TURN, RESIDENT = 3 };
+    Product product = matmul_product(job->problem);
+    uint64_t blocks = size_divide_up(product.m, THIN_ROWS);
+    uint64_t slices =
+        size_min(RESIDENT * (uint64_t)job->device->info.units / blocks, product.k / LEAST_DEPTH);
+    prepare_launch(job,
+                   job_kernel(job, &matmul_slices_module, "matmul_thin", "TYPE=%s", matmul_stored_type(job)),
+                   blocks, matmul_slices(job, slices, TURN));
+}
