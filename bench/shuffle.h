@@ -4,6 +4,8 @@
 
 #include "bench/simd.h"
 
+#include <string.h>
+
 #if SIMD_BYTES == 64
 #define LANES_OF_F32 16
 #define LANES_OF_F64 8
@@ -56,4 +58,29 @@ SIMD_INLINE WordVector words_permute(WordVector words, WordVector sources) {
 #endif
 }
 
+/* How many neighbouring vectors words_gather reaches in one step. */
+enum { GATHERED_VECTORS = SIMD_BYTES == 64 ? 2 : 1 };
+
+SIMD_INLINE WordVector words_gather(const WordVector words[GATHERED_VECTORS], WordVector sources) {
+#if SIMD_BYTES == 64
+    return (WordVector)_mm512_permutex2var_epi32((__m512i)words[0], (__m512i)sources, (__m512i)words[1]);
+#else
+    return words_permute(words[0], sources);
 #endif
+}
+
+#endif
+
+/* A memcpy of whole words, and of less than two vectors. Masked moves save AVX-512 the call. */
+SIMD_INLINE void words_copy_few(void *to, const void *from, size_t bytes) {
+#if SIMD_BYTES == 64
+    for (size_t half = 0; half < 2; half++) {
+        __mmask16 present = (__mmask16)(((1U << bytes / 4) - 1) >> 16 * half);
+        _mm512_mask_storeu_epi32(
+            (void *)simd_address_after(to, half * SIMD_BYTES), present,
+            _mm512_maskz_loadu_epi32(present, simd_address_after(from, half * SIMD_BYTES)));
+    }
+#else
+    memcpy(to, from, bytes);
+#endif
+}

@@ -12,6 +12,17 @@ enum {
     COST_OF_RAGGED_SPLIT = 160,
 };
 
+/* Rough cycles, for choosing among the ways to transform a few short rows. */
+enum {
+    CYCLES_OF_FIRST_HALF = 10,  /* a step of multiply_columns */
+    CYCLES_OF_SECOND_HALF = 24, /* the rest of STEP_SHORT_ROWS, for a vector of points */
+    CYCLES_OF_LANES = 32,       /* the same with a lane for each row */
+    CYCLES_OF_SPLIT = 64,       /* and with split rows, or twice this if they split unevenly */
+};
+
+/* It stays in the first-level cache, with its roots. */
+enum { LONGEST_SECOND_HALF = 112 };
+
 /* Complex rows that lie one after another. */
 typedef struct Rows {
     const void *from;
@@ -56,12 +67,17 @@ static uint64_t balanced_factor(uint64_t length) {
     return factor;
 }
 
+/* Whether the halves of a split row fill whole vectors. A length that does not split is padded to one that
+ * does. */
+static bool splits_evenly(const Plan *plan, uint64_t length) {
+    uint64_t lanes = plan->kernels->lanes, height = balanced_factor(length);
+    return height < SMALLEST_FACTOR || (height % lanes == 0 && 2 * (length / height) % lanes == 0);
+}
+
 /* Whether each row gets one lane, even if most lanes then stay idle. */
 static bool is_direct(const Plan *plan, uint64_t count, uint64_t length) {
-    uint64_t lanes = plan->kernels->lanes, height = balanced_factor(length);
-    /* A length that does not split is padded to one that does. */
-    bool is_even = height < SMALLEST_FACTOR || (height % lanes == 0 && 2 * (length / height) % lanes == 0);
-    uint64_t splitting = count * (is_even ? COST_OF_EVEN_SPLIT : COST_OF_RAGGED_SPLIT);
+    uint64_t lanes = plan->kernels->lanes;
+    uint64_t splitting = count * (splits_evenly(plan, length) ? COST_OF_EVEN_SPLIT : COST_OF_RAGGED_SPLIT);
     return length < SHORTEST_SPLIT ||
            (length <= LONGEST_DIRECT && (2 * count > lanes || (count > 1 && splitting > length)));
 }
@@ -81,6 +97,40 @@ static void add_split_rows(Plan *plan, Rows rows) {
                   .scale = 1};
     fft_plan_long_roots(plan, add_lines(plan, first, height));
     add_columns(plan, rows.to, rows.count, width, height, rows.is_inverse, rows.scale);
+}
+
+/* For a point in STEP_SHORT_ROWS, with `height` bins in the first half and `width` in the second. */
+static double short_row_cost(const Plan *plan, uint64_t height, uint64_t width) {
+    uint64_t column_groups = width < COLUMNS_AT_ONCE ? width : size_divide_up(width, COLUMNS_AT_ONCE);
+    uint64_t cycles = column_groups * height * CYCLES_OF_FIRST_HALF + width * CYCLES_OF_SECOND_HALF;
+    return (double)(size_divide_up(height, plan->kernels->lanes) * cycles) / (double)(height * width);
+}
+
+/* The height at which STEP_SHORT_ROWS costs the least, or 0 if it loses to a lane for each row, or to
+ * splitting. */
+static uint64_t short_row_height(const Plan *plan, uint64_t count, uint64_t length) {
+    uint64_t best = 0;
+    double least = CYCLES_OF_LANES / (double)count;
+    if (length >= SHORTEST_SPLIT)
+        least = fmin(least,
+                     (splits_evenly(plan, length) ? 1 : 2) * CYCLES_OF_SPLIT / (double)plan->kernels->lanes);
+    for (uint64_t height = 2; height <= LARGEST_RADIX && 2 * count <= plan->kernels->lanes; height++) {
+        if (length % height == 0 && length / height <= LONGEST_SECOND_HALF &&
+            short_row_cost(plan, height, length / height) < least) {
+            best = height;
+            least = short_row_cost(plan, height, length / height);
+        }
+    }
+    return best;
+}
+
+static void add_short_rows(Plan *plan, Rows rows, uint64_t height) {
+    Step *step = add_lines(plan,
+                           (Step){STEP_SHORT_ROWS, rows.from, rows.to, rows.count, height,
+                                  .in = {rows.length}, .is_inverse = rows.is_inverse, .scale = rows.scale},
+                           rows.length / height);
+    fft_plan_long_roots(plan, step);
+    fft_plan_matrix(plan, step);
 }
 
 static void add_multiply(Plan *plan, Rows rows, uint64_t from_length, const void *factors) {
@@ -105,7 +155,10 @@ static void add_convolved_rows(Plan *plan, Rows rows) {
 
 static void add_rows(Plan *plan, Rows rows) {
     Strides strides = {0, rows.length, 1};
-    if (is_direct(plan, rows.count, rows.length))
+    uint64_t height = short_row_height(plan, rows.count, rows.length);
+    if (height)
+        add_short_rows(plan, rows, height);
+    else if (is_direct(plan, rows.count, rows.length))
         add_lines(plan,
                   (Step){STEP_LINES, rows.from, rows.to, 1, rows.count, strides, strides,
                          .is_inverse = rows.is_inverse, .scale = rows.scale},

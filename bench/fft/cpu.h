@@ -10,6 +10,9 @@
 /* A length with a larger prime factor than LARGEST_RADIX goes through Bluestein's convolution. */
 enum { LARGEST_RADIX = 61, MOST_STAGES = 32, MOST_STEPS = 20 };
 
+/* In STEP_SHORT_ROWS: enough sums to keep the multiply-add units busy. */
+enum { COLUMNS_AT_ONCE = 4 };
+
 /* Here and below, a `void *` table holds interleaved complex numbers of the plan's type. */
 typedef struct Stage {
     uint64_t radix, span; /* a butterfly takes `radix` points that lie `span` apart */
@@ -37,6 +40,7 @@ typedef struct Strides {
 
 typedef enum StepKind {
     STEP_LINES,
+    STEP_SHORT_ROWS,
     /* The filter finds the low frequencies, and subtracts them from the image. They lie in the first `bins`
      * columns of the rows' spectra, so no other column is stored or transformed. */
     STEP_LOW_ROWS,
@@ -64,6 +68,10 @@ typedef struct Step {
      * parts.
      */
     const void *group_roots, *lane_roots;
+    /* STEP_SHORT_ROWS does both halves. Its lines are the bins of the first half, which is a product with
+     * this matrix: [vector of lines][lines], laid out like lane_roots. The roots above come before the second
+     * half. */
+    const void *matrix;
     const void *factors; /* for STEP_MULTIPLY: one for each of the `bins` elements before the zero padding */
     uint64_t bins;
     const Transform *transform;
@@ -112,6 +120,7 @@ const void *fft_plan_chirp(const Plan *plan, uint64_t length, bool is_inverse);
 const void *fft_plan_response(const Plan *plan, uint64_t length, bool is_inverse);
 /* Sets the roots of `step`, whose lines are the columns of one long line. */
 void fft_plan_long_roots(const Plan *plan, Step *step);
+void fft_plan_matrix(const Plan *plan, Step *step);
 
 /* cpu.c: one forward transform in fp64, run at once, for making tables. */
 void fft_plan_transform_now(const Plan *plan, const Complex *from, Complex *to, uint64_t length);

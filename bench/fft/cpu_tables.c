@@ -132,6 +132,26 @@ const Line *fft_plan_line(const Plan *plan, uint64_t length) {
     return line;
 }
 
+/* Point `index` of `table` gets the roots of `whole` to `power` times each line from `first` on. */
+static void set_lane_roots(const Plan *plan, void *table, uint64_t index, uint64_t first, uint64_t power,
+                           uint64_t whole, bool is_inverse) {
+    uint64_t lanes = plan->kernels->lanes;
+    for (uint64_t lane = 0; lane < lanes; lane++) {
+        Complex root = directed_root((first + fft_line_of_lane(lane, lanes)) * power, whole, is_inverse);
+        fft_set_value(plan->type, table, 2 * index * lanes + lane, root.re);
+        fft_set_value(plan->type, table, (2 * index + 1) * lanes + lane, root.im);
+    }
+}
+
+void fft_plan_matrix(const Plan *plan, Step *step) {
+    uint64_t lanes = plan->kernels->lanes, points = size_divide_up(step->lines, lanes) * step->lines;
+    void *matrix = fft_plan_memory(plan, points * lanes);
+    for (uint64_t i = 0; matrix && i < points; i++)
+        set_lane_roots(plan, matrix, i, i / step->lines * lanes, i % step->lines, step->lines,
+                       step->is_inverse);
+    step->matrix = matrix;
+}
+
 void fft_plan_long_roots(const Plan *plan, Step *step) {
     uint64_t lanes = plan->kernels->lanes, groups = size_divide_up(step->lines, lanes);
     uint64_t length = step->line->length, whole = length * step->lines;
@@ -141,11 +161,7 @@ void fft_plan_long_roots(const Plan *plan, Step *step) {
         for (uint64_t group = 0; group < groups; group++)
             fft_set_complex(plan->type, group_roots, group * length + k,
                             directed_root(group * lanes * k, whole, step->is_inverse));
-        for (uint64_t lane = 0; lane < lanes; lane++) {
-            Complex root = directed_root(fft_line_of_lane(lane, lanes) * k, whole, step->is_inverse);
-            fft_set_value(plan->type, lane_roots, 2 * k * lanes + lane, root.re);
-            fft_set_value(plan->type, lane_roots, (2 * k + 1) * lanes + lane, root.im);
-        }
+        set_lane_roots(plan, lane_roots, k, 0, k, whole, step->is_inverse);
     }
     step->group_roots = group_roots;
     step->lane_roots = lane_roots;

@@ -102,8 +102,9 @@ static __attribute__((noinline)) void TYPED(read_columns)(Point *to, const Real 
     Point padded = {0};
     for (uint64_t j = 0; j < length; j++, from += stride) {
         TYPED(prefetch_row)(from, stride);
-        const Vector *row =
-            columns == LANES ? (const void *)from : memcpy(&padded, from, 2 * columns * sizeof(Real));
+        if (columns < LANES)
+            words_copy_few(&padded, from, 2 * columns * sizeof(Real));
+        const Vector *row = columns < LANES ? (const void *)&padded : (const void *)from;
         Vector re = row[0], im = row[1];
         EXCHANGE(re, im, 1);
         to[j] = (Point){re, im};
@@ -121,7 +122,7 @@ static __attribute__((noinline)) void TYPED(write_columns)(Real *to, uint64_t st
             *(Vector *)to = low;
             *(Vector *)(to + LANES) = high;
         } else {
-            memcpy(to, &(Point){low, high}, 2 * columns * sizeof(Real));
+            words_copy_few(to, &(Point){low, high}, 2 * columns * sizeof(Real));
         }
     }
 }
