@@ -64,8 +64,13 @@ static Tile row_tile(const Plan *plan, const char *kind, Transform shape, uint64
     return tile.set && lines % tile.lines == 0 ? tile : (Tile){0};
 }
 
+/* Larger prime factors cost as many terms for each point, which only a small image's six saved launches
+ * repay. */
 static bool is_one_mixed_pass(const Plan *plan, uint64_t length) {
-    return mixed_split(length, 1, &length) && mixed_fits(plan, length, 1);
+    enum { MOST_LEFTOVER = 127, MOST_TERMS = 1 << 23 };
+    uint64_t leftover = mixed_leftover(length);
+    return leftover <= MOST_LEFTOVER && (leftover - 1) * plan->job->problem->elements <= MOST_TERMS &&
+           mixed_fits(plan, length, 1);
 }
 
 /* The three passes of pairs.cl.h. False if a block cannot transform a whole row, or a whole column. */

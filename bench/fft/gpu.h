@@ -33,6 +33,9 @@ typedef struct Plan {
 typedef struct Axis {
     uint64_t outer, length, inner;
     bool inverse; /* and scaled by 1 / length */
+    /* Unless empty, a factor for each point that the input has, before it is padded to `length`; and for each
+     * that the output keeps. */
+    Span given_factors, kept_factors;
 } Axis;
 
 /* ---- gpu_plan.c ---- */
@@ -75,6 +78,8 @@ Span tile_roots(Plan *plan, uint64_t length);
 
 /* Splits `length` into the `lengths` of that many passes. False if it has a prime factor over 13. */
 bool mixed_split(uint64_t length, int passes, uint64_t lengths[]);
+/* What is left of `length` without its prime factors up to 13. */
+uint64_t mixed_leftover(uint64_t length);
 /* Whether a block can hold that many lines. */
 bool mixed_fits(const Plan *plan, uint64_t length, uint64_t lines);
 /* An entry of the table that mixed.cl describes. The context is a Pass's `radices`. */

@@ -1,7 +1,7 @@
 /* Plans the transforms along one axis as the fewest passes that the device allows (see pass.h). */
 #include "bench/fft/gpu.h"
 
-enum { MOST_PASSES = 32, SECTOR_BYTES = 32 };
+enum { MOST_PASSES = 32, SECTOR_BYTES = 32, LONG_LINE_BYTES = 64 << 10 };
 
 static uint64_t points_of(Axis axis) {
     return axis.outer * axis.length * axis.inner;
@@ -65,6 +65,42 @@ static bool add_tiles(Plan *plan, Axis axis, int passes) {
 
 /* ---- Small prime factors, in shared memory ---- */
 
+static uint64_t entries_of(const Plan *plan, Span table) {
+    return table.bytes / plan_point_bytes(plan);
+}
+
+static Span joined_tables(const Plan *plan, Span first, Span second) {
+    Span both = job_scratch(plan->job, first.bytes + second.bytes);
+    queue_copy(plan->job->queue, span_part(both, 0, first.bytes), first);
+    queue_copy(plan->job->queue, span_part(both, first.bytes, second.bytes), second);
+    return both;
+}
+
+/* Multiplies lines of `length` by `factors`, and pads or cuts them to `new_length`, in a launch of its own.
+ */
+static void add_modulation(Plan *plan, Axis axis, uint64_t length, uint64_t new_length, Span factors) {
+    Pass pass = {.length = length, .inner = axis.inner, .width = new_length};
+    Step *step = plan_add_pointwise(plan, "fft_modulate", axis.outer * new_length * axis.inner, pass);
+    step->roots = factors;
+    step->in_place = new_length == length;
+}
+
+/* Has a pass of in_place.cl do that as it loads `given` points, and as it stores `kept` ones, unless they are
+ * 0. */
+static Step with_modulation(const Plan *plan, Axis axis, Step step, uint64_t given, uint64_t kept) {
+    step.pass.given = given;
+    step.pass.kept = kept;
+    step.in_place &= (!given || given == axis.length) && !kept;
+    if (given)
+        step.extra = axis.given_factors;
+    if (kept) {
+        step.pass.kept_factors = entries_of(plan, step.extra);
+        step.extra = joined_tables(plan, step.extra, axis.kept_factors);
+        step.bytes = step.bytes / axis.length * kept;
+    }
+    return step;
+}
+
 static bool add_mixed(Plan *plan, Axis axis, int passes, bool is_in_place) {
     uint64_t lengths[MOST_PASSES], before = 1;
     uint64_t lines = axis.inner == 1 && passes == 1 ? 1 : SECTOR_BYTES / plan_point_bytes(plan);
@@ -73,24 +109,36 @@ static bool add_mixed(Plan *plan, Axis axis, int passes, bool is_in_place) {
     for (int i = 0; i < passes; i++)
         if (!(is_in_place ? in_place_fits : mixed_fits)(plan, lengths[i], lines))
             return false;
+    uint64_t given = entries_of(plan, axis.given_factors), kept = entries_of(plan, axis.kept_factors);
+    if (given && !is_in_place)
+        add_modulation(plan, axis, given, axis.length, axis.given_factors);
     for (int i = 0; i < passes; before *= lengths[i++]) {
         Step step = step_for(plan, axis, before, lengths[i]);
         uint64_t team = is_in_place ? in_place_butterflies(lengths[i]) : lengths[i];
         step.extra = twiddle_table(plan, (Twiddles){before, lengths[i], team});
         if (is_in_place)
-            in_place_add(plan, lines, step);
+            in_place_add(plan, lines,
+                         with_modulation(plan, axis, step, i == 0 ? given : 0, i == passes - 1 ? kept : 0));
         else
             mixed_add(plan, "fft_mixed", lines, step);
     }
+    if (kept && !is_in_place)
+        add_modulation(plan, axis, axis.length, kept, axis.kept_factors);
     return true;
 }
 
+/* A few long lines would leave most of the device idle, with a block for each. */
+static bool is_better_split(const Plan *plan, Axis axis) {
+    return axis.length * plan_point_bytes(plan) > LONG_LINE_BYTES &&
+           4 * axis.outer * axis.inner < (uint64_t)plan->job->device->info.units;
+}
+
 static bool add_passes(Plan *plan, Axis axis) {
-    if (plan->method >= METHOD_REGISTERS && size_is_power_of_two(axis.length))
+    if (plan->method >= METHOD_REGISTERS && size_is_power_of_two(axis.length) && !axis.given_factors.bytes)
         for (int passes = 1; passes <= size_log2(axis.length); passes++)
             if (add_tiles(plan, axis, passes))
                 return true;
-    for (int passes = 1; passes <= size_log2(axis.length); passes++)
+    for (int passes = 1 + is_better_split(plan, axis); passes <= size_log2(axis.length); passes++)
         if ((plan->method >= METHOD_REGISTERS && add_mixed(plan, axis, passes, true)) ||
             add_mixed(plan, axis, passes, false))
             return true;
@@ -127,13 +175,13 @@ static void add_padded(Plan *plan, Axis axis) {
         job_skip(plan->job, "the device has too little shared memory");
 }
 
-/* Has the device work out the kernel's spectrum now, into the start of a table with `spare` bytes after. */
-static Span response_spectrum(const Plan *plan, Chirp chirp, uint64_t spare) {
+/* Has the device work out the kernel's spectrum now. */
+static Span response_spectrum(const Plan *plan, Chirp chirp) {
     Plan *once = plan_new(plan->job, plan->method);
     Span response = plan_table(plan, chirp.padded, response_entry, &chirp);
-    Span table = job_scratch(plan->job, response.bytes + spare);
+    Span table = job_scratch(plan->job, response.bytes);
     add_padded(once, (Axis){1, chirp.padded, 1});
-    plan_connect(once, response, span_part(table, 0, response.bytes));
+    plan_connect(once, response, table);
     plan_run(once);
     return table;
 }
@@ -145,18 +193,9 @@ static bool add_chirp_tile(Plan *plan, Chirp chirp, Span factors) {
     if (!tile.set)
         return false;
     step.scale = 1 / (double)chirp.padded;
-    step.extra = response_spectrum(plan, chirp, factors.bytes);
-    queue_copy(plan->job->queue, span_part(step.extra, step.extra.bytes - factors.bytes, factors.bytes),
-               factors);
+    step.extra = joined_tables(plan, response_spectrum(plan, chirp), factors);
     tile_add(plan, tile, step);
     return true;
-}
-
-static void add_modulation(Plan *plan, Axis axis, uint64_t new_length, Span factors) {
-    Pass pass = {.length = axis.length, .inner = axis.inner, .width = new_length};
-    Step *step = plan_add_pointwise(plan, "fft_modulate", axis.outer * new_length * axis.inner, pass);
-    step->roots = factors;
-    step->in_place = new_length == axis.length;
 }
 
 static void add_bluestein(Plan *plan, Axis axis) {
@@ -166,17 +205,11 @@ static void add_bluestein(Plan *plan, Axis axis) {
     Span factors = plan_table(plan, axis.length, chirp_entry, &chirp);
     if (plan->method == METHOD_TUNED && add_chirp_tile(plan, chirp, factors))
         return;
-    /* Mixed radices take longer for each point, which a much shorter convolution repays. */
-    if (chirp.padded / 8 * 5 >= 2 * axis.length)
-        chirp.padded = chirp.padded / 8 * 5;
-    Axis padded = {axis.outer, chirp.padded, axis.inner};
-    Span spectrum = response_spectrum(plan, chirp, 0);
-    add_modulation(plan, axis, padded.length, factors);
-    add_padded(plan, padded);
-    add_modulation(plan, padded, padded.length, spectrum);
-    padded.inverse = true;
-    add_padded(plan, padded);
-    add_modulation(plan, padded, axis.length, factors);
+    /* Mixed radices need only a multiple of an eighth of that. */
+    chirp.padded = size_round_up(2 * axis.length - 1, chirp.padded / 8);
+    add_padded(plan, (Axis){axis.outer, chirp.padded, axis.inner, false, factors});
+    add_padded(plan,
+               (Axis){axis.outer, chirp.padded, axis.inner, true, response_spectrum(plan, chirp), factors});
 }
 
 void axis_add(Plan *plan, Axis axis) {

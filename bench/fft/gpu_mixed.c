@@ -30,6 +30,14 @@ Complex mixed_root(uint64_t index, const void *context) {
     return fft_root(index / before * (index % before), before * (radices % 16 + 1));
 }
 
+static Complex table_entry(uint64_t index, const void *context) {
+    const Pass *pass = context;
+    if (index >= ODD_ROOTS + pass->length)
+        return fft_root(index - ODD_ROOTS - pass->length, pass->length);
+    bool is_used = index < ODD_ROOTS + pass->length / mixed_leftover(pass->length) && pass->radices;
+    return is_used ? mixed_root(index, &pass->radices) : (Complex){0, 0};
+}
+
 /* The points that a block can hold twice over. Drivers keep a little of the shared memory. */
 static uint64_t mixed_capacity(const Plan *plan) {
     uint64_t bytes = size_min(plan->job->device->info.shared_bytes, MIXED_SHARED_BYTES);
@@ -40,9 +48,17 @@ bool mixed_fits(const Plan *plan, uint64_t length, uint64_t lines) {
     return lines * (length | 1) <= mixed_capacity(plan);
 }
 
+static const unsigned primes[] = {13, 11, 7, 5, 3, 2};
+
+uint64_t mixed_leftover(uint64_t length) {
+    for (size_t p = 0; p < COUNT_OF(primes); p++)
+        while (length % primes[p] == 0)
+            length /= primes[p];
+    return length;
+}
+
 /* Each prime factor goes to the shortest length so far. */
 bool mixed_split(uint64_t length, int passes, uint64_t lengths[]) {
-    static const unsigned primes[] = {13, 11, 7, 5, 3, 2};
     for (int i = 0; i < passes; i++)
         lengths[i] = 1;
     for (size_t p = 0; p < COUNT_OF(primes); p++)
@@ -65,14 +81,17 @@ void mixed_add(Plan *plan, const char *name, uint64_t lines, Step step) {
     Job *job = plan->job;
     uint64_t length = step.pass.length, pitch = length | 1;
     step.kernel = job_kernel(job, &fft_mixed_module, name, "TYPE=%s", type_macro(job->problem->type));
-    while (2 * lines * pitch <= size_min(mixed_capacity(plan), MIXED_POINTS) && lines < step.pass.count)
+    /* A leftover makes each point so much work that a thread should have few. */
+    uint64_t leftover = mixed_leftover(length), weight = leftover > 1 ? 16 : 1;
+    while (2 * lines * pitch <= size_min(mixed_capacity(plan), MIXED_POINTS / weight) &&
+           lines < step.pass.count)
         lines *= 2;
-    uint32_t threads = job_block(job, step.kernel, mixed_threads(plan, lines * pitch));
+    uint32_t threads = job_block(job, step.kernel, mixed_threads(plan, weight * lines * pitch));
     lines = size_min(lines, threads);
     step.grid = (Grid){
         {size_divide_up(step.pass.count, lines)}, {threads}, 2 * lines * pitch * plan_point_bytes(plan)};
     step.pass.lines_per_block = lines;
     step.pass.radices = radices_of(plan, length);
-    step.roots = plan_table(plan, ODD_ROOTS + length, mixed_root, &step.pass.radices);
+    step.roots = plan_table(plan, ODD_ROOTS + (leftover > 1 ? 2 : 1) * length, table_entry, &step.pass);
     plan_add(plan, step);
 }

@@ -25,22 +25,60 @@ typedef struct Stage {
     Place place;
 } Stage;
 
+/* The first and last passes of an axis can do fft_modulate's work. Of a butterfly whose point 0 would lie at
+ * `address` in a padded array, this gives where it lies along the axis, and where that axis starts in an
+ * array of `points` along it. */
+typedef struct Unpadded {
+    u32 position, step, start;
+} Unpadded;
+
+DEVICE Unpadded unpad(u32 address, u32 stride, u32 points, Stage stage, Pass pass) {
+    u32 spacing = stride / pass.inner, padded = pass.length * spacing, row = address / pass.inner;
+    Unpadded place = {row % padded, stage.butterflies * spacing,
+                      row / padded * points * pass.inner + address % pass.inner};
+    return place;
+}
+
+DEVICE void load_modulated(Complex *v, int radix, Unpadded place, const GLOBAL Complex *from,
+                           const GLOBAL Complex *RESTRICT factors, Pass pass) {
+    EACH_POINT(r) {
+        u32 position = place.position + r * place.step, last = min(position, pass.given - 1);
+        v[r] = times(from[place.start + last * pass.inner], factors[last]);
+        v[r] = position == last ? v[r] : ZERO;
+    }
+}
+
+DEVICE void store_modulated(const Complex *v, int radix, Unpadded place, GLOBAL Complex *to,
+                            const GLOBAL Complex *RESTRICT factors, Pass pass) {
+    EACH_POINT(r) {
+        u32 position = place.position + r * place.step;
+        Complex point = times(v[r], factors[min(position, pass.kept - 1)]);
+        if (position < pass.kept)
+            to[place.start + position * pass.inner] = point;
+    }
+}
+
 DEVICE void load_first(Complex *v, int radix, u32 j, Stage stage, const GLOBAL Complex *from,
                        const GLOBAL Complex *RESTRICT factors, Pass pass) {
-    const GLOBAL Complex *mine = from + (stage.place.from + j * pass.read_stride);
+    u32 first = stage.place.from + j * pass.read_stride;
     Real sign = pass.inverse ? -1 : 1;
-    EACH_POINT(r)
-        v[r] = mine[r * (stage.butterflies * pass.read_stride)];
+    if (pass.given) {
+        load_modulated(v, radix, unpad(first, pass.read_stride, pass.given, stage, pass), from, factors,
+                       pass);
+    } else {
+        EACH_POINT(r)
+            v[r] = (from + first)[r * (stage.butterflies * pass.read_stride)];
+    }
     EACH_POINT(r)
         v[r].y *= sign;
     if (pass.write_stride > pass.inner) {
         u32 turns = pass.write_stride / pass.inner;
-        Complex first = factors[j * turns + stage.place.turn], powers[POINTS];
+        Complex own = factors[j * turns + stage.place.turn], powers[POINTS];
         EACH_POINT(r)
             if (r > 0 && !(r & (r - 1)))
                 powers[r] = factors[(stage.butterflies + POPCOUNT(r - 1)) * turns + stage.place.turn];
         EACH_POINT(r)
-            v[r] = times(v[r], first);
+            v[r] = times(v[r], own);
         twiddle(v, powers, radix);
     }
 }
@@ -60,12 +98,18 @@ DEVICE u32 load_later(Complex *v, int radix, u32 j, Stage stage, const LOCAL Com
     return start;
 }
 
-DEVICE void store_last(const Complex *v, int radix, u32 j, Stage stage, GLOBAL Complex *to, Pass pass,
-                       Real scale) {
-    GLOBAL Complex *mine = to + (stage.place.to + j * pass.write_stride);
+DEVICE void store_last(Complex *v, int radix, u32 j, Stage stage, GLOBAL Complex *to,
+                       const GLOBAL Complex *RESTRICT extra, Pass pass, Real scale) {
+    u32 first = stage.place.to + j * pass.write_stride;
     EACH_POINT(r)
-        mine[r * (stage.butterflies * pass.write_stride)] =
-            scaled(v[r], scale, pass.inverse ? -scale : scale);
+        v[r] = scaled(v[r], scale, pass.inverse ? -scale : scale);
+    if (pass.kept) {
+        store_modulated(v, radix, unpad(first, pass.write_stride, pass.kept, stage, pass), to,
+                        extra + pass.kept_factors, pass);
+    } else {
+        EACH_POINT(r)
+            (to + first)[r * (stage.butterflies * pass.write_stride)] = v[r];
+    }
 }
 
 DEVICE void store_earlier(const Complex *v, int radix, LOCAL Complex *start, u32 step) {
@@ -89,7 +133,7 @@ DEVICE void store_earlier(const Complex *v, int radix, LOCAL Complex *start, u32
                 start = load_later(v, radix, j, stage, points, roots, pass);                                 \
             transform;                                                                                       \
             if (is_last)                                                                                     \
-                store_last(v, radix, j, stage, to, pass, scale);                                             \
+                store_last(v, radix, j, stage, to, extra, pass, scale);                                      \
             else                                                                                             \
                 store_earlier(v, radix, points + start, stage.after | is_first);                             \
         }                                                                                                    \

@@ -4,7 +4,8 @@
  *
  * `roots` opens with the odd radices' own roots (see pass.h). After those, a stage that follows radices whose
  * product is P finds the twiddle factor for point r of butterfly k at r P + k, so neighbouring threads read
- * neighbouring factors. `extra` holds the factors between passes, a row for each point of a line. */
+ * neighbouring factors. If the radices leave a factor over, all the length's roots follow. `extra` holds the
+ * factors between passes, a row for each point of a line. */
 // sets: TYPE=F32,F64
 #include "bench/fft/complex.cl.h"
 
@@ -43,6 +44,19 @@ DEVICE void stage(const LOCAL Complex *source, LOCAL Complex *target, const GLOB
         STAGE(11, dft11(v, roots));
         STAGE(13, dft13(v, roots));
         STAGE(15, dft15(v, roots));
+    }
+}
+
+/* A last stage for the factor that the radices leave, by the transform's definition: a sum for each point. */
+DEVICE void direct_stage(const LOCAL Complex *source, LOCAL Complex *target,
+                         const GLOBAL Complex *RESTRICT roots, u32 length, u32 before, u32 t, u32 team) {
+    for (u32 i = t; i < length; i += team) {
+        Complex sum = ZERO;
+        for (u32 point = i % before, power = 0; point < length; point += before) {
+            sum = plus(sum, times(source[point], roots[power]));
+            power = power + i < length ? power + i : power + i - length;
+        }
+        target[i] = sum;
     }
 }
 
@@ -86,15 +100,22 @@ DEVICE Seat seat_for(Pass pass, bool is_dense) {
 DEVICE u32 transform_tile(LOCAL Complex *tile, u32 copy, const GLOBAL Complex *RESTRICT roots, Pass pass) {
     Seat seat = seat_for(pass, true);
     u32 before = 1;
-    BARRIER();
     for (u64 radices = pass.radices; radices; radices /= 16) {
         u32 radix = radices % 16 + 1, other = pass.lines_per_block * PITCH - copy;
+        BARRIER();
         stage(tile + copy + seat.offset, tile + other + seat.offset, roots, pass.length, radix, before,
               seat.t, TEAM);
-        BARRIER();
         copy = other;
         before *= radix;
     }
+    BARRIER();
+    if (before < pass.length) {
+        u32 other = pass.lines_per_block * PITCH - copy;
+        direct_stage(tile + copy + seat.offset, tile + other + seat.offset, roots + ODD_ROOTS + pass.length,
+                     pass.length, before, seat.t, TEAM);
+        copy = other;
+    }
+    BARRIER();
     return copy;
 }
 

@@ -15,6 +15,9 @@ typedef struct Pass {
     unsigned inner, read_stride, write_stride;
     unsigned width, height; /* of one array; for a filter's packed rows, `height` counts all of them */
     unsigned columns;       /* how many of a spectrum's columns are stored */
+    /* in_place.cl: unless 0, the points of the axis that `from` has, and that `to` keeps. Their factors start
+     * at entries 0 and `kept_factors` of `extra`. */
+    unsigned given, kept, kept_factors;
     unsigned inverse;
     unsigned zero;      /* 0, which the compiler cannot know: see tile_transform_again */
     unsigned backwards; /* start from the end, which the pass before has left in the cache */

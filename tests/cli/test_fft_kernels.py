@@ -10,9 +10,11 @@ import pytest
     ["--op=forward", "--dims=1", "--size=512"],  # ROWS with a middle stage
     ["--op=inverse", "--dims=2", "--size=60x18"],  # in place along rows and down columns, with a tile part full
     ["--op=forward", "--dims=1", "--size=4620"],  # in place in two passes
+    ["--op=inverse", "--dims=1", "--size=1031"],  # in place, with the chirp
     ["--op=forward", "--dims=1", "--size=300"],  # in place with a middle stage
     ["--op=highpass", "--dims=2", "--size=64", "--radius=33"],  # the fused filter, with every column low
-    ["--op=highpass", "--dims=2", "--size=17x3", "--radius=2"],  # the filter a stage at a time
+    ["--op=highpass", "--dims=2", "--size=34x19", "--radius=2"],  # with large factors summed directly
+    ["--op=highpass", "--dims=2", "--size=131x3", "--radius=2"],  # the filter a stage at a time
 ], ids=" ".join)
 def test_oclgrind_finds_no_race(gpubench, backends, tmp_path, case):
     if "opencl" not in backends:
