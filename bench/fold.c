@@ -4,7 +4,18 @@ enum {
     PARTIAL_BYTES = 16, /* the largest Partial */
     SLOT_BYTES = 2 * PARTIAL_BYTES,
     WAVES = 4,
+    LEAST_WAVE_TILES = 16, /* of a block, to repay its barriers where there are no warps to fold in */
+    MOST_LONE_TILES = 6,   /* that one block does sooner than a second launch would start */
 };
+
+/* Several times the blocks that fit at once let the hardware even out the multiprocessors' loads. */
+static uint64_t most_blocks(bool launches_twice, uint64_t tiles, uint64_t resident) {
+    if (!launches_twice)
+        return WAVES * resident;
+    if (tiles <= MOST_LONE_TILES)
+        return 1;
+    return size_min(size_divide_up(tiles, LEAST_WAVE_TILES * resident), WAVES) * resident;
+}
 
 void fold_prepare(Fold *fold, Job *job, const Module *module, const char *name, const char *set,
                   uint64_t items, uint32_t items_per_thread) {
@@ -19,12 +30,11 @@ void fold_prepare(Fold *fold, Job *job, const Module *module, const char *name, 
     if (fold->finish && !job->block)
         threads = job_block(job, fold->finish, threads);
 
-    /* Several times the blocks that fit at once let the hardware even out the multiprocessors' loads. */
     uint64_t shared = (uint64_t)PARTIAL_BYTES * (is_cuda ? 32 : threads);
     uint64_t resident =
         (uint64_t)info->units * (uint64_t)kernel_resident_blocks(fold->kernel, (int)threads, shared);
     uint64_t tiles = size_max(size_divide_up(items, (uint64_t)threads * items_per_thread), 1);
-    fold->tiles_per_block = (uint32_t)size_divide_up(tiles, resident * WAVES);
+    fold->tiles_per_block = (uint32_t)size_divide_up(tiles, most_blocks(!is_cuda, tiles, resident));
     fold->grid = (Grid){{size_divide_up(tiles, fold->tiles_per_block)}, {threads}, shared};
     fold->slots = job_scratch(job, fold->grid.blocks[0] * SLOT_BYTES);
 }

@@ -106,15 +106,22 @@ DEVICE void fold_grid(Partial mine, Partial *shared, volatile Slot *slots, u32 t
 
 typedef Partial Slot;
 
-/* The block's total, in thread 0. */
+/* The block's total, in thread 0. Each level adds 16 at a time, since a barrier costs more than a few
+ * additions. */
 DEVICE Partial fold_block(Partial mine, LOCAL Partial *shared) {
+    enum { FAN = 16 };
     shared[THREAD_X] = mine;
-    for (u32 distance = THREADS_X / 2; distance > 0; distance /= 2) {
+    for (u32 count = THREADS_X, next; count > 1; count = next) {
+        next = (count + FAN - 1) / FAN;
         BARRIER();
-        if (THREAD_X < distance)
-            shared[THREAD_X] = partial_join(shared[THREAD_X], shared[THREAD_X + distance]);
+        if (THREAD_X < next) {
+            UNROLL
+            for (u32 i = 1; i < FAN; i++)
+                mine = partial_join(mine, i * next < count ? shared[THREAD_X + i * next] : partial_none());
+            shared[THREAD_X] = mine;
+        }
     }
-    return shared[THREAD_X];
+    return mine;
 }
 
 /* OpenCL promises no progress between blocks, so a grid of several needs a second launch: fold_finish. */
