@@ -8,6 +8,7 @@
 
 enum {
     LEAST_SPLIT_BITS = 6,
+    MOST_QUICKSORTED = 8 * CACHED_ITEMS,
     UNEVEN = 16, /* times the average bin */
 };
 
@@ -157,6 +158,27 @@ static void sort_bucket(const Sorter *sorter, Bucket bucket, Workspace *workspac
     }
 }
 
+/* Just past one cached bucket, a split costs more than the few partitions that it saves, if they move 16 keys
+ * at a time. */
+static bool suits_quicksort(const Job *job, Format format) {
+    uint64_t count = job->problem->elements;
+    return job->isa == ISA_AVX512 && format.key_size == 4 && !format.has_values && count > CACHED_ITEMS &&
+           count <= MOST_QUICKSORTED;
+}
+
+/* The quicksort takes keys of one sign, so it sorts their unsigned codes. */
+static void quicksort_all(const Sorter *sorter, Bucket all) {
+    const uint32_t *keys = all.home.keys;
+    uint32_t *codes = sorter->output.keys;
+    KeyOrder order = sorter->order;
+    for (uint32_t i = 0; i < all.count; i++)
+        codes[i] = (uint32_t)sort_encode(keys[i], order);
+    sorter->quicksort(sorter->format, (KeyOrder){0}, sorter->output, sorter->spare, all.count,
+                      sorter->output);
+    for (uint32_t i = 0; order.always && i < all.count; i++)
+        codes[i] = (uint32_t)sort_decode(codes[i], order);
+}
+
 void sort_cpu_tuned_prepare(Job *job) {
     const Problem *problem = job->problem;
     Sorter *sorter = job_state(job, sizeof *sorter);
@@ -175,6 +197,10 @@ void sort_cpu_tuned_run(Job *job) {
     sorter->output = items_of(job->outputs);
     Bucket all = {items_of(job->inputs), 0, (uint32_t)job->problem->elements, 8 * sorter->format.key_size};
     int threads = all.count > CACHED_ITEMS ? job->threads : 1;
-    if (!SIMD_SELECT(sort_shortcuts, job->isa)(job, sorter->workspaces, threads))
+    if (SIMD_SELECT(sort_shortcuts, job->isa)(job, sorter->workspaces, threads))
+        return;
+    if (threads == 1 && suits_quicksort(job, sorter->format))
+        quicksort_all(sorter, all);
+    else
         sort_bucket(sorter, all, sorter->workspaces, threads);
 }
