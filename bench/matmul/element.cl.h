@@ -1,4 +1,4 @@
-/* For kernels that read A and B as they are stored, as Elements, and multiply them as Reals. */
+/* A and B are stored as Elements, and multiplied as Reals. */
 
 #if TYPE == F64
 typedef f64 Real;

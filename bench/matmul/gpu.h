@@ -17,7 +17,15 @@ static inline const char *matmul_stored_type(const Job *job) {
 
 /* ---- gpu_operand.c ---- */
 
-/* A or B as a kernel wants it: `height` rows, `pitch` elements apart, with zeros past the matrix. */
+/* What a kernel asks of A or B. One that asks nothing reads the input where it lies. */
+typedef struct Layout {
+    bool has_vectors; /* rows are whole vectors of 16 bytes */
+    bool is_transposed;
+    bool is_split;            /* into SPLIT_PIECES bf16 matrices that add up to it, one after the other */
+    uint32_t height_multiple; /* unless 0 */
+} Layout;
+
+/* A or B in a Layout: `height` rows, `pitch` elements apart, with zeros past the matrix. */
 typedef struct Operand {
     Span span;
     uint64_t height, pitch;
@@ -31,35 +39,20 @@ typedef struct Operand {
 
 /* Whether the rows of input `port` are not whole vectors of 16 bytes. */
 bool matmul_is_ragged(const Job *job, int port);
-/* Input `port` as it lies. */
-Operand matmul_given_operand(const Job *job, int port);
-/* Input `port` or its transpose, with its rows padded to 16 bytes and their number to `height_multiple`. */
-Operand matmul_operand(Job *job, int port, bool transposed, uint64_t height_multiple);
-/* The same for the tensor cores. An f32 input becomes SPLIT_PIECES bf16 matrices that add up to it, one after
- * the other. */
-Operand matmul_tensor_operand(Job *job, int port, bool transposed);
+bool matmul_needs_copy(const Job *job, int port, Layout layout);
+Operand matmul_operand(Job *job, int port, Layout layout);
 /* Queues the copy, if there is one. It belongs in the timed span. */
 void matmul_operand_pack(Job *job, const Operand *operand);
 
-/* ---- gpu_slices.c ---- */
+/* ---- gpu_choice.c ---- */
 
 /* How K is shared among a grid's BLOCK_Y. */
 typedef struct Slices {
     uint64_t count, depth;
-    Span parts; /* a C for each, if there are several */
-    Kernel *add;
 } Slices;
 
 /* At most `wanted`, and one at least, each of whole turns of `turn` along K. */
 Slices matmul_slices(const Job *job, uint64_t wanted, uint64_t turn);
-/* Adds their scratch memory and their kernel. */
-Slices matmul_slices_prepare(Job *job, Slices slices);
-/* Where the kernel writes. */
-Span matmul_slices_target(const Job *job, const Slices *slices);
-/* Queues their sum, if there are several. */
-void matmul_slices_add(Job *job, const Slices *slices);
-
-/* ---- gpu_choice.c ---- */
 
 /* What a kernel takes of a multiprocessor, in nanoseconds on an H200. Only their ratios matter. */
 typedef struct Costs {
@@ -73,12 +66,15 @@ typedef struct Costs {
 typedef struct Way {
     void (*prepare)(Job *job, const struct Way *way);
     const Module *module;
+    const char *name;
     Label set;
     Costs costs;
     uint32_t height, width, depth; /* a block has that much of C, and takes `depth` of K a turn */
     uint32_t threads, resident;    /* the second counts blocks, on a multiprocessor */
     uint32_t cluster;              /* blocks, one above the other, that share their loads of B */
-    bool copies[2];                /* A and B, before the product */
+    bool is_persistent;            /* a block takes one tile after another, and its loads run ahead */
+    uint64_t shared_bytes;         /* beyond what the kernel declares */
+    Layout layouts[2];             /* of A and B */
 
     /* From matmul_consider. */
     uint64_t tiles;
@@ -90,6 +86,29 @@ typedef struct Way {
 void matmul_consider(const Job *job, Way way, Way *best);
 /* The best for `tuned`, and the best on tensor cores. They have no `prepare` if the device can run none. */
 Way matmul_tuned_way(const Job *job), matmul_tensor_way(const Job *job);
+
+/* ---- gpu_launch.c ---- */
+
+/* A way's kernel, with the copies that go before it and the sum of the slices that follows. */
+typedef struct Launch {
+    Kernel *kernel, *add;
+    Grid grid;
+    Slices slices;
+    Operand a, b;
+    Span c; /* one for each slice */
+} Launch;
+
+Launch matmul_launch_prepare(Job *job, const Way *way);
+void matmul_add_slices(Job *job, const Launch *launch);
+
+/* Queues them all. The arguments are the kernel's. */
+#define MATMUL_LAUNCH(job, launch, ...)                                                                      \
+    do {                                                                                                     \
+        matmul_operand_pack(job, &(launch)->a);                                                              \
+        matmul_operand_pack(job, &(launch)->b);                                                              \
+        JOB_LAUNCH(job, (launch)->kernel, (launch)->grid, __VA_ARGS__);                                      \
+        matmul_add_slices(job, launch);                                                                      \
+    } while (0)
 
 /* ---- A file for each kernel. These consider each define-set that the job's type and device allow. ---- */
 

@@ -8,7 +8,14 @@ extern const Module matmul_mma_module, matmul_wgmma_module;
 
 /* In nanoseconds, like the kernels' Costs, and from the same fit: least squares on the logarithms of every
  * way's time, over squares and thin shapes. */
-static const double LAUNCH_NS = 3900, BLOCK_NS = 130, READ_BYTE_NS = 2e-4, COPIED_BYTE_NS = 4e-4;
+static const double LAUNCH_NS = 3900, BLOCK_NS = 130, FIRST_LOAD_NS = 350, READ_BYTE_NS = 2e-4,
+                    COPIED_BYTE_NS = 4e-4;
+
+Slices matmul_slices(const Job *job, uint64_t wanted, uint64_t turn) {
+    uint64_t k = matmul_product(job->problem).k;
+    uint64_t depth = size_divide_up(size_divide_up(k, turn), size_max(wanted, 1)) * turn;
+    return (Slices){size_divide_up(k, depth), depth};
+}
 
 /* The busiest multiprocessor's work, its waits and the device's memory overlap, though not wholly. Copies and
  * the sum of the slices come on top. */
@@ -18,10 +25,13 @@ static double estimate_ns(const Job *job, const Way *way) {
     double loads = way->height + (double)way->width / way->cluster;
     double work = (double)blocks * ((way->costs.multiply * entries + way->costs.load * loads) * depth +
                                     way->costs.store * entries + BLOCK_NS);
-    double waits = (double)size_divide_up(blocks, way->resident) * way->costs.turn * depth / way->depth;
+    double rounds = (double)size_divide_up(blocks, way->resident);
+    double waits =
+        rounds * way->costs.turn * depth / way->depth + (way->is_persistent ? 1 : rounds) * FIRST_LOAD_NS;
     double ns = hypot(hypot(work, waits), READ_BYTE_NS * (double)problem_bytes(job->problem));
     for (int port = 0; port < 2; port++)
-        ns += way->copies[port] ? LAUNCH_NS + COPIED_BYTE_NS * (double)job->problem->inputs[port].bytes : 0;
+        if (matmul_needs_copy(job, port, way->layouts[port]))
+            ns += LAUNCH_NS + COPIED_BYTE_NS * (double)job->problem->inputs[port].bytes;
     if (way->slices.count > 1)
         ns += LAUNCH_NS + COPIED_BYTE_NS * (double)(way->slices.count * job->problem->outputs[0].bytes);
     return ns;

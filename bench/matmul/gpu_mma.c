@@ -23,12 +23,7 @@ static const Costs costs[] = {
     [TYPE_F32] = {1.9e-3, 0.045, 0.12, 380},
 };
 
-typedef struct Mma {
-    Operand a, b;
-    Kernel *kernel;
-    Grid grid;
-    Slices slices;
-} Mma;
+static const double RAGGED_LOAD_NS = 0.025; /* on top of Costs.load */
 
 static uint64_t shared_bytes(const Job *job, uint64_t side, uint64_t depth) {
     uint64_t size = matmul_is_split(job) ? 2 : type_size(job->problem->type);
@@ -45,30 +40,17 @@ bool matmul_mma_fits(const Job *job) {
 }
 
 static void run(Job *job) {
-    const Mma *mma = job->state;
+    const Launch *launch = job->state;
     Product product = matmul_product(job->problem);
-    matmul_operand_pack(job, &mma->a);
-    matmul_operand_pack(job, &mma->b);
-    JOB_LAUNCH(job, mma->kernel, mma->grid, ARG_SPAN(mma->a.span), ARG_U64(mma->a.pitch),
-               ARG_SPAN(mma->b.span), ARG_U64(mma->b.pitch),
-               ARG_SPAN(matmul_slices_target(job, &mma->slices)), ARG_U64(product.m), ARG_U64(product.n),
-               ARG_U64(product.k), ARG_U64(mma->slices.depth));
-    matmul_slices_add(job, &mma->slices);
-}
-
-static Operand operand(Job *job, const Way *way, int port) {
-    return way->copies[port] ? matmul_tensor_operand(job, port, false) : matmul_given_operand(job, port);
+    MATMUL_LAUNCH(job, launch, ARG_SPAN(launch->a.span), ARG_U64(launch->a.pitch), ARG_SPAN(launch->b.span),
+                  ARG_U64(launch->b.pitch), ARG_SPAN(launch->c), ARG_U64(product.m), ARG_U64(product.n),
+                  ARG_U64(product.k), ARG_U64(launch->slices.depth));
 }
 
 static void prepare(Job *job, const Way *way) {
     job->chosen_run = run;
-    Mma *mma = job_state(job, sizeof *mma);
-    mma->kernel = job_kernel(job, way->module, "matmul_mma", "%s", way->set.text);
-    mma->slices = matmul_slices_prepare(job, way->slices);
-    mma->grid =
-        (Grid){{way->tiles, way->slices.count}, {way->threads}, shared_bytes(job, way->width, way->depth)};
-    mma->a = operand(job, way, 0);
-    mma->b = operand(job, way, 1);
+    Launch *launch = job_state(job, sizeof *launch);
+    *launch = matmul_launch_prepare(job, way);
 }
 
 static Way way_of(const Job *job, Tiling tiling) {
@@ -76,6 +58,7 @@ static Way way_of(const Job *job, Tiling tiling) {
     uint32_t depth = is_wide && !is_small ? 2 * tiling.depth : tiling.depth;
     Way way = {prepare,
                &matmul_mma_module,
+               "matmul_mma",
                label_printf("TYPE=%s TILE=%u DEPTH=%u WIDE=%d", type_macro(tiling.type), tiling.side, depth,
                             is_wide),
                costs[tiling.type],
@@ -86,11 +69,14 @@ static Way way_of(const Job *job, Tiling tiling) {
                .resident = is_small                        ? 3
                            : matmul_is_plain(job->problem) ? 1
                                                            : 2,
-               .cluster = 1};
+               .cluster = 1,
+               .shared_bytes = shared_bytes(job, tiling.side, depth)};
     /* Small tiles also read rows that are not whole vectors, if an element is large enough to copy alone. */
     bool reads_any_row = is_small && type_size(tiling.type) >= 4;
-    for (int port = 0; port < 2; port++)
-        way.copies[port] = matmul_is_split(job) || (matmul_is_ragged(job, port) && !reads_any_row);
+    way.layouts[0] = way.layouts[1] =
+        (Layout){.has_vectors = !reads_any_row, .is_split = matmul_is_split(job)};
+    if (reads_any_row && (matmul_is_ragged(job, 0) || matmul_is_ragged(job, 1)))
+        way.costs.load += RAGGED_LOAD_NS;
     return way;
 }
 

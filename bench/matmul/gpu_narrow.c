@@ -17,30 +17,17 @@ static const Tiling tilings[] = {{64, 2, true}, {4, 2, true}, {32, 4}, {16, 2},
 
 static const Costs costs = {5.7e-3, 0.042, 0.035, 650};
 
-typedef struct Narrow {
-    Kernel *kernel;
-    Grid grid;
-    Slices slices;
-} Narrow;
-
 static void run(Job *job) {
-    const Narrow *narrow = job->state;
+    const Launch *launch = job->state;
     Product product = matmul_product(job->problem);
-    JOB_LAUNCH(job, narrow->kernel, narrow->grid, ARG_SPAN(job->inputs[0]), ARG_SPAN(job->inputs[1]),
-               ARG_SPAN(matmul_slices_target(job, &narrow->slices)), ARG_U64(product.m), ARG_U64(product.n),
-               ARG_U64(product.k), ARG_U64(narrow->slices.depth));
-    matmul_slices_add(job, &narrow->slices);
-}
-
-static void prepare_launch(Job *job, Kernel *kernel, uint64_t tiles, Slices slices) {
-    job->chosen_run = run;
-    Narrow *narrow = job_state(job, sizeof *narrow);
-    *narrow = (Narrow){kernel, {{tiles, slices.count}, {THREADS}}, matmul_slices_prepare(job, slices)};
+    MATMUL_LAUNCH(job, launch, ARG_SPAN(launch->a.span), ARG_SPAN(launch->b.span), ARG_SPAN(launch->c),
+                  ARG_U64(product.m), ARG_U64(product.n), ARG_U64(product.k), ARG_U64(launch->slices.depth));
 }
 
 static void prepare(Job *job, const Way *way) {
-    prepare_launch(job, job_kernel(job, way->module, "matmul_narrow", "%s", way->set.text), way->tiles,
-                   way->slices);
+    job->chosen_run = run;
+    Launch *launch = job_state(job, sizeof *launch);
+    *launch = matmul_launch_prepare(job, way);
 }
 
 void matmul_consider_narrow(const Job *job, Way *best) {
@@ -51,6 +38,7 @@ void matmul_consider_narrow(const Job *job, Way *best) {
         Way way = {
             prepare,
             &matmul_narrow_module,
+            "matmul_narrow",
             label_printf("TYPE=%s DOWN=%u ROWS=%u", matmul_stored_type(job), tiling->down, tiling->rows),
             costs,
             .height = tiling->down * tiling->rows,
@@ -75,7 +63,12 @@ void matmul_thin_prepare(Job *job) {
     uint64_t blocks = size_divide_up(product.m, THIN_ROWS);
     uint64_t slices =
         size_min(RESIDENT * (uint64_t)job->device->info.units / blocks, product.k / LEAST_DEPTH);
-    prepare_launch(job,
-                   job_kernel(job, &matmul_slices_module, "matmul_thin", "TYPE=%s", matmul_stored_type(job)),
-                   blocks, matmul_slices(job, slices, TURN));
+    Way way = {prepare,
+               &matmul_slices_module,
+               "matmul_thin",
+               label_printf("TYPE=%s", matmul_stored_type(job)),
+               .threads = THREADS,
+               .tiles = blocks,
+               .slices = matmul_slices(job, slices, TURN)};
+    prepare(job, &way);
 }

@@ -20,53 +20,44 @@ static const Tiling tilings[] = {
 static const Costs f32_costs = {4.35e-3, 0.018, 0.11, 370}, f64_costs = {8.7e-3, 0.036, 0.22, 370};
 
 typedef struct Tuned {
-    Operand a, b;
-    Kernel *kernel;
-    Grid grid;
-    uint64_t turns, depth;
-    Slices slices;
+    Launch launch;
+    uint64_t turns, slice_turns;
 } Tuned;
 
 static void run(Job *job) {
     const Tuned *tuned = job->state;
+    const Launch *launch = &tuned->launch;
     Product product = matmul_product(job->problem);
-    matmul_operand_pack(job, &tuned->a);
-    matmul_operand_pack(job, &tuned->b);
-    JOB_LAUNCH(job, tuned->kernel, tuned->grid, ARG_SPAN(tuned->a.span), ARG_SPAN(tuned->b.span),
-               ARG_SPAN(matmul_slices_target(job, &tuned->slices)), ARG_U64(product.m), ARG_U64(product.n),
-               ARG_U32(tuned->turns), ARG_U32(tuned->slices.depth / tuned->depth));
-    matmul_slices_add(job, &tuned->slices);
+    MATMUL_LAUNCH(job, launch, ARG_SPAN(launch->a.span), ARG_SPAN(launch->b.span), ARG_SPAN(launch->c),
+                  ARG_U64(product.m), ARG_U64(product.n), ARG_U32(tuned->turns), ARG_U32(tuned->slice_turns));
 }
 
 static void prepare(Job *job, const Way *way) {
     job->chosen_run = run;
     Tuned *tuned = job_state(job, sizeof *tuned);
-    tuned->kernel = job_kernel(job, way->module, "matmul_tuned", "%s", way->set.text);
-    tuned->slices = matmul_slices_prepare(job, way->slices);
-    tuned->depth = way->depth;
-    tuned->grid = (Grid){{way->tiles, way->slices.count}, {way->threads}};
-    tuned->turns = size_divide_up(matmul_product(job->problem).k, way->depth);
-    tuned->a = matmul_operand(job, 0, true, way->depth);
-    tuned->b = matmul_operand(job, 1, false, way->depth);
+    *tuned =
+        (Tuned){matmul_launch_prepare(job, way), size_divide_up(matmul_product(job->problem).k, way->depth),
+                way->slices.depth / way->depth};
 }
 
 void matmul_consider_tuned(const Job *job, Way *best) {
     const DeviceInfo *device = &job->device->info;
     Type type = job->problem->type;
     for (const Tiling *tiling = tilings; tiling < tilings + COUNT_OF(tilings); tiling++) {
-        Way way = {
-            prepare,
-            &matmul_tuned_module,
-            label_printf("TYPE=%s DOWN=%u ROWS=%u COLUMNS=%u DEPTH=%u", type_macro(type), tiling->down,
-                         tiling->rows, tiling->columns, tiling->depth),
-            type == TYPE_F64 ? f64_costs : f32_costs,
-            .height = tiling->down * tiling->rows,
-            .width = ACROSS * tiling->columns,
-            .depth = tiling->depth,
-            .threads = tiling->down * ACROSS,
-            .resident = tiling->resident,
-            .cluster = 1,
-            .copies = {true, matmul_is_ragged(job, 1) || matmul_product(job->problem).k % tiling->depth}};
+        Way way = {prepare,
+                   &matmul_tuned_module,
+                   "matmul_tuned",
+                   label_printf("TYPE=%s DOWN=%u ROWS=%u COLUMNS=%u DEPTH=%u", type_macro(type), tiling->down,
+                                tiling->rows, tiling->columns, tiling->depth),
+                   type == TYPE_F64 ? f64_costs : f32_costs,
+                   .height = tiling->down * tiling->rows,
+                   .width = ACROSS * tiling->columns,
+                   .depth = tiling->depth,
+                   .threads = tiling->down * ACROSS,
+                   .resident = tiling->resident,
+                   .cluster = 1,
+                   .layouts = {{.has_vectors = true, .is_transposed = true, .height_multiple = tiling->depth},
+                               {.has_vectors = true, .height_multiple = tiling->depth}}};
         /* NVIDIA's OpenCL keeps a few bytes of shared memory for itself, so an exact fit will not do. */
         bool fits = 2 * type_size(type) * way.depth * (way.height + way.width) < device->shared_bytes &&
                     way.threads <= (uint32_t)device->max_block;

@@ -28,10 +28,7 @@ static const Costs costs[] = {
 };
 
 typedef struct Wgmma {
-    Operand a, b;
-    Kernel *kernel;
-    Grid grid;
-    Slices slices;
+    Launch launch;
     bool c_is_mapped;
     TensorMap a_map, b_map, c_map;
 } Wgmma;
@@ -46,36 +43,29 @@ static TensorMap map_operand(const Job *job, const Operand *from, uint32_t box_w
 
 static void run(Job *job) {
     const Wgmma *wgmma = job->state;
+    const Launch *launch = &wgmma->launch;
     Product product = matmul_product(job->problem);
-    matmul_operand_pack(job, &wgmma->a);
-    matmul_operand_pack(job, &wgmma->b);
-    JOB_LAUNCH(job, wgmma->kernel, wgmma->grid, ARG_STRUCT(wgmma->a_map), ARG_STRUCT(wgmma->b_map),
-               ARG_STRUCT(wgmma->c_map), ARG_SPAN(matmul_slices_target(job, &wgmma->slices)),
-               ARG_U32(product.m), ARG_U32(product.n), ARG_U32(product.k), ARG_U32(wgmma->slices.depth),
-               ARG_U32(wgmma->c_is_mapped));
-    matmul_slices_add(job, &wgmma->slices);
+    MATMUL_LAUNCH(job, launch, ARG_STRUCT(wgmma->a_map), ARG_STRUCT(wgmma->b_map), ARG_STRUCT(wgmma->c_map),
+                  ARG_SPAN(launch->c), ARG_U32(product.m), ARG_U32(product.n), ARG_U32(product.k),
+                  ARG_U32(launch->slices.depth), ARG_U32(wgmma->c_is_mapped));
 }
 
 static void prepare(Job *job, const Way *way) {
     job->chosen_run = run;
     Wgmma *wgmma = job_state(job, sizeof *wgmma);
     Product product = matmul_product(job->problem);
-    bool transposes_b = job->problem->type == TYPE_TF32;
-    wgmma->kernel = job_kernel(job, way->module, "matmul_wgmma", "%s", way->set.text);
-    wgmma->slices = matmul_slices_prepare(job, way->slices);
+    Launch *launch = &wgmma->launch;
+    *launch = matmul_launch_prepare(job, way);
     uint64_t most_blocks = size_max(job->device->info.units / way->cluster, 1) * way->cluster;
-    wgmma->grid =
-        (Grid){{size_min(way->tiles, most_blocks), way->slices.count}, {THREADS}, SHARED_BYTES, way->cluster};
-    wgmma->a = matmul_tensor_operand(job, 0, false);
-    wgmma->b = matmul_tensor_operand(job, 1, transposes_b);
-    wgmma->a_map = map_operand(job, &wgmma->a, way->depth, size_min(product.m, TILE_M));
-    wgmma->b_map = transposes_b ? map_operand(job, &wgmma->b, way->depth, BOX_N)
-                                : map_operand(job, &wgmma->b, BOX_N, way->depth);
+    launch->grid.blocks[0] = size_min(way->tiles, most_blocks);
+    launch->grid.cluster = way->cluster;
+    wgmma->a_map = map_operand(job, &launch->a, way->depth, size_min(product.m, TILE_M));
+    wgmma->b_map = way->layouts[1].is_transposed ? map_operand(job, &launch->b, way->depth, BOX_N)
+                                                 : map_operand(job, &launch->b, BOX_N, way->depth);
     wgmma->c_is_mapped = product.n % 4 == 0;
     if (wgmma->c_is_mapped)
         wgmma->c_map = span_map_tensor(
-            matmul_slices_target(job, &wgmma->slices),
-            (TensorLayout){TYPE_F32, {product.n, product.m, way->slices.count}, {TRAY_N, TRAY_M}});
+            launch->c, (TensorLayout){TYPE_F32, {product.n, product.m, way->slices.count}, {TRAY_N, TRAY_M}});
 }
 
 void matmul_consider_wgmma(const Job *job, Way *best) {
@@ -88,6 +78,7 @@ void matmul_consider_wgmma(const Job *job, Way *best) {
         Way way = {
             prepare,
             &matmul_wgmma_module,
+            "matmul_wgmma",
             label_printf("TYPE=%s TILE_N=%u CLUSTER=%u", type_macro(type), tiling->width, tiling->cluster),
             costs[type],
             .height = TILE_M,
@@ -96,8 +87,11 @@ void matmul_consider_wgmma(const Job *job, Way *best) {
             .threads = THREADS,
             .resident = 1,
             .cluster = tiling->cluster,
-            .copies = {matmul_is_split(job) || matmul_is_ragged(job, 0),
-                       type != TYPE_BF16 || matmul_is_ragged(job, 1)}};
+            .is_persistent = true,
+            .shared_bytes = SHARED_BYTES,
+            .layouts = {
+                {.has_vectors = true, .is_split = matmul_is_split(job)},
+                {.has_vectors = true, .is_transposed = type == TYPE_TF32, .is_split = matmul_is_split(job)}}};
         if ((tiling->emulates || !matmul_is_split(job)) && (tiling->cluster == 1 || product.m > TILE_M))
             matmul_consider(job, way, best);
     }

@@ -9,7 +9,7 @@
 // sets: TYPE=F32 DOWN=16 ROWS=2,4
 // sets: TYPE=F32 DOWN=8 ROWS=8
 // sets: TYPE=F32 DOWN=4 ROWS=4
-#include "bench/matmul/element.cl.h"
+#include "bench/matmul/vector.cl.h"
 
 enum {
     THREADS = 128, /* gpu_narrow.c agrees, and on DEPTH */
@@ -60,19 +60,10 @@ DEVICE void multiply(float4 *sums, LOCAL const float4 *a, LOCAL const float4 *b)
 
 DEVICE void store(GLOBAL f32 *c, u64 m, u64 n, u64 row, u64 column, const float4 *sums) {
     UNROLL
-    for (int i = 0; i < ROWS; i++, row += DOWN) {
-        if (row >= m || column >= n)
-            continue;
-        GLOBAL f32 *to = c + row * n + column;
-        if (n % 4 == 0) {
-            *(GLOBAL float4 *)to = sums[i];
-            continue;
-        }
-        f32 four[] = {sums[i].x, sums[i].y, sums[i].z, sums[i].w};
-        UNROLL
-        for (int lane = 0; lane < 4; lane++)
-            if (column + lane < n)
-                to[lane] = four[lane];
+    for (int i = 0; i < ROWS; i++) {
+        f32 four[LANES];
+        UNPACK(four, sums[i]);
+        store_vector(c, m, n, row + i * DOWN, column, four);
     }
 }
 

@@ -5,7 +5,7 @@
 // sets: TYPE=F32,F64,BF16
 #include "bench/matmul/element.cl.h"
 
-/* gpu_slices.c and gpu_narrow.c agree. */
+/* gpu_launch.c and gpu_narrow.c agree. */
 enum { THREADS = 128, THIN_ROWS = 4, THIN_COLUMNS = 4, THIN_LOADS = 4 };
 
 /* A block adds up `width` entries, so THREADS / `width` threads share the slices of each. */

@@ -10,20 +10,7 @@
 // sets: TYPE=F32 DOWN=8 ROWS=8 COLUMNS=8 DEPTH=16
 // sets: TYPE=F64 DOWN=8 ROWS=8 COLUMNS=8 DEPTH=8
 // sets: TYPE=F32,F64 DOWN=8 ROWS=4 COLUMNS=4 DEPTH=16
-
-#if TYPE == F32
-typedef f32 Real;
-typedef float4 Vector;
-#define UNPACK(to, from) ((to)[0] = (from).x, (to)[1] = (from).y, (to)[2] = (from).z, (to)[3] = (from).w)
-/* Adding 0 copies each sum. Storing the sums themselves would tie them to registers in the banks of the
- * values that they are multiplied with. */
-#define PACK(from) MAKE(float4)((from)[0] + 0, (from)[1] + 0, (from)[2] + 0, (from)[3] + 0)
-#else
-typedef f64 Real;
-typedef double2 Vector;
-#define UNPACK(to, from) ((to)[0] = (from).x, (to)[1] = (from).y)
-#define PACK(from) MAKE(double2)((from)[0], (from)[1])
-#endif
+#include "bench/matmul/vector.cl.h"
 
 /* Widths are of a tile's rows, in vectors. */
 enum {
@@ -32,7 +19,6 @@ enum {
     RESIDENT = THREADS > 128 ? 1
                : TYPE == F64 ? 2
                              : 3,
-    LANES = sizeof(Vector) / sizeof(Real),
     A_WIDTH = DOWN * ROWS / LANES,
     B_WIDTH = ACROSS * COLUMNS / LANES,
     A_LOADS = DEPTH * A_WIDTH / THREADS,
@@ -94,19 +80,8 @@ DEVICE void store(GLOBAL Real *c, u64 m, u64 n, u64 top, u64 left, const Real *s
     for (int i = 0; i < ROWS; i++) {
         u64 row = top + i / LANES * LANES * DOWN + i % LANES;
         UNROLL
-        for (int j = 0; j < COLUMNS; j += LANES) {
-            u64 column = left + j * ACROSS;
-            if (row >= m || column >= n)
-                continue;
-            if (n % LANES == 0) {
-                *(GLOBAL Vector *)(c + row * n + column) = PACK(sums + i * COLUMNS + j);
-                continue;
-            }
-            UNROLL
-            for (int lane = 0; lane < LANES; lane++)
-                if (column + lane < n)
-                    c[row * n + column + lane] = sums[i * COLUMNS + j + lane];
-        }
+        for (int j = 0; j < COLUMNS; j += LANES)
+            store_vector(c, m, n, row, left + j * ACROSS, sums + i * COLUMNS + j);
     }
 }
 

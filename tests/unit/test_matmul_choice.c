@@ -61,8 +61,8 @@ static void a_tile_takes_the_shape_of_a_narrow_product(void **state) {
     (void)state;
     Way tall = way_for(TYPE_F32, ISA_SM90, false, "5000x7x3000");
     Way wide = way_for(TYPE_F32, ISA_SM90, false, "7x5000x3000");
-    assert_true(tall.width == 8 && !tall.copies[0] && tall.slices.count > 1);
-    assert_true(wide.height == 8 && !wide.copies[1] && wide.slices.count > 1);
+    assert_true(tall.width == 8 && !tall.layouts[0].is_transposed && tall.slices.count > 1);
+    assert_true(wide.height == 8 && !wide.layouts[0].is_transposed && wide.slices.count > 1);
 }
 
 int main(void) {
