@@ -65,12 +65,12 @@ static Tile row_tile(const Plan *plan, const char *kind, Transform shape, uint64
 }
 
 /* Larger prime factors cost as many terms for each point, which only a small image's six saved launches
- * repay. */
+ * repay. One block does all those of a line. */
 static bool is_one_mixed_pass(const Plan *plan, uint64_t length) {
-    enum { MOST_LEFTOVER = 127, MOST_TERMS = 1 << 23 };
+    enum { MOST_LEFTOVER = 127, MOST_LINE_TERMS = 1 << 16, MOST_TERMS = 1 << 23 };
     uint64_t leftover = mixed_leftover(length);
-    return leftover <= MOST_LEFTOVER && (leftover - 1) * plan->job->problem->elements <= MOST_TERMS &&
-           mixed_fits(plan, length, 1);
+    return leftover <= MOST_LEFTOVER && (leftover - 1) * length <= MOST_LINE_TERMS &&
+           (leftover - 1) * plan->job->problem->elements <= MOST_TERMS && mixed_fits(plan, length, 1);
 }
 
 /* The three passes of pairs.cl.h. False if a block cannot transform a whole row, or a whole column. */

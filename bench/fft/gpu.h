@@ -38,6 +38,10 @@ typedef struct Axis {
     Span given_factors, kept_factors;
 } Axis;
 
+static inline uint64_t axis_points(Axis axis) {
+    return axis.outer * axis.length * axis.inner;
+}
+
 /* ---- gpu_plan.c ---- */
 
 /* Empty. The job owns it. */
@@ -54,6 +58,7 @@ Step *plan_add_mask(Plan *plan, uint64_t columns, double scale);
 /* A table on the device, in the problem's type, whose entries are `entry(index, context)`. */
 Span plan_table(const Plan *plan, uint64_t count, Complex (*entry)(uint64_t, const void *),
                 const void *context);
+Span plan_joined_tables(const Plan *plan, Span first, Span second);
 /* Chains the steps from `input` to `output`, through at most two scratch buffers. */
 void plan_connect(Plan *plan, Span input, Span output);
 void plan_run(const Plan *plan);
@@ -69,6 +74,8 @@ typedef struct Tile {
 
 /* The best tile of `kind` for `count` lines of `length`; its `set` is NULL if the device can run none. */
 Tile tile_find(const Plan *plan, const char *kind, uint64_t length, uint64_t count);
+/* Whether one fits the device, by its size alone. This compiles nothing. */
+bool tile_fits(const Plan *plan, const char *kind, uint64_t length);
 /* Completes `step`, whose pass has its count, and adds it. */
 void tile_add(Plan *plan, Tile tile, Step step);
 /* The table of roots that tile.cl.h describes. Steps share one where they can, and so find it cached. */
@@ -82,21 +89,48 @@ bool mixed_split(uint64_t length, int passes, uint64_t lengths[]);
 uint64_t mixed_leftover(uint64_t length);
 /* Whether a block can hold that many lines. */
 bool mixed_fits(const Plan *plan, uint64_t length, uint64_t lines);
-/* An entry of the table that mixed.cl describes. The context is a Pass's `radices`. */
-Complex mixed_root(uint64_t index, const void *context);
+/* An entry of the table that mixed.cl describes. The `radices` follow stages whose product is `before`. */
+Complex mixed_root(uint64_t index, uint64_t before, uint64_t radices);
 /* Completes `step`, whose pass has its count and length, and adds it. A block takes at least `lines`, if it
  * has as many threads. */
 void mixed_add(Plan *plan, const char *name, uint64_t lines, Step step);
 
 /* ---- gpu_in_place.c ---- */
 
-/* As mixed_fits and mixed_add, for the kernel of in_place.cl. */
-bool in_place_fits(const Plan *plan, uint64_t length, uint64_t lines);
-void in_place_add(Plan *plan, uint64_t lines, Step step);
-/* In the first stage of a line. */
-uint64_t in_place_butterflies(uint64_t length);
+/* As mixed_fits and mixed_add, for the kernel of in_place.cl. Every pass of an axis that has factors should
+ * take the kernel that `modulates`, so that later ones find its code in the cache. */
+bool in_place_fits(const Plan *plan, Pass pass, uint64_t lines);
+void in_place_add(Plan *plan, uint64_t lines, bool modulates, Step step);
+/* The threads that a line's first stage can use. */
+uint64_t in_place_butterflies(Pass pass);
 
 /* ---- gpu_axis.c ---- */
+
+/* The pass of `length` that follows passes whose lengths multiply to `before`. */
+Step axis_step(const Plan *plan, Axis axis, uint64_t before, uint64_t length);
+/* The fewest lines that a block of that pass should take, so that it uses whole sectors of memory. */
+uint64_t axis_least_lines(const Plan *plan, Pass pass);
+/* All the passes that follow those. False, with none added, if a prime factor over 13 is left or the device
+ * has too little shared memory. */
+bool axis_add_passes(Plan *plan, Axis axis, uint64_t before);
+
+/* ---- gpu_split.c ---- */
+
+enum { SPLIT_PASSES = 3 };
+
+/* The first passes of an axis, which take all its prime factors over 13. Each is a convolution in a CHIRP
+ * tile. */
+typedef struct Split {
+    uint64_t lengths[SPLIT_PASSES]; /* 0 past the last */
+    bool sums_first;                /* the first is in_place.cl's instead, with a leftover */
+    double ns;                      /* of all the axis's passes; infinite if there is no way */
+} Split;
+
+Split split_fastest(const Plan *plan, Axis axis);
+/* The least power of two that can convolve a line. */
+uint64_t split_padded_length(uint64_t length);
+
+/* ---- gpu_chirp.c ---- */
 
 /* Any length. */
 void axis_add(Plan *plan, Axis axis);

@@ -20,22 +20,25 @@ static uint64_t radices_of(const Plan *plan, uint64_t length) {
     return radices;
 }
 
-Complex mixed_root(uint64_t index, const void *context) {
+Complex mixed_root(uint64_t index, uint64_t before, uint64_t radices) {
     if (index < ODD_ROOTS)
         return fft_root(index % ODD_ROOTS_PER_RADIX, size_max(index / ODD_ROOTS_PER_RADIX, 1));
     index -= ODD_ROOTS;
-    uint64_t before = 1, radices = *(const uint64_t *)context;
     for (; index >= before * (radices % 16 + 1); radices /= 16)
         before *= radices % 16 + 1;
     return fft_root(index / before * (index % before), before * (radices % 16 + 1));
 }
 
+typedef struct Table {
+    uint64_t radices, length, leftover;
+} Table;
+
 static Complex table_entry(uint64_t index, const void *context) {
-    const Pass *pass = context;
-    if (index >= ODD_ROOTS + pass->length)
-        return fft_root(index - ODD_ROOTS - pass->length, pass->length);
-    bool is_used = index < ODD_ROOTS + pass->length / mixed_leftover(pass->length) && pass->radices;
-    return is_used ? mixed_root(index, &pass->radices) : (Complex){0, 0};
+    const Table *table = context;
+    if (index >= ODD_ROOTS + table->length)
+        return fft_root(index - ODD_ROOTS - table->length, table->length);
+    bool is_used = index < ODD_ROOTS + table->length / table->leftover && table->radices;
+    return is_used ? mixed_root(index, 1, table->radices) : (Complex){0, 0};
 }
 
 /* The points that a block can hold twice over. Drivers keep a little of the shared memory. */
@@ -92,6 +95,7 @@ void mixed_add(Plan *plan, const char *name, uint64_t lines, Step step) {
         {size_divide_up(step.pass.count, lines)}, {threads}, 2 * lines * pitch * plan_point_bytes(plan)};
     step.pass.lines_per_block = lines;
     step.pass.radices = radices_of(plan, length);
-    step.roots = plan_table(plan, ODD_ROOTS + (leftover > 1 ? 2 : 1) * length, table_entry, &step.pass);
+    Table table = {step.pass.radices, length, leftover};
+    step.roots = plan_table(plan, ODD_ROOTS + (leftover > 1 ? 2 : 1) * length, table_entry, &table);
     plan_add(plan, step);
 }

@@ -61,6 +61,13 @@ Step *plan_add_mask(Plan *plan, uint64_t columns, double scale) {
     return step;
 }
 
+Span plan_joined_tables(const Plan *plan, Span first, Span second) {
+    Span both = job_scratch(plan->job, first.bytes + second.bytes);
+    queue_copy(plan->job->queue, span_part(both, 0, first.bytes), first);
+    queue_copy(plan->job->queue, span_part(both, first.bytes, second.bytes), second);
+    return both;
+}
+
 Span plan_table(const Plan *plan, uint64_t count, Complex (*entry)(uint64_t, const void *),
                 const void *context) {
     Job *job = plan->job;

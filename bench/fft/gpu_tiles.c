@@ -38,7 +38,7 @@ static bool fills_device(const DeviceInfo *device, Tile tile, uint64_t count) {
     return 4 * blocks >= 3 * units && blocks * threads_of(tile) >= 192 * units;
 }
 
-Tile tile_find(const Plan *plan, const char *kind, uint64_t length, uint64_t count) {
+static Tile best_tile(const Plan *plan, const char *kind, uint64_t length, uint64_t count) {
     const DeviceInfo *device = &plan->job->device->info;
     Label start = label_printf("TYPE=%s KIND=%s ", type_macro(plan->job->problem->type), kind);
     Tile best = {0};
@@ -52,6 +52,15 @@ Tile tile_find(const Plan *plan, const char *kind, uint64_t length, uint64_t cou
         if (tile.length == length && fits && !(best.set && fills_device(device, best, count)))
             best = tile;
     }
+    return best;
+}
+
+bool tile_fits(const Plan *plan, const char *kind, uint64_t length) {
+    return best_tile(plan, kind, length, 1).set;
+}
+
+Tile tile_find(const Plan *plan, const char *kind, uint64_t length, uint64_t count) {
+    Tile best = best_tile(plan, kind, length, count);
     const Kernel *kernel = best.set ? kernel_of(plan, best) : NULL;
     return kernel && (uint32_t)kernel->max_block >= threads_of(best) ? best : (Tile){0};
 }

@@ -1,4 +1,5 @@
-/* A pass of any length whose prime factors are at most 13, with one copy of the tile in shared memory.
+/* A pass of any length whose prime factors are at most 13, times a small odd leftover, with one copy of the
+ * tile in shared memory.
  *
  * The butterflies are those of mixed.cl, but each writes its results where it read its points. So a stage
  * needs one barrier and no second copy, the first stage reads device memory, and the last writes it. The
@@ -6,12 +7,32 @@
  * starts.
  *
  * `roots` is as in mixed.cl. After it, a stage that follows radices whose product is P finds the start of
- * transform k at P + k. `extra` holds the factors between passes: a row for each butterfly of the first
- * stage, then one for each power 1, 2, 4 ... of the factor from one of a butterfly's points to the next. */
-// sets: TYPE=F32,F64 THREADS=128,256,512
+ * transform k at P + k; then come those of leftover.cl.h. `extra` holds the factors between passes: a row for
+ * each butterfly of the first stage, then one for each power 1, 2, 4 ... of the factor from one of a
+ * butterfly's points to the next. */
+// sets: TYPE=F32,F64 THREADS=128,256,512 MODULATES=0,1
 #include "bench/fft/complex.cl.h"
 
 #include "bench/fft/odd.cl.h"
+
+/* A thread's line in the tile, and its place in that line's team. */
+typedef struct Seat {
+    u32 line, t;
+} Seat;
+
+DEVICE u32 team_of(Pass pass) {
+    return THREADS >> POPCOUNT(pass.lines_per_block - 1);
+}
+
+/* Neighbouring threads touch neighbouring addresses: along a line if it is dense, else across lines. */
+DEVICE Seat seat_for(Pass pass, u32 stride) {
+    u32 lines = pass.lines_per_block;
+    Seat along = {THREAD_X * lines / THREADS, THREAD_X & (team_of(pass) - 1)};
+    Seat across = {THREAD_X & (lines - 1), THREAD_X >> POPCOUNT(lines - 1)};
+    return stride == 1 ? along : across;
+}
+
+#include "bench/fft/leftover.cl.h"
 
 #define POINTS 16 /* the largest radix */
 #define EACH_POINT(r)                                                                                        \
@@ -25,9 +46,11 @@ typedef struct Stage {
     Place place;
 } Stage;
 
-/* The first and last passes of an axis can do fft_modulate's work. Of a butterfly whose point 0 would lie at
- * `address` in a padded array, this gives where it lies along the axis, and where that axis starts in an
- * array of `points` along it. */
+/* The first and last passes of an axis can do fft_modulate's work. That nearly doubles the code, which a
+ * short launch spends much of its time fetching, so only a kernel that MODULATES has it.
+ *
+ * Of a butterfly whose point 0 would lie at `address` in a padded array, this gives where it lies along the
+ * axis, and where that axis starts in an array of `points` along it. */
 typedef struct Unpadded {
     u32 position, step, start;
 } Unpadded;
@@ -62,7 +85,7 @@ DEVICE void load_first(Complex *v, int radix, u32 j, Stage stage, const GLOBAL C
                        const GLOBAL Complex *RESTRICT factors, Pass pass) {
     u32 first = stage.place.from + j * pass.read_stride;
     Real sign = pass.inverse ? -1 : 1;
-    if (pass.given) {
+    if (MODULATES && pass.given) {
         load_modulated(v, radix, unpad(first, pass.read_stride, pass.given, stage, pass), from, factors,
                        pass);
     } else {
@@ -103,7 +126,7 @@ DEVICE void store_last(Complex *v, int radix, u32 j, Stage stage, GLOBAL Complex
     u32 first = stage.place.to + j * pass.write_stride;
     EACH_POINT(r)
         v[r] = scaled(v[r], scale, pass.inverse ? -scale : scale);
-    if (pass.kept) {
+    if (MODULATES && pass.kept) {
         store_modulated(v, radix, unpad(first, pass.write_stride, pass.kept, stage, pass), to,
                         extra + pass.kept_factors, pass);
     } else {
@@ -124,7 +147,7 @@ DEVICE void store_earlier(const Complex *v, int radix, LOCAL Complex *start, u32
         stage.butterflies = pass.length / radix;                                                             \
         stage.after /= radix;                                                                                \
         NO_UNROLL                                                                                            \
-        for (u32 j = t; j < stage.butterflies && line < pass.count; j += team) {                             \
+        for (u32 j = seat.t; j < stage.butterflies && line < pass.count; j += team) {                        \
             Complex v[POINTS];                                                                               \
             u32 start = j;                                                                                   \
             if (is_first)                                                                                    \
@@ -145,17 +168,17 @@ DEVICE void store_earlier(const Complex *v, int radix, LOCAL Complex *start, u32
 
 KERNEL BOUNDS(THREADS, RESIDENT) void fft_in_place(PASS_PARAMETERS SHARED_PARAMETER(Complex, tile)) {
     SHARED_OPEN(Complex, tile);
-    u32 lines = pass.lines_per_block, line_bits = POPCOUNT(lines - 1), team = THREADS >> line_bits;
-    Stage stage = {1, pass.length};
+    u32 team = team_of(pass);
+    Stage stage = {pass.leftover, pass.length / pass.leftover};
+    if (!MODULATES && pass.leftover > 1)
+        leftover_stage(tile, from, roots + ODD_ROOTS + 2 * pass.length, pass);
+    if (!MODULATES && !pass.radices)
+        store_dense(tile, to, pass, scale);
     for (u64 radices = pass.radices; radices; radices /= 16) {
-        bool is_first = radices == pass.radices, is_last = radices < 16;
-        /* Neighbouring threads touch neighbouring addresses: along a line if it is dense, else across lines.
-         */
-        bool is_dense = (is_first ? pass.read_stride : pass.write_stride) == 1;
-        u32 mine = is_dense ? THREAD_X * lines / THREADS : THREAD_X & (lines - 1);
-        u32 t = is_dense ? THREAD_X & (team - 1) : THREAD_X >> line_bits;
-        u32 line = PASS_BLOCK * lines + mine;
-        LOCAL Complex *points = tile + mine * pass.pitch;
+        bool is_first = stage.before == 1, is_last = radices < 16;
+        Seat seat = seat_for(pass, is_first ? pass.read_stride : pass.write_stride);
+        u32 line = PASS_BLOCK * pass.lines_per_block + seat.line;
+        LOCAL Complex *points = tile + seat.line * pass.pitch;
         if (is_first || is_last)
             stage.place = place_of(pass, line);
         DEVICE_MEMORY_BARRIER(); /* the last stage may overwrite what another thread read in the first */

@@ -108,9 +108,9 @@ DEVICE u32 transform_tile(LOCAL Complex *tile, u32 copy, const GLOBAL Complex *R
         copy = other;
         before *= radix;
     }
-    BARRIER();
     if (before < pass.length) {
         u32 other = pass.lines_per_block * PITCH - copy;
+        BARRIER();
         direct_stage(tile + copy + seat.offset, tile + other + seat.offset, roots + ODD_ROOTS + pass.length,
                      pass.length, before, seat.t, TEAM);
         copy = other;

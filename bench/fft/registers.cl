@@ -3,7 +3,7 @@
  *     ROWS         whole lines whose points are adjacent
  *     COLUMNS      strided lines, several side by side so that every access fills a 32-byte sector or more
  *     TURN         reads as COLUMNS and writes as ROWS: the first pass over a row that is too long for one
- *     CHIRP        the whole of Bluestein's method, for lines of any stride and up to half the length
+ *     CHIRP        a pass of any stride and any length up to half its own, by Bluestein's method
  *     LOW_ROWS, LOW_COLUMNS, HIGH_ROWS: the filter's three passes
  *
  * The sets are the host's whole catalogue (gpu_tiles.c). A block holds TILE points, and a thread POINTS of
@@ -113,18 +113,24 @@ KERNEL BOUNDS(THREADS, RESIDENT) void fft_columns(PASS_PARAMETERS SHARED_PARAMET
 
 #elif KIND == CHIRP
 
-/* Lines have `pass.length` points. `extra` holds the spectrum of the convolution's kernel, then the chirp. */
+/* Lines have `pass.length` points. `extra` holds the spectrum of the convolution's kernel, then the chirp.
+ * Unless this is the first pass, the chirp's products with the twiddle factors follow, a row for each point.
+ */
 KERNEL BOUNDS(THREADS, RESIDENT) void fft_chirp(PASS_PARAMETERS SHARED_PARAMETER(Complex, tile)) {
     SHARED_OPEN(Complex, tile);
-    Seat seat = pass.inner == 1 ? row_seat() : column_seat();
-    u32 line = PASS_BLOCK * LINES + seat.line, start = place_of(pass, line).from + seat.t * pass.inner;
+    Seat seat = pass.read_stride == 1 ? row_seat() : column_seat();
+    u32 line = PASS_BLOCK * LINES + seat.line, turns = pass.write_stride / pass.inner;
+    Place place = place_of(pass, line);
     u32 length = line < pass.count ? pass.length : 0;
     const GLOBAL Complex *spectrum = extra + seat.t, *chirp = spectrum + LENGTH;
+    const GLOBAL Complex *factors =
+        extra + (LENGTH + (turns > 1 ? pass.length : 0) + seat.t * turns + place.turn);
+    u32 source = place.from + seat.t * pass.read_stride, target = place.to + seat.t * pass.write_stride;
     Complex v[POINTS];
     EACH_POINT(m) {
         v[m] = ZERO;
         if (m < POINTS / 2 && seat.t + m * TEAM < length)
-            v[m] = times(from[start + m * TEAM * pass.inner], chirp[m * TEAM]);
+            v[m] = times(from[source + m * TEAM * pass.read_stride], factors[m * TEAM * turns]);
     }
     tile_transform(v, tile, seat, seat, roots);
     EACH_POINT(m)
@@ -132,7 +138,7 @@ KERNEL BOUNDS(THREADS, RESIDENT) void fft_chirp(PASS_PARAMETERS SHARED_PARAMETER
     tile_transform_again(v, tile, seat, roots, pass);
     EACH_POINT(m)
         if (m < POINTS / 2 && seat.t + m * TEAM < length)
-            to[start + m * TEAM * pass.inner] =
+            to[target + m * TEAM * pass.write_stride] =
                 times(scaled(v[m], scale, -scale), (chirp + pass.zero)[m * TEAM]);
 }
 

@@ -11,6 +11,9 @@ import pytest
     ["--op=inverse", "--dims=2", "--size=60x18"],  # in place along rows and down columns, with a tile part full
     ["--op=forward", "--dims=1", "--size=4620"],  # in place in two passes
     ["--op=inverse", "--dims=1", "--size=1031"],  # in place, with the chirp
+    ["--op=inverse", "--dims=1", "--size=13"],  # in place, with a leftover and no radix
+    ["--op=inverse", "--dims=2", "--size=3x304"],  # a leftover down columns, in groups that are not whole
+    ["--op=forward", "--dims=1", "--size=3127"],  # 53 x 59: a CHIRP pass that follows another
     ["--op=forward", "--dims=1", "--size=300"],  # in place with a middle stage
     ["--op=highpass", "--dims=2", "--size=64", "--radius=33"],  # the fused filter, with every column low
     ["--op=highpass", "--dims=2", "--size=34x19", "--radius=2"],  # with large factors summed directly
