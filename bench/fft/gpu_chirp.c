@@ -69,7 +69,7 @@ static void add_convolution(Plan *plan, Axis axis) {
 static void add_chirp_pass(Plan *plan, Tile tile, Chirp chirp, Step step) {
     Chirp unturned = {chirp.length, chirp.padded, 1, chirp.inverse};
     step.scale = 1 / (double)chirp.padded;
-    step.extra = plan_joined_tables(plan, response_spectrum(plan, unturned), factor_table(plan, unturned));
+    step.extra = plan_joined_tables(plan, response_spectrum(plan, chirp), factor_table(plan, unturned));
     if (chirp.before > 1)
         step.extra = plan_joined_tables(plan, step.extra, factor_table(plan, chirp));
     tile_add(plan, tile, step);
