@@ -1,6 +1,7 @@
 /* The steps of buckets.h. */
 #include "bench/sort/buckets.h"
 
+#include "bench/sort/columns.h"
 #include "bench/sort/network.h"
 #include "bench/sort/quick.h"
 
@@ -20,14 +21,6 @@ enum { MOST_DIRECT_BITS = 8, CACHE_SETS = 64, CACHE_WAYS = 12 };
 
 SIMD_INLINE uint32_t digit_of(uint64_t key, Digit digit) {
     return (uint32_t)(key >> digit.shift) & ((1U << digit.bits) - 1);
-}
-
-/* Stores reach the cache one by one, each waiting out its own miss; prefetches of their lines overlap. */
-SIMD_INLINE void put_scattered(Format format, Items to, uint32_t place, Item item) {
-    __builtin_prefetch(items_from(format, to, place).keys, 1);
-    if (format.has_values)
-        __builtin_prefetch(to.values + place, 1);
-    items_put(format, to, place, item);
 }
 
 SIMD_INLINE int survey(Format format, Items items, uint64_t count, uint64_t sample, int most) {
@@ -109,7 +102,7 @@ SIMD_INLINE void scatter_buffered(Format format, Items from, uint64_t count, Ite
     for (uint64_t i = 0; i < count; i++) {
         Item item = items_get(format, from, i);
         uint32_t bin = digit_of(item.key, digit), place = places[bin]++;
-        put_scattered(format, buffers, bin * buffer_items(format) + place % buffer_items(format), item);
+        items_scatter(format, buffers, bin * buffer_items(format) + place % buffer_items(format), item);
         if (__builtin_expect((place + 1) % buffer_items(format) == 0, 0))
             flush(format, items_from(format, buffers, bin * buffer_items(format)), to, begins[bin],
                   place + 1);
@@ -203,7 +196,7 @@ SIMD_INLINE void sort_digit(Format format, KeyOrder order, Items from, uint32_t 
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < count; i++) {
         Item item = items_get(format, from, i);
-        put_scattered(format, to, work->bins[digit_of(item.key, digit)]++, item);
+        items_scatter(format, to, work->bins[digit_of(item.key, digit)]++, item);
     }
 }
 
@@ -321,9 +314,10 @@ SIMD_INLINE void finish(Format format, KeyOrder order, Items from, uint32_t coun
     bits = survey(format, from, count, items_key(format, from, 0), bits);
     if (bits && !format.has_values && bits <= MOST_DIGIT_BITS && bits <= bit_length(count))
         finish_by_counts(format, order, from, count, to, bits, work);
-    else if (bits && network_serves(format))
-        finish_by_networks(format, order, from, count, to, bits, work);
-    else if (bits)
+    else if (bits && network_serves(format)) {
+        if (!SIMD(sort_columns)(format, order, from, count, to, bits, work))
+            finish_by_networks(format, order, from, count, to, bits, work);
+    } else if (bits)
         finish_by_digits(format, order, from, count, to, bits, work);
     else if (from.keys != to.keys)
         items_copy(format, to, from, count);

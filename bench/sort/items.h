@@ -65,6 +65,14 @@ SIMD_INLINE void items_put(Format format, Items items, uint64_t index, Item item
         items.values[index] = item.value;
 }
 
+/* Stores reach the cache one by one, each waiting out its own miss; prefetches of their lines overlap. */
+SIMD_INLINE void items_scatter(Format format, Items to, uint32_t place, Item item) {
+    __builtin_prefetch(items_from(format, to, place).keys, 1);
+    if (format.has_values)
+        __builtin_prefetch(to.values + place, 1);
+    items_put(format, to, place, item);
+}
+
 SIMD_INLINE void items_copy(Format format, Items to, Items from, uint64_t count) {
     memcpy(to.keys, from.keys, count * format.key_size);
     if (from.values && to.values)

@@ -158,12 +158,25 @@ static void sort_bucket(const Sorter *sorter, Bucket bucket, Workspace *workspac
     }
 }
 
-/* Just past one cached bucket, a split costs more than the few partitions that it saves, if they move 16 keys
- * at a time. */
-static bool suits_quicksort(const Job *job, Format format) {
-    uint64_t count = job->problem->elements;
-    return job->isa == ISA_AVX512 && format.key_size == 4 && !format.has_values && count > CACHED_ITEMS &&
-           count <= MOST_QUICKSORTED;
+/* Whether a sample of the keys crowds one bin of a first split. */
+static bool looks_uneven(const Sorter *sorter, Bucket all) {
+    enum { BINS = 1 << LEAST_SPLIT_BITS, SAMPLES = 2 * BINS };
+    Format format = sorter->format;
+    int bits =
+        sorter->steps->varying_bits(format, all.home, all.count, items_key(format, all.home, 0), all.bits);
+    int shift = (int)size_max(bits, LEAST_SPLIT_BITS) - LEAST_SPLIT_BITS, found[BINS] = {0};
+    for (uint64_t i = 0; i < SAMPLES; i++)
+        if (++found[(items_key(format, all.home, i * all.count / SAMPLES) >> shift) % BINS] >
+            UNEVEN * SAMPLES / BINS)
+            return true;
+    return false;
+}
+
+/* Just past one cached bucket, an uneven split costs more than the few partitions that it saves, if they move
+ * 16 keys at a time. */
+static bool suits_quicksort(const Sorter *sorter, Bucket all, Isa isa) {
+    return isa == ISA_AVX512 && sorter->format.key_size == 4 && !sorter->format.has_values &&
+           all.count > CACHED_ITEMS && all.count <= MOST_QUICKSORTED && looks_uneven(sorter, all);
 }
 
 /* The quicksort takes keys of one sign, so it sorts their unsigned codes. */
@@ -199,7 +212,7 @@ void sort_cpu_tuned_run(Job *job) {
     int threads = all.count > CACHED_ITEMS ? job->threads : 1;
     if (SIMD_SELECT(sort_shortcuts, job->isa)(job, sorter->workspaces, threads))
         return;
-    if (threads == 1 && suits_quicksort(job, sorter->format))
+    if (threads == 1 && suits_quicksort(sorter, all, job->isa))
         quicksort_all(sorter, all);
     else
         sort_bucket(sorter, all, sorter->workspaces, threads);

@@ -89,6 +89,24 @@ def test_splits_match_numpy_with_and_without_buffers(sort_file, name, count, top
         assert np.array_equal(answer, expected)
 
 
+@pytest.mark.parametrize("name, first, last", [
+    ("u32", 0, 2 ** 32), ("i32", -2 ** 31, 2 ** 31), ("u64", 0, 2 ** 64), ("f32", -2, -1)])
+@pytest.mark.parametrize("repeats", [12, 40], ids=["tall columns", "columns that overflow"])
+@pytest.mark.parametrize("isa", ["avx2", "avx512"])
+def test_even_keys_with_a_few_crowds_match_numpy(sort_file, name, first, last, repeats, isa):
+    """The extreme keys are there too, which the table's empty cells must not be taken for."""
+    random = np.random.default_rng(repeats)
+    if name == "f32":
+        keys = random.uniform(first, last, 5003).astype("float32")
+        extremes = np.nextafter(np.float32([first, last]), np.float32([0, -np.inf]))
+    else:
+        keys = random.integers(first, last, 5003, KINDS[name])
+        extremes = np.array([first, last - 1], KINDS[name])
+    keys = random.permutation(np.concatenate([keys, np.repeat(keys[:5], repeats), np.repeat(extremes, repeats)]))
+    found, answer = sort_file(keys, "--backend=cpu", "--variant=tuned", f"--isa={isa}")
+    assert found[0]["status"] == "ok" and np.array_equal(answer, np.sort(keys))
+
+
 @pytest.mark.parametrize("name", KINDS)
 @pytest.mark.parametrize("count", [9001, 150001])
 @pytest.mark.parametrize("isa", ["avx2", "avx512"])
