@@ -71,7 +71,10 @@ SIMD_INLINE uint32_t buffer_items(Format format) {
 
 /* Whole lines need not be read before they are written. */
 SIMD_INLINE void stream_lines(void *to, const void *from, size_t bytes) {
-#if SIMD_INTRINSICS
+#if SIMD_BYTES == 64
+    for (size_t i = 0; i < bytes / sizeof(__m512i); i++)
+        _mm512_stream_si512((__m512i *)to + i, _mm512_load_si512((const __m512i *)from + i));
+#elif SIMD_INTRINSICS
     for (size_t i = 0; i < bytes / sizeof(__m128i); i++)
         _mm_stream_si128((__m128i *)to + i, _mm_load_si128((const __m128i *)from + i));
 #else

@@ -52,6 +52,8 @@ SIMD_INLINE bool drop_keys(Format format, Table table, Items from, uint32_t coun
         Items batch = items_from(format, from, first);
         uint32_t columns[BATCH];
         uint64_t size = size_min(count - first, BATCH);
+        for (uint64_t i = 0; i < BATCH; i += SIMD_LINE / format.key_size)
+            simd_prefetch(simd_address_after(batch.keys, i * format.key_size));
         for (uint64_t i = 0; i < size; i++)
             columns[i] = column_of(format, table, items_key(format, batch, i), bits);
 #pragma GCC unroll 8
