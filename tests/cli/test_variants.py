@@ -21,7 +21,12 @@ def test_verify(gpubench, backends, workload, backend):
     if backend not in backends:
         assert backend == "cuda" or not os.environ.get("CI"), f"CI needs {backend}"
         pytest.skip(f"no {backend} device")
-    assert passed(gpubench("verify", workload, f"--backend={backend}", "--max-memory=1G", env=OPTIMISED)) > 3
+    verify = ["verify", workload, f"--backend={backend}", "--max-memory=1G"]
+    if (workload, backend) == ("fft", "opencl"):
+        # PoCL's optimiser takes over a minute for each type's kernels, so it is given only one.
+        assert passed(gpubench(*verify, "--type=f64")) > 3
+        verify.append("--type=f32")
+    assert passed(gpubench(*verify, env=OPTIMISED)) > 3
 
 
 def test_verify_covers_each_instruction_set_and_block_size(gpubench, backends):
