@@ -1,9 +1,12 @@
 """The sort on users' files and on its own inputs, with NumPy as the oracle."""
 
+import json
+
 import numpy as np
 import pytest
 
 KINDS = {"u32": "uint32", "i32": "int32", "f32": "float32", "u64": "uint64"}
+WIDE_ISAS = ["avx2", "avx512"]
 
 
 @pytest.fixture(name="sort_file")
@@ -16,6 +19,16 @@ def fixture_sort_file(rows, tmp_path):
         return found, np.load(tmp_path / "out.npy")
 
     return sort_file
+
+
+@pytest.fixture(name="isa", params=WIDE_ISAS)
+def fixture_isa(request, gpubench):
+    """Each instruction set that has sorting networks, if this CPU runs it."""
+    listed = json.loads(gpubench("devices", "--json").stdout)["backends"]
+    best = next(backend["devices"][0]["isa"] for backend in listed if backend["backend"] == "cpu")
+    if best not in WIDE_ISAS[WIDE_ISAS.index(request.param):]:
+        pytest.skip(f"this CPU has no {request.param}")
+    return request.param
 
 
 def random_keys(kind, count):
@@ -92,7 +105,6 @@ def test_splits_match_numpy_with_and_without_buffers(sort_file, name, count, top
 @pytest.mark.parametrize("name, first, last", [
     ("u32", 0, 2 ** 32), ("i32", -2 ** 31, 2 ** 31), ("u64", 0, 2 ** 64), ("f32", -2, -1)])
 @pytest.mark.parametrize("repeats", [12, 40], ids=["tall columns", "columns that overflow"])
-@pytest.mark.parametrize("isa", ["avx2", "avx512"])
 def test_even_keys_with_a_few_crowds_match_numpy(sort_file, name, first, last, repeats, isa):
     """The extreme keys are there too, which the table's empty cells must not be taken for."""
     random = np.random.default_rng(repeats)
@@ -109,7 +121,6 @@ def test_even_keys_with_a_few_crowds_match_numpy(sort_file, name, first, last, r
 
 @pytest.mark.parametrize("name", KINDS)
 @pytest.mark.parametrize("count", [9001, 150001])
-@pytest.mark.parametrize("isa", ["avx2", "avx512"])
 def test_crowded_keys_match_numpy(sort_file, name, count, isa):
     """Most keys are small, and many repeat, so bins overflow both in the cache and in a split."""
     random = np.random.default_rng(count)
