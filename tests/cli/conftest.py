@@ -52,10 +52,16 @@ def fixture_gpubench():
     return run_program
 
 
-@pytest.fixture(name="backends", scope="session")
-def fixture_backends():
+@pytest.fixture(name="devices", scope="session")
+def fixture_devices():
+    """The devices of each available backend, by its name."""
     listed = json.loads(run_program("devices", "--json").stdout)["backends"]
-    return [backend["backend"] for backend in listed if backend["available"]]
+    return {backend["backend"]: backend["devices"] for backend in listed if backend["available"]}
+
+
+@pytest.fixture(name="backends", scope="session")
+def fixture_backends(devices):
+    return list(devices)
 
 
 @pytest.fixture(name="rows")

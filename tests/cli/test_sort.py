@@ -1,7 +1,5 @@
 """The sort on users' files and on its own inputs, with NumPy as the oracle."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -22,11 +20,9 @@ def fixture_sort_file(rows, tmp_path):
 
 
 @pytest.fixture(name="isa", params=WIDE_ISAS)
-def fixture_isa(request, gpubench):
+def fixture_isa(request, devices):
     """Each instruction set that has sorting networks, if this CPU runs it."""
-    listed = json.loads(gpubench("devices", "--json").stdout)["backends"]
-    best = next(backend["devices"][0]["isa"] for backend in listed if backend["backend"] == "cpu")
-    if best not in WIDE_ISAS[WIDE_ISAS.index(request.param):]:
+    if devices["cpu"][0]["isa"] not in WIDE_ISAS[WIDE_ISAS.index(request.param):]:
         pytest.skip(f"this CPU has no {request.param}")
     return request.param
 
