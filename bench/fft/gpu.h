@@ -13,10 +13,11 @@ typedef struct Step {
     Grid grid;
     Span from, to, roots, extra;
     Pass pass;
-    double scale;     /* 0 is 1 */
-    uint64_t bytes;   /* written */
-    bool in_place;    /* `from` may be `to` */
-    bool visits_host; /* its result is copied to the host and back */
+    double scale;       /* 0 is 1 */
+    uint64_t bytes;     /* written */
+    bool in_place;      /* `from` may be `to` */
+    bool visits_host;   /* its result is copied to the host and back */
+    bool shares_kernel; /* see gpu_in_place.c */
 } Step;
 
 typedef struct Plan {
@@ -97,12 +98,22 @@ void mixed_add(Plan *plan, const char *name, uint64_t lines, Step step);
 
 /* ---- gpu_in_place.c ---- */
 
-/* As mixed_fits and mixed_add, for the kernel of in_place.cl. Every pass of an axis that has factors should
- * take the kernel that `modulates`, so that later ones find its code in the cache. */
+enum { MOST_PRIME_RADIX = 31 };
+
+/* As mixed_fits and mixed_add, for the kernel of in_place.cl. The pass may have a `leftover`. Every pass of
+ * an axis that has factors should take the kernel that `modulates`, so that later ones find its code in the
+ * cache. */
 bool in_place_fits(const Plan *plan, Pass pass, uint64_t lines);
 void in_place_add(Plan *plan, uint64_t lines, bool modulates, Step step);
+/* 2 to 16, and the primes up to MOST_PRIME_RADIX. */
+bool in_place_has_radix(uint64_t radix);
 /* The threads that a line's first stage can use. */
 uint64_t in_place_butterflies(Pass pass);
+
+/* ---- gpu_short.c ---- */
+
+/* Adds the whole axis, if short.cl has a kernel for it. */
+bool short_add(Plan *plan, Axis axis);
 
 /* ---- gpu_axis.c ---- */
 
@@ -122,7 +133,7 @@ enum { SPLIT_PASSES = 3 };
  * tile. */
 typedef struct Split {
     uint64_t lengths[SPLIT_PASSES]; /* 0 past the last */
-    bool sums_first;                /* the first is in_place.cl's instead, with a leftover */
+    uint64_t leftover;              /* unless 0, the first is in_place.cl's instead, with this leftover */
     double ns;                      /* of all the axis's passes; infinite if there is no way */
 } Split;
 

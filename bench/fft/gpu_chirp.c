@@ -77,7 +77,7 @@ static void add_chirp_pass(Plan *plan, Tile tile, Chirp chirp, Step step) {
 
 static bool add_split(Plan *plan, Axis axis, Split split) {
     Tile tiles[SPLIT_PASSES] = {0};
-    for (int i = split.sums_first; i < SPLIT_PASSES && split.lengths[i]; i++) {
+    for (int i = split.leftover > 0; i < SPLIT_PASSES && split.lengths[i]; i++) {
         uint64_t length = split.lengths[i];
         tiles[i] = tile_find(plan, "CHIRP", split_padded_length(length), axis_points(axis) / length);
         if (!tiles[i].set)
@@ -86,18 +86,21 @@ static bool add_split(Plan *plan, Axis axis, Split split) {
     uint64_t before = 1;
     for (int i = 0; i < SPLIT_PASSES && split.lengths[i]; before *= split.lengths[i++]) {
         Step step = axis_step(plan, axis, before, split.lengths[i]);
-        if (tiles[i].set)
+        if (tiles[i].set) {
             add_chirp_pass(plan, tiles[i], (Chirp){split.lengths[i], tiles[i].length, before, axis.inverse},
                            step);
-        else
+        } else {
+            step.pass.leftover = split.leftover;
             in_place_add(plan, axis_least_lines(plan, step.pass), false, step);
+        }
     }
     add_smooth(plan, axis, before);
     return true;
 }
 
 void axis_add(Plan *plan, Axis axis) {
-    if (axis.length == 1 || !plan_can_index(plan, axis_points(axis)) || axis_add_passes(plan, axis, 1))
+    if (axis.length == 1 || !plan_can_index(plan, axis_points(axis)) || short_add(plan, axis) ||
+        axis_add_passes(plan, axis, 1))
         return;
     Split split = plan->method == METHOD_TUNED ? split_fastest(plan, axis) : (Split){.ns = INFINITY};
     if (isinf(split.ns) || !add_split(plan, axis, split))

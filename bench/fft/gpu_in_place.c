@@ -5,39 +5,42 @@ extern const Module fft_in_place_module;
 
 enum {
     MOST_RADIX = 16,
-    LONGEST_LONE_STAGE = 6,
     LEAST_THREADS = 128,
     CACHE_LINE_BYTES = 128,
     SMALL_TILE_BYTES = 36 << 10, /* a multiprocessor holds enough of these that some are always loading */
+    SHORT_PASS_BYTES = 40 << 20,
+    /* The wide kernel is the one that has the prime radices over 16. */
+    MOST_WIDE_THREADS = 256,
+    WIDE_TILE_BYTES = 50 << 10,
+    WIDE_ROUND_BYTES = 2048, /* of one point from each of a tile's wide butterflies */
 };
+
+bool in_place_has_radix(uint64_t radix) {
+    return radix <= MOST_RADIX || (radix <= MOST_PRIME_RADIX && mixed_leftover(radix) == radix);
+}
 
 /* A Pass's `radices` for `length` in just that many stages, or 0. They fall from the first, which is at most
  * `most`, and are as even as they can be. */
 // NOLINTNEXTLINE(misc-no-recursion): a level for each stage
 static uint64_t radices_in(uint64_t length, int stages, uint64_t most) {
     if (stages == 1)
-        return length <= most ? length - 1 : 0;
+        return length <= most && in_place_has_radix(length) ? length : 0;
     for (uint64_t radix = 2; radix <= most; radix++) {
-        uint64_t later = length % radix ? 0 : radices_in(length / radix, stages - 1, radix);
+        uint64_t later =
+            length % radix || !in_place_has_radix(radix) ? 0 : radices_in(length / radix, stages - 1, radix);
         if (later)
-            return later * 16 + radix - 1;
+            return later << RADIX_BITS | radix;
     }
     return 0;
 }
 
-/* Completes a pass that has its length and strides, but for its tile. A dense line of one stage would be
- * stored by one thread, far from its neighbours' lines. So all but the shortest take two stages or, if prime,
- * are a leftover. */
+/* Completes a pass that has its length and strides, but for its tile. */
 static Pass with_radices(Pass pass) {
-    pass.leftover = mixed_leftover(pass.length);
+    pass.leftover = size_max(pass.leftover, 1);
     pass.radices = 0;
-    if (pass.read_stride == 1 && pass.length > LONGEST_LONE_STAGE && pass.length <= MOST_RADIX) {
-        pass.radices = radices_in(pass.length, 2, MOST_RADIX);
-        pass.leftover = pass.radices ? 1 : pass.length;
-    }
     uint64_t length = pass.length / pass.leftover;
     for (int stages = 1; !pass.radices && stages <= size_log2(length); stages++)
-        pass.radices = radices_in(length, stages, MOST_RADIX);
+        pass.radices = radices_in(length, stages, MOST_PRIME_RADIX);
     return pass;
 }
 
@@ -45,8 +48,8 @@ static Pass with_radices(Pass pass) {
 static uint64_t start_of(const Pass *pass, uint64_t k) {
     uint64_t after = pass->length / pass->leftover, start = k % pass->leftover * (after | 1);
     k /= pass->leftover;
-    for (uint64_t radices = pass->radices; k; radices /= 16) {
-        uint64_t radix = radices % 16 + 1;
+    for (uint64_t radices = pass->radices; k; radices >>= RADIX_BITS) {
+        uint64_t radix = FIRST_RADIX(radices);
         bool is_first = after == pass->length;
         after /= radix;
         start += k % radix * (after | is_first);
@@ -64,15 +67,19 @@ static Complex table_entry(uint64_t index, const void *context) {
     if (index >= pass->length)
         return fft_root((1 + (index - pass->length) / side) * (1 + (index - pass->length) % side),
                         pass->leftover);
-    for (uint64_t radices = pass->radices; index >= before * (radices % 16 + 1); radices /= 16)
-        before *= radices % 16 + 1;
+    for (uint64_t radices = pass->radices; index >= before * FIRST_RADIX(radices); radices >>= RADIX_BITS)
+        before *= FIRST_RADIX(radices);
     return (Complex){(double)start_of(pass, index % before), 0};
+}
+
+static uint64_t first_stage_radix(const Pass *pass) {
+    return pass->leftover > 1 ? pass->leftover : size_max(FIRST_RADIX(pass->radices), 1);
 }
 
 /* Room for the first stage's padding. Each line starts just past the banks that the one before it takes. */
 static uint64_t pitch_of(const Plan *plan, const Pass *pass, uint64_t lines) {
     uint64_t banks = 128 / plan_point_bytes(plan);
-    uint64_t first_radix = pass->leftover > 1 ? pass->leftover : pass->radices % 16 + 1;
+    uint64_t first_radix = first_stage_radix(pass);
     return size_round_up(first_radix * (pass->length / first_radix | 1), banks) +
            size_divide_up(banks, lines);
 }
@@ -85,45 +92,93 @@ static uint64_t tile_bytes(const Plan *plan, const Pass *pass, uint64_t lines) {
 bool in_place_fits(const Plan *plan, Pass pass, uint64_t lines) {
     const DeviceInfo *device = &plan->job->device->info;
     pass = with_radices(pass);
-    return device->max_block >= LEAST_THREADS && tile_bytes(plan, &pass, lines) < device->shared_bytes;
+    return pass.radices && device->max_block >= LEAST_THREADS &&
+           tile_bytes(plan, &pass, lines) < device->shared_bytes;
 }
 
 uint64_t in_place_butterflies(Pass pass) {
     pass = with_radices(pass);
-    return pass.leftover > 1 ? pass.length / pass.leftover * GROUPS(pass.leftover)
-                             : pass.length / (pass.radices % 16 + 1);
+    return pass.length / first_stage_radix(&pass) * (pass.leftover > 1 ? GROUPS(pass.leftover) : 1);
+}
+
+static bool is_wide(const Pass *pass) {
+    return FIRST_RADIX(pass->radices) > MOST_RADIX;
 }
 
 /* Strided lines lie abreast up to a cache line, while the tile stays small and the device full. Short lines
- * are joined until each thread has a butterfly. */
+ * are joined until each thread has a butterfly. After a wide radix that leaves each thread many small ones,
+ * so the device must be full for that too; and the wide kernel's few blocks can each have a larger tile. */
 static bool wants_more_lines(const Plan *plan, const Pass *pass, uint64_t lines) {
     if (!in_place_fits(plan, *pass, 2 * lines))
         return false;
-    return 2 * lines * in_place_butterflies(*pass) <= LEAST_THREADS ||
-           (pass->read_stride > 1 && lines * plan_point_bytes(plan) < CACHE_LINE_BYTES &&
-            tile_bytes(plan, pass, 2 * lines) <= SMALL_TILE_BYTES &&
-            pass->count / lines >= 4 * (uint64_t)plan->job->device->info.units);
+    uint64_t butterflies = 2 * lines * in_place_butterflies(*pass), bytes = tile_bytes(plan, pass, 2 * lines);
+    bool is_full = pass->count / lines >= 4 * (uint64_t)plan->job->device->info.units;
+    bool is_narrow = pass->read_stride > 1 && lines * plan_point_bytes(plan) < CACHE_LINE_BYTES;
+    if (is_wide(pass))
+        return is_full && bytes <= WIDE_TILE_BYTES && lines < LEAST_THREADS &&
+               (is_narrow || butterflies * plan_point_bytes(plan) <= WIDE_ROUND_BYTES);
+    return butterflies <= LEAST_THREADS || (is_full && is_narrow && bytes <= SMALL_TILE_BYTES);
+}
+
+/* Small blocks wait less at barriers. They are large only where a multiprocessor has too few of them. */
+static uint32_t threads_for(const Plan *plan, const Pass *pass, Grid grid) {
+    const DeviceInfo *device = &plan->job->device->info;
+    uint64_t blocks = grid.blocks[0], held = device->shared_bytes / grid.shared_bytes, units = device->units;
+    uint64_t butterflies = pass->lines_per_block * in_place_butterflies(*pass);
+    uint32_t threads = held < 2 || blocks <= units ? 512 : 256;
+    if (is_wide(pass)) {
+        uint64_t most_held =
+            plan->job->problem->type == TYPE_F32 ? 4 : 2; /* small blocks, by their registers */
+        threads = held < most_held || 2 * blocks <= most_held * units ? MOST_WIDE_THREADS : LEAST_THREADS;
+        if (pass->radices >> RADIX_BITS)
+            butterflies =
+                (uint64_t)pass->lines_per_block * pass->length / FIRST_RADIX(pass->radices >> RADIX_BITS);
+    }
+    while (threads > LEAST_THREADS && (threads > (uint32_t)device->max_block || threads >= 2 * butterflies))
+        threads /= 2;
+    return threads;
+}
+
+static void set_kernel(const Plan *plan, Step *step, uint32_t threads, bool wide, bool modulates) {
+    step->grid.threads[0] = wide ? size_min(threads, MOST_WIDE_THREADS) : threads;
+    step->kernel =
+        job_kernel(plan->job, &fft_in_place_module, "fft_in_place",
+                   "TYPE=%s THREADS=%u POINTS=%d MODULATES=%d", type_macro(plan->job->problem->type),
+                   step->grid.threads[0], wide ? MOST_PRIME_RADIX : MOST_RADIX, modulates);
+}
+
+/* Changing from one of these large kernels to another costs several microseconds, so a plan's short passes
+ * all take one that can do the work of each. */
+static void share_kernel(const Plan *plan) {
+    Step *end = plan->steps + plan->step_count;
+    uint32_t threads = 0;
+    bool wide = false;
+    for (const Step *step = plan->steps; step < end; step++)
+        if (step->shares_kernel) {
+            threads = size_max(threads, step->grid.threads[0]);
+            wide |= is_wide(&step->pass);
+        }
+    for (Step *step = plan->steps; step < end; step++)
+        if (step->shares_kernel)
+            set_kernel(plan, step, threads, wide, false);
 }
 
 void in_place_add(Plan *plan, uint64_t lines, bool modulates, Step step) {
-    Job *job = plan->job;
-    const DeviceInfo *device = &job->device->info;
     Pass *pass = &step.pass;
     *pass = with_radices(*pass);
     while (wants_more_lines(plan, pass, lines))
         lines *= 2;
-    uint64_t bytes = tile_bytes(plan, pass, lines), butterflies = lines * in_place_butterflies(*pass);
-    /* Small blocks wait less at barriers. Only one that has a multiprocessor to itself needs to be large. */
-    uint64_t blocks = size_divide_up(pass->count, lines);
-    uint32_t threads = 2 * bytes > device->shared_bytes || blocks <= (uint64_t)device->units ? 512 : 256;
-    while (threads > LEAST_THREADS && (threads > (uint32_t)device->max_block || threads >= 2 * butterflies))
-        threads /= 2;
-    step.kernel = job_kernel(job, &fft_in_place_module, "fft_in_place", "TYPE=%s THREADS=%u MODULATES=%d",
-                             type_macro(job->problem->type), threads, modulates);
-    step.grid = (Grid){{blocks}, {threads}, bytes};
     pass->lines_per_block = lines;
     pass->pitch = pitch_of(plan, pass, lines);
+    pass->pooled = pass->read_stride == 1 && pass->write_stride == 1 && lines > 1;
     uint64_t entries = ODD_ROOTS + 2 * (uint64_t)pass->length + SUM_ROOTS((uint64_t)pass->leftover);
     step.roots = plan_table(plan, entries, table_entry, pass);
-    plan_add(plan, step);
+    step.grid = (Grid){{size_divide_up(pass->count, lines)}, {0}, tile_bytes(plan, pass, lines)};
+    step.grid.threads[0] = threads_for(plan, pass, step.grid);
+    step.shares_kernel = !modulates && step.bytes <= SHORT_PASS_BYTES;
+    Step *added = plan_add(plan, step);
+    if (step.shares_kernel)
+        share_kernel(plan);
+    else
+        set_kernel(plan, added, step.grid.threads[0], is_wide(pass), modulates);
 }

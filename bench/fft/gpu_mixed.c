@@ -8,14 +8,17 @@ enum {
     MIXED_POINTS = 2048,           /* a block takes this many, if its lines are short */
 };
 
+_Static_assert(MIXED_SHARED_BYTES / (4 * sizeof(float)) < 2 << 64 / RADIX_BITS,
+               "a Pass holds too few radices");
+
 /* Odd radices go first: the early stages write at a stride of the radix, which then meets every bank. */
 static uint64_t radices_of(const Plan *plan, uint64_t length) {
     static const unsigned order[] = {15, 13, 11, 9, 7, 5, 3, 16, 8, 4, 2};
     uint64_t radices = 0;
     for (size_t i = 0, shift = 0; i < COUNT_OF(order); i++) {
         bool is_allowed = order[i] % 4 || plan->method > METHOD_STOCKHAM;
-        for (; is_allowed && length % order[i] == 0; length /= order[i], shift += 4)
-            radices |= (uint64_t)(order[i] - 1) << shift;
+        for (; is_allowed && length % order[i] == 0; length /= order[i], shift += RADIX_BITS)
+            radices |= (uint64_t)order[i] << shift;
     }
     return radices;
 }
@@ -24,9 +27,9 @@ Complex mixed_root(uint64_t index, uint64_t before, uint64_t radices) {
     if (index < ODD_ROOTS)
         return fft_root(index % ODD_ROOTS_PER_RADIX, size_max(index / ODD_ROOTS_PER_RADIX, 1));
     index -= ODD_ROOTS;
-    for (; index >= before * (radices % 16 + 1); radices /= 16)
-        before *= radices % 16 + 1;
-    return fft_root(index / before * (index % before), before * (radices % 16 + 1));
+    for (; index >= before * FIRST_RADIX(radices); radices >>= RADIX_BITS)
+        before *= FIRST_RADIX(radices);
+    return fft_root(index / before * (index % before), before * FIRST_RADIX(radices));
 }
 
 typedef struct Table {

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { LONGEST_PASS = 1 << 14, LONGEST_COLUMN = 4096, MOST_SUMMED = 47, MOST_SUMMED_SHORT = 31 };
+enum { LONGEST_PASS = 1 << 14, LONGEST_COLUMN = 4096, MOST_SUMMED = 47 };
 
 /* In nanoseconds on an H200; only their ratios matter. A byte of one block's line delays the whole pass, as
  * does a term of a sum. A byte of the array takes its share of the device. */
@@ -30,17 +30,25 @@ static double convolving_ns(const Plan *plan, Pass pass) {
     return pass_ns(plan, pass, padded, PADDED_POINT_WORK * (double)padded / pass.length);
 }
 
-/* The sums are only ever the first stage of the first pass, and a radix follows them unless the lines are
- * dense. In a short line, each of a warp's loads touches many cache lines. */
-static double summing_ns(const Plan *plan, Pass pass) {
-    uint64_t leftover = mixed_leftover(pass.length);
-    bool is_dense = pass.read_stride == 1, is_short = pass.length < 8 * leftover;
-    if (pass.write_stride > pass.inner || (pass.length == leftover && !is_dense) ||
-        leftover > (is_short ? MOST_SUMMED_SHORT : MOST_SUMMED) ||
+/* The leftover that in_place.cl would sum: none of the primes that it has as radices. */
+static uint64_t leftover_of(uint64_t length) {
+    uint64_t leftover = mixed_leftover(length);
+    for (uint64_t radix = 2; radix <= MOST_PRIME_RADIX; radix++)
+        while (leftover % radix == 0)
+            leftover /= radix;
+    return leftover;
+}
+
+/* Only as the first pass. Sums need a long line: in a short one, each of a warp's loads touches many cache
+ * lines. */
+static double in_place_ns(const Plan *plan, Pass pass) {
+    pass.leftover = leftover_of(pass.length);
+    uint64_t terms = pass.leftover > 1 ? pass.leftover : 0;
+    if (pass.write_stride > pass.inner || terms > MOST_SUMMED || pass.length < 8 * terms ||
         !in_place_fits(plan, pass, axis_least_lines(plan, pass)))
         return INFINITY;
-    double work = 1 + (is_dense ? TERM_WORK : 2 * TERM_WORK) * (double)leftover;
-    return pass_ns(plan, pass, pass.length, work) + TERM_NS * (double)leftover;
+    double work = 1 + (pass.read_stride == 1 ? TERM_WORK : 2 * TERM_WORK) * (double)terms;
+    return pass_ns(plan, pass, pass.length, work) + TERM_NS * (double)terms;
 }
 
 static double smooth_ns(const Plan *plan, Axis axis, uint64_t left) {
@@ -59,13 +67,13 @@ static Split fastest_from(const Plan *plan, Axis axis, uint64_t before, int done
         if (left % length || mixed_leftover(length) == 1)
             continue;
         Pass pass = axis_step(plan, axis, before, length).pass;
-        double convolving = convolving_ns(plan, pass), summing = summing_ns(plan, pass);
-        if (fmin(summing, convolving) >= best.ns)
+        double convolving = convolving_ns(plan, pass), in_place = in_place_ns(plan, pass);
+        if (fmin(in_place, convolving) >= best.ns)
             continue;
         Split split = fastest_from(plan, axis, before * length, done + 1);
         split.lengths[done] = length;
-        split.sums_first = summing < convolving;
-        split.ns += fmin(summing, convolving);
+        split.leftover = in_place < convolving ? leftover_of(length) : 0;
+        split.ns += fmin(in_place, convolving);
         best = split.ns < best.ns ? split : best;
     }
     return best;

@@ -1,5 +1,5 @@
-/* A pass of any length whose prime factors are at most 13, times a small odd leftover, with one copy of the
- * tile in shared memory.
+/* A pass of any length whose prime factors are at most POINTS, the largest radix, times a small odd leftover,
+ * with one copy of the tile in shared memory.
  *
  * The butterflies are those of mixed.cl, but each writes its results where it read its points. So a stage
  * needs one barrier and no second copy, the first stage reads device memory, and the last writes it. The
@@ -10,7 +10,8 @@
  * transform k at P + k; then come those of leftover.cl.h. `extra` holds the factors between passes: a row for
  * each butterfly of the first stage, then one for each power 1, 2, 4 ... of the factor from one of a
  * butterfly's points to the next. */
-// sets: TYPE=F32,F64 THREADS=128,256,512 MODULATES=0,1
+// sets: TYPE=F32,F64 THREADS=128,256,512 POINTS=16 MODULATES=0,1
+// sets: TYPE=F32,F64 THREADS=128,256 POINTS=31 MODULATES=0
 #include "bench/fft/complex.cl.h"
 
 #include "bench/fft/odd.cl.h"
@@ -34,7 +35,6 @@ DEVICE Seat seat_for(Pass pass, u32 stride) {
 
 #include "bench/fft/leftover.cl.h"
 
-#define POINTS 16 /* the largest radix */
 #define EACH_POINT(r)                                                                                        \
     UNROLL                                                                                                   \
     for (int r = 0; r < POINTS; r++)                                                                         \
@@ -141,48 +141,51 @@ DEVICE void store_earlier(const Complex *v, int radix, LOCAL Complex *start, u32
 }
 
 /* The first stage's results start an odd distance apart. In later stages neighbouring threads take
- * neighbouring transforms, and so meet different banks. */
+ * neighbouring transforms, and so meet different banks. A pooled team takes its `lines` one after another. */
 #define STAGE(radix, transform)                                                                              \
     case radix:                                                                                              \
         stage.butterflies = pass.length / radix;                                                             \
         stage.after /= radix;                                                                                \
         NO_UNROLL                                                                                            \
-        for (u32 j = seat.t; j < stage.butterflies && line < pass.count; j += team) {                        \
+        for (u32 i = seat.t; i < lines * stage.butterflies; i += team) {                                     \
             Complex v[POINTS];                                                                               \
-            u32 start = j;                                                                                   \
+            u32 row = is_pooled ? i / stage.butterflies : 0, j = i - row * stage.butterflies, start = j;     \
+            LOCAL Complex *points = tile + (seat.line + row) * pass.pitch;                                   \
             if (is_first)                                                                                    \
-                load_first(v, radix, j, stage, from, extra, pass);                                           \
+                load_first(v, radix, j, stage, from + row * pass.length, extra, pass);                       \
             else                                                                                             \
                 start = load_later(v, radix, j, stage, points, roots, pass);                                 \
             transform;                                                                                       \
             if (is_last)                                                                                     \
-                store_last(v, radix, j, stage, to, extra, pass, scale);                                      \
+                store_last(v, radix, j, stage, to + row * pass.length, extra, pass, scale);                  \
             else                                                                                             \
                 store_earlier(v, radix, points + start, stage.after | is_first);                             \
         }                                                                                                    \
         stage.before *= radix;                                                                               \
         break
 
-/* The blocks that share 64K registers, if each thread has 64, or 128 in f64. */
-#define RESIDENT ((TYPE == F32 ? 1024 : 512) / THREADS)
+/* The blocks that share 64K registers, if each thread has 64; twice that in f64, and twice again for the
+ * large primes. */
+#define RESIDENT ((TYPE == F32 ? 1024 : 512) / (POINTS > 16 ? 2 : 1) / THREADS)
 
 KERNEL BOUNDS(THREADS, RESIDENT) void fft_in_place(PASS_PARAMETERS SHARED_PARAMETER(Complex, tile)) {
     SHARED_OPEN(Complex, tile);
-    u32 team = team_of(pass);
+    bool is_pooled = !MODULATES && pass.pooled;
+    u32 team = is_pooled ? THREADS : team_of(pass);
     Stage stage = {pass.leftover, pass.length / pass.leftover};
     if (!MODULATES && pass.leftover > 1)
         leftover_stage(tile, from, roots + ODD_ROOTS + 2 * pass.length, pass);
-    if (!MODULATES && !pass.radices)
-        store_dense(tile, to, pass, scale);
-    for (u64 radices = pass.radices; radices; radices /= 16) {
-        bool is_first = stage.before == 1, is_last = radices < 16;
-        Seat seat = seat_for(pass, is_first ? pass.read_stride : pass.write_stride);
+    for (u64 radices = pass.radices; radices; radices >>= RADIX_BITS) {
+        bool is_first = stage.before == 1, is_last = radices >> RADIX_BITS == 0;
+        Seat seat = {0, THREAD_X};
+        if (!is_pooled)
+            seat = seat_for(pass, is_first ? pass.read_stride : pass.write_stride);
         u32 line = PASS_BLOCK * pass.lines_per_block + seat.line;
-        LOCAL Complex *points = tile + seat.line * pass.pitch;
+        u32 lines = is_pooled ? min(pass.lines_per_block, pass.count - line) : line < pass.count;
         if (is_first || is_last)
             stage.place = place_of(pass, line);
         DEVICE_MEMORY_BARRIER(); /* the last stage may overwrite what another thread read in the first */
-        switch (radices % 16 + 1) {
+        switch (FIRST_RADIX(radices)) {
             STAGE(2, dft2(v));
             STAGE(3, dft3(v, roots));
             STAGE(4, dft4(v));
@@ -198,6 +201,13 @@ KERNEL BOUNDS(THREADS, RESIDENT) void fft_in_place(PASS_PARAMETERS SHARED_PARAME
             STAGE(14, dft14(v, roots));
             STAGE(15, dft15(v, roots));
             STAGE(16, dft16(v));
+#if POINTS > 16
+            STAGE(17, dft17(v, roots));
+            STAGE(19, dft19(v, roots));
+            STAGE(23, dft23(v, roots));
+            STAGE(29, dft29(v, roots));
+            STAGE(31, dft31(v, roots));
+#endif
         }
     }
 }

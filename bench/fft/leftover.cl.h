@@ -63,12 +63,3 @@ DEVICE void leftover_stage(LOCAL Complex *tile, const GLOBAL Complex *from,
                  copy + group * GROUP, butterflies, pass);
     }
 }
-
-/* For dense lines that no radix follows. */
-DEVICE void store_dense(const LOCAL Complex *tile, GLOBAL Complex *to, Pass pass, Real scale) {
-    u32 first = PASS_BLOCK * pass.lines_per_block, lines = min(pass.lines_per_block, pass.count - first);
-    DEVICE_MEMORY_BARRIER();
-    for (u32 i = THREAD_X; i < lines * pass.length; i += THREADS)
-        to[first * pass.length + i] = scaled(tile[i / pass.length * pass.pitch + i % pass.length], scale,
-                                             pass.inverse ? -scale : scale);
-}

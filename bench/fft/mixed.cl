@@ -100,8 +100,8 @@ DEVICE Seat seat_for(Pass pass, bool is_dense) {
 DEVICE u32 transform_tile(LOCAL Complex *tile, u32 copy, const GLOBAL Complex *RESTRICT roots, Pass pass) {
     Seat seat = seat_for(pass, true);
     u32 before = 1;
-    for (u64 radices = pass.radices; radices; radices /= 16) {
-        u32 radix = radices % 16 + 1, other = pass.lines_per_block * PITCH - copy;
+    for (u64 radices = pass.radices; radices; radices >>= RADIX_BITS) {
+        u32 radix = FIRST_RADIX(radices), other = pass.lines_per_block * PITCH - copy;
         BARRIER();
         stage(tile + copy + seat.offset, tile + other + seat.offset, roots, pass.length, radix, before,
               seat.t, TEAM);

@@ -34,6 +34,11 @@ DEFINE_ODD_DFT(7)
 DEFINE_ODD_DFT(9)
 DEFINE_ODD_DFT(11)
 DEFINE_ODD_DFT(13)
+DEFINE_ODD_DFT(17)
+DEFINE_ODD_DFT(19)
+DEFINE_ODD_DFT(23)
+DEFINE_ODD_DFT(29)
+DEFINE_ODD_DFT(31)
 
 /* Good and Thomas: with coprime factors, the points can be laid out in a grid whose rows and columns are
  * transformed with no twiddle factors between. */

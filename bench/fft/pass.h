@@ -8,11 +8,12 @@
  *
  * A pointwise kernel has a thread for each of `count` points instead. */
 typedef struct Pass {
-    unsigned long radices;        /* each stage's radix less 1, in four bits, the first lowest */
+    unsigned long radices;        /* each stage's, in RADIX_BITS bits, the first lowest */
     unsigned long radius_squared; /* of the filter */
     unsigned count, length, lines_per_block;
     unsigned pitch;    /* in_place.cl: from one line to the next in shared memory */
     unsigned leftover; /* in_place.cl: the factor of `length` that the radices leave */
+    unsigned pooled;   /* in_place.cl: the lines are whole rows, and a block's threads share them all */
     unsigned inner, read_stride, write_stride;
     unsigned width, height; /* of one array; for a filter's packed rows, `height` counts all of them */
     unsigned columns;       /* how many of a spectrum's columns are stored */
@@ -24,14 +25,20 @@ typedef struct Pass {
     unsigned backwards; /* start from the end, which the pass before has left in the cache */
 } Pass;
 
+enum { RADIX_BITS = 5 };
+#define FIRST_RADIX(radices) ((radices) % (1 << RADIX_BITS))
+
 /* For odd.cl.h, exp(-2 pi i r / radix) is entry radix * ODD_ROOTS_PER_RADIX + r of the first ODD_ROOTS. */
-enum { ODD_ROOTS_PER_RADIX = 8, ODD_ROOTS = 16 * ODD_ROOTS_PER_RADIX };
+enum { ODD_ROOTS_PER_RADIX = 16, ODD_ROOTS = 32 * ODD_ROOTS_PER_RADIX };
 
 /* In in_place.cl, a thread sums GROUP pairs of a leftover's bins, over GROUP pairs of its points at a time.
  */
 enum { GROUP = 4 };
 #define GROUPS(leftover) (((leftover) / 2 + GROUP - 1) / GROUP)
 #define SUM_ROOTS(leftover) (GROUPS(leftover) * GROUPS(leftover) * GROUP * GROUP)
+
+/* A block of short.cl has a thread for each of this many rows. */
+enum { SHORT_ROWS = 64 };
 
 /* In registers.cl, the points from one line of a tile to the next in shared memory. One point of padding
  * follows each thread's share. Where neighbouring threads work on neighbouring lines, each line also starts

@@ -26,10 +26,12 @@ static void a_split_takes_every_large_factor(void **state) {
 /* These lengths are in `verify --quick`, which so checks each kind of pass. */
 static void each_kind_of_length_has_its_way(void **state) {
     (void)state;
-    Split convolved = split_for(2, 31, 1), summed = split_for(2, 1088, 1), twice = split_for(2, 11663, 1);
-    assert_true(!convolved.sums_first && convolved.lengths[0] == 31);
-    assert_true(summed.sums_first && summed.lengths[0] == 1088);
-    assert_true(!twice.sums_first && twice.lengths[0] * twice.lengths[1] == 11663);
+    Split convolved = split_for(2, 61, 1), twice = split_for(2, 11663, 1);
+    Split unrolled = split_for(2, 1088, 1), summed = split_for(2, 1184, 1);
+    assert_true(!convolved.leftover && convolved.lengths[0] == 61);
+    assert_true(unrolled.leftover == 1 && unrolled.lengths[0] == 1088);
+    assert_true(summed.leftover == 37 && summed.lengths[0] == 1184);
+    assert_true(!twice.leftover && twice.lengths[0] * twice.lengths[1] == 11663);
     assert_true(isinf(split_for(2, 11003, 1).ns));
 }
 
