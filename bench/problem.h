@@ -93,6 +93,8 @@ typedef struct Verdict {
     char answer[128];
     double error;  /* the measured numerical error */
     Error failure; /* ERROR_WRONG, with the first wrong index and both values */
+    /* A literal, for the row's warning, if the answer passed a check too weak to verify it. */
+    const char *caveat;
 } Verdict;
 
 static inline uint64_t port_host_bytes(const Port *port) {

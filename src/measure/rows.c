@@ -147,6 +147,8 @@ static const char *warnings_for(const Group *group, const Case *one, const Findi
     Text warnings = {0};
     if (!group->problem.is_timed_once)
         warn_of_timing(&warnings, findings);
+    if (findings->outcome->verdict.caveat)
+        text_append_item(&warnings, "; ", findings->outcome->verdict.caveat);
     if (findings->outcome->library.caveat)
         text_append_item(&warnings, "; ", findings->outcome->library.caveat);
     if (one->threads > threads_available())
