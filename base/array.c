@@ -28,6 +28,7 @@ bool array_allocate(Array *array, Error *error) {
 void array_free(Array *array) {
     free(array->storage);
     bytes_free(&array->file);
+    words_free(&array->headings);
     *array = (Array){0};
 }
 

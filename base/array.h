@@ -13,6 +13,7 @@ typedef struct Array {
     bool is_complex; /* each element is a real and an imaginary part of `type` */
     bool typed;      /* the file stated a type; text does not */
     Shape shape;     /* slowest extent first, as in NumPy; one text column has rank 1 */
+    Words headings;  /* a text file's column names, one for each column kept; empty without a header */
     void *data;      /* aligned to at least 64 bytes */
     void *storage;   /* what array_free releases, with free() */
     Bytes file;      /* released too: a .npy file whose data is used where it was read */
@@ -29,9 +30,9 @@ bool array_read_or_image(const char *path, const char *column, Array *array, Err
 
 /* Whether every value survives array_convert to `type`. */
 bool array_fits(const Array *array, Type type);
-/* Makes a converted copy. A float type takes any value in its range, rounded; an integer type takes only
- * values that it holds exactly. Failure is ERROR_USAGE, and names the first value that does not fit;
- * or ERROR_LIMIT, for want of memory. */
+/* Makes a converted copy, without the headings. A float type takes any value in its range, rounded; an
+ * integer type takes only values that it holds exactly. Failure is ERROR_USAGE, and names the first value
+ * that does not fit; or ERROR_LIMIT, for want of memory. */
 bool array_convert(const Array *array, Type type, Array *copy, Error *error);
 
 /* Writes atomically: text that reads back to the same values if `path` ends in .txt, .csv or .tsv, else

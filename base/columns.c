@@ -141,9 +141,21 @@ static Type choose_type(const Reading *reading) {
     return reading->needs_unsigned ? TYPE_U64 : TYPE_I64;
 }
 
+/* The header is the last row above the data that is as wide as it, even in a comment. */
+static void keep_headings(const SheetRow *row, const Layout *layout, Words *headings) {
+    size_t skipped = row->delimiter == ' ' && strcmp(row->cells[0], "#") == 0, count = row->count - skipped;
+    if (count < layout->end || count < layout->width.used || count > layout->width.cells)
+        return;
+    words_free(headings);
+    for (size_t i = layout->begin; i < layout->end; i++)
+        words_add(headings, row->cells[skipped + i] + (i ? 0 : strspn(row->cells[skipped], "# ")));
+}
+
 static bool fill_row(const SheetRow *row, void *context, Error *error) {
     (void)error;
     Filler *filler = context;
+    if (row->line < filler->layout->first_line)
+        keep_headings(row, filler->layout, &filler->array->headings);
     if (row->line < filler->layout->first_line || !layout_trim(row).used)
         return true;
     for (size_t i = filler->layout->begin; i < filler->layout->end; i++, filler->count++) {
