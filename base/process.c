@@ -1,13 +1,70 @@
 #include "base/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 3 };
+enum { STREAMS = 3, GRACE_MS = 100 };
+
+static const int ENDING_SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+/* No handler sees SIGKILL. So the program joins the process group of a watchdog, which waits for the end of a
+ * pipe that only we hold open, and then ends the group. */
+static volatile sig_atomic_t watchdog, lifeline;
+
+static _Noreturn void watch(const int ends[2]) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    /* Our files' locks must not outlive us. */
+    for (int descriptor = 0; descriptor < ends[0]; descriptor++)
+        close(descriptor);
+    close(ends[1]);
+    pid_t child = 0;
+    if (setpgid(0, 0) != 0)
+        _exit(1);
+    while (read(ends[0], &child, sizeof child) > 0)
+        continue;
+    for (int last = 0; last < 2; last++) {
+        /* A wrapper such as `timeout` starts a group of its own. */
+        kill(-child, last ? SIGKILL : SIGTERM);
+        kill(0, last ? SIGKILL : SIGTERM);
+        poll(NULL, 0, GRACE_MS);
+    }
+    _exit(0);
+}
+
+/* Where we can, we outlast the program, so that whoever ended us finds the device free. */
+static void on_ending_signal(int number) {
+    close(lifeline);
+    while (waitpid(-watchdog, NULL, 0) > 0)
+        continue;
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Leaves alone a signal that is ignored, as under nohup. */
+static void swap_handlers(void (*from)(int), void (*to)(int)) {
+    for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++) {
+        struct sigaction action;
+        if (sigaction(ENDING_SIGNALS[i], NULL, &action) == 0 && action.sa_handler == from)
+            signal(ENDING_SIGNALS[i], to);
+    }
+}
+
+static void watchdog_stop(void) {
+    swap_handlers(on_ending_signal, SIG_DFL);
+    kill(watchdog, SIGKILL);
+    waitpid(watchdog, NULL, 0);
+    close(lifeline);
+}
 
 /* Each of these returns 0 or an errno value. */
 
@@ -29,25 +86,62 @@ static int read_stream(int stream, Text *text) {
     return count < 0 ? errno : 0;
 }
 
-static int spawn_and_wait(const char *const arguments[], const int streams[STREAMS], int *status) {
-    posix_spawn_file_actions_t actions;
-    int cause = posix_spawn_file_actions_init(&actions);
-    if (cause)
+static int watchdog_start(void) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    watchdog = fork();
+    if (watchdog == 0)
+        watch(ends);
+    int cause = watchdog < 0 ? errno : 0;
+    close(ends[0]);
+    if (cause) {
+        close(ends[1]);
         return cause;
+    }
+    setpgid(watchdog, watchdog);
+    lifeline = ends[1];
+    swap_handlers(SIG_DFL, on_ending_signal);
+    return 0;
+}
+
+static int spawn(const char *const arguments[], const int streams[STREAMS], pid_t *child) {
+    /* Outside the terminal's own group, these would stop a program that used it, and we would wait for ever.
+     */
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGTTIN);
+    sigaddset(&blocked, SIGTTOU);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setpgroup(&attributes, watchdog);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int cause = 0;
     for (int i = 0; i < STREAMS && !cause; i++)
         cause = posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    pid_t child = 0;
     if (!cause)
-        cause = posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+        cause = posix_spawnp(child, arguments[0], &actions, &attributes, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
+}
+
+static int spawn_and_wait(const char *const arguments[], const int streams[STREAMS], int *status) {
+    int cause = watchdog_start(), ending = 0;
     if (cause)
         return cause;
-    int ending;
-    while (waitpid(child, &ending, 0) < 0)
-        if (errno != EINTR)
-            return errno;
+    pid_t child = 0;
+    cause = spawn(arguments, streams, &child);
+    if (!cause && write(lifeline, &child, sizeof child) < 0)
+        cause = errno;
+    while (!cause && waitpid(child, &ending, 0) < 0)
+        cause = errno == EINTR ? 0 : errno;
+    watchdog_stop();
     *status = WIFEXITED(ending) ? WEXITSTATUS(ending) : 128 + WTERMSIG(ending);
-    return 0;
+    return cause;
 }
 
 bool process_run(const char *const arguments[], const char *input, ProcessResult *result, Error *error) {
@@ -75,4 +169,22 @@ bool process_run(const char *const arguments[], const char *input, ProcessResult
 void process_result_free(ProcessResult *result) {
     text_free(&result->output);
     text_free(&result->errors);
+}
+
+Text process_find(const char *program) {
+    Text path = {0};
+    const char *search = getenv("PATH");
+    if (strchr(program, '/')) {
+        text_append(&path, "%s", program);
+        return path;
+    }
+    Words folders = {0};
+    words_split(&folders, search ? search : "/bin:/usr/bin", ':');
+    for (size_t i = 0; i < folders.count && !path.length; i++) {
+        text_append(&path, "%s/%s", *folders.items[i] ? folders.items[i] : ".", program);
+        if (access(path.data, X_OK) != 0)
+            text_free(&path);
+    }
+    words_free(&folders);
+    return path;
 }
