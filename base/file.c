@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "base/size.h"
 #include "base/text.h"
 
@@ -205,6 +206,20 @@ bool file_same(const char *a, const char *b) {
     return strcmp(a, b) == 0 || same_inode(a, b) ||
            (place_find(a, &first) && place_find(b, &second) && strcmp(first.name, second.name) == 0 &&
             same_inode(first.folder, second.folder));
+}
+
+bool file_is_open_as(const char *path, int descriptor) {
+    struct stat named, opened;
+    return stat(path, &named) == 0 && fstat(descriptor, &opened) == 0 && named.st_dev == opened.st_dev &&
+           named.st_ino == opened.st_ino;
+}
+
+uint64_t file_place_hash(const char *path) {
+    Place place;
+    struct stat folder;
+    bool found = place_find(path, &place) && stat(place.folder, &folder) == 0;
+    const char *name = found ? place.name : path;
+    return random_hash(name, strlen(name), found ? random_bits(folder.st_dev, folder.st_ino) : 0);
 }
 
 static bool refuse_write(const char *path, ErrorKind kind, Error *error) {

@@ -36,6 +36,10 @@ const char *file_name(const char *path);
 bool file_check_writable(const char *path, Error *error);
 /* Whether two paths name one file, through links too, whether or not it exists yet. */
 bool file_same(const char *a, const char *b);
+/* Whether `path` names the file that `descriptor` has open. */
+bool file_is_open_as(const char *path, int descriptor);
+/* The same for every path that leads to one name in one folder, whether or not a file is there. */
+uint64_t file_place_hash(const char *path);
 /* Compares without case; `extension` has its dot. */
 bool file_has_extension(const char *path, const char *extension);
 

@@ -15,6 +15,7 @@ base_library = static_library(
   jpeg.found() ? 'image_jpeg.c' : [],
   'layout.c',
   'library.c',
+  'lock.c',
   'memory.c',
   'npy.c',
   'process.c',

@@ -36,6 +36,7 @@ cli_library = static_library(
   'cli/completion.c',
   'cli/devices.c',
   'cli/export.c',
+  'cli/files.c',
   'cli/help.c',
   'cli/list.c',
   'cli/manual.c',

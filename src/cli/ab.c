@@ -6,11 +6,12 @@
 #include "base/process.h"
 #include "base/random.h"
 #include "base/system.h"
-#include "src/records/writer.h"
+#include "src/cli/files.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Each look at the results is a chance of a false alarm, so there are few, with half as many rounds again
@@ -23,6 +24,7 @@ typedef struct Side {
     const char *title, *program;
     Results results;
     Writer *writer;
+    size_t saved; /* how many of the results it has had */
 } Side;
 
 typedef struct Duel {
@@ -50,8 +52,6 @@ static void choose_options(const Words *operands, Words *chosen, Error *error) {
             error_set(error, ERROR_USAGE,
                       "ab runs each program many times, so drop %s; --save-old and --save-new keep the rows",
                       refused[i]);
-    if (words_contain(chosen, "--input=-"))
-        error_set(error, ERROR_USAGE, "ab runs each program many times, so --input must be a file");
     if (!has_option(chosen, "--rounds"))
         words_add(chosen, "--rounds=1");
     if (!has_option(chosen, "--min-time") && !has_option(chosen, "--max-time") &&
@@ -89,11 +89,8 @@ static void run_side(Duel *duel, Side *side, Error *error) {
              !reader_parse("its output", (Bytes){(unsigned char *)result.output.data, result.output.length},
                            &rows, &cause))
         refuse_run(side, side != duel->sides, &result, error);
-    for (size_t i = 0; i < rows.count && error_ok(error); i++) {
+    for (size_t i = 0; i < rows.count && error_ok(error); i++)
         results_add(&side->results, &rows.rows[i]);
-        if (side->writer)
-            writer_add(side->writer, &rows.rows[i], error);
-    }
     results_free(&rows);
     process_result_free(&result);
     free(words);
@@ -109,6 +106,10 @@ static void run_round(Duel *duel, Error *error) {
         run_side(duel, &duel->sides[first ^ turn], error);
     if (isatty(STDERR_FILENO))
         fputs("\033[K", stderr);
+    /* Only whole rounds are saved, so a program that cannot run replaces neither file. */
+    for (Side *side = duel->sides; side < duel->sides + 2; side++)
+        while (side->writer && side->saved < side->results.count && error_ok(error))
+            writer_add(side->writer, &side->results.rows[side->saved++], error);
     duel->rounds++;
     duel->round_ns = system_now_ns() - start;
 }
@@ -145,17 +146,38 @@ static bool fight(Duel *duel, const Rules *rules, int wanted, double budget_ns, 
     return error_ok(error);
 }
 
-static void open_writers(const Arguments *arguments, Duel *duel, Error *error) {
-    const char *paths[] = {arguments_value(arguments, "save-old"), arguments_value(arguments, "save-new")};
-    if (paths[0] && paths[1] && file_same(paths[0], paths[1]))
-        error_set(error, ERROR_USAGE, "--save-old and --save-new name the same file");
-    for (int i = 0; i < 2 && error_ok(error); i++) {
-        if (paths[i] && (strcmp(paths[i], "-") == 0 || file_same(paths[i], duel->sides[0].program) ||
-                         file_same(paths[i], duel->sides[1].program)))
-            error_set(error, ERROR_USAGE, "--save-%s takes a file of its own", i ? "new" : "old");
-        else if (paths[i])
-            duel->sides[i].writer = writer_open(paths[i], error);
+/* The programs may have options that this one lacks, so their arguments are searched, not parsed. */
+static void add_run_inputs(Files *files, const Words *words, Error *error) {
+    static const char joined[] = "--input=";
+    for (size_t i = 0; i < words->count; i++) {
+        const char *path = strncmp(words->items[i], joined, strlen(joined)) == 0
+                               ? words->items[i] + strlen(joined)
+                           : i && strcmp(words->items[i - 1], "--input") == 0 ? words->items[i]
+                                                                              : NULL;
+        struct stat status;
+        if (path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 ||
+                     (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))))
+            error_set(error, ERROR_USAGE, "ab runs each program many times, so --input must be a file");
+        files_add_input(files, path, error);
     }
+}
+
+static void open_writers(const Arguments *arguments, Duel *duel, Error *error) {
+    static const char *const names[] = {"save-old", "save-new"};
+    Files files = {0};
+    add_run_inputs(&files, &duel->options, error);
+    for (int i = 0; i < 2; i++) {
+        Text program = process_find(duel->sides[i].program);
+        files_add_input(&files, program.data, error);
+        text_free(&program);
+    }
+    for (int i = 0; i < 2; i++) {
+        const char *path = arguments_value(arguments, names[i]);
+        if (path && strcmp(path, "-") == 0)
+            error_set(error, ERROR_USAGE, "--%s takes a file, not stdout", names[i]);
+        duel->sides[i].writer = files_open_writer(&files, names[i], path, error);
+    }
+    files_release(&files);
 }
 
 void ab_command(const Arguments *arguments, Error *error) {

@@ -1,6 +1,8 @@
 /* gpubench compare */
 #include "src/cli/commands.h"
 
+#include "src/cli/files.h"
+
 #include <string.h>
 
 Rules compare_read_rules(const Arguments *arguments, GateFormat *format, Error *error) {
@@ -19,6 +21,9 @@ void compare_command(const Arguments *arguments, Error *error) {
         error_set(error, ERROR_USAGE, "name two results files: gpubench compare BASE.csv NEW.csv");
     else if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
         error_set(error, ERROR_USAGE, "stdin can be read once; name a file for one side");
+    Files files = {0};
+    files_add_inputs(&files, &arguments->operands, error);
+    files_release(&files);
     Results base = {0}, fresh = {0};
     Comparison comparison = {0};
     if (error_ok(error) && reader_load(paths[0], &base, error) && reader_load(paths[1], &fresh, error) &&

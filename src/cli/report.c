@@ -2,6 +2,7 @@
 #include "src/cli/commands.h"
 
 #include "bench/workload.h"
+#include "src/cli/files.h"
 #include "src/records/report/report.h"
 
 #include <string.h>
@@ -17,10 +18,14 @@ static const char *idea_of(const Row *row) {
 }
 
 void report_command(const Arguments *arguments, Error *error) {
-    const char *output = arguments_value(arguments, "output");
+    const char *output = arguments_value(arguments, "output"), *page = output ? output : "report.html";
     if (!arguments->operands.count)
         error_set(error, ERROR_USAGE,
                   "name a results file; 'gpubench run WORKLOAD --shmoo --csv=FILE' makes one");
-    else if (report_write(&arguments->operands, output ? output : "report.html", idea_of, error) && !output)
+    Files files = {0};
+    files_add_inputs(&files, &arguments->operands, error);
+    files_add_output(&files, "output", page, error);
+    if (error_ok(error) && report_write(&arguments->operands, page, idea_of, error) && !output)
         puts("The report is in report.html.");
+    files_release(&files);
 }

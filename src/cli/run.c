@@ -1,7 +1,7 @@
 /* gpubench run */
 #include "src/cli/commands.h"
 
-#include "base/file.h"
+#include "src/cli/files.h"
 #include "src/cli/pairs.h"
 #include "src/cli/progress.h"
 #include "src/cli/select.h"
@@ -9,7 +9,6 @@
 #include "src/cli/trace.h"
 #include "src/measure/runner.h"
 #include "src/measure/trips.h"
-#include "src/records/writer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,29 +43,6 @@ static Timing read_timing(const Arguments *arguments, Error *error) {
     if (timing.max_ns <= 0 || timing.min_ns > timing.max_ns)
         error_set(error, ERROR_USAGE, "--max-time must be above 0, and at least --min-time");
     return timing;
-}
-
-static void check_target(const char *option, const char *path, const Words *inputs, Error *error) {
-    for (size_t i = 0; i < inputs->count; i++)
-        if (file_same(path, strcmp(inputs->items[i], "-") == 0 ? "/dev/stdin" : inputs->items[i]))
-            error_set(error, ERROR_USAGE, "--%s=%s would overwrite the input; choose another name", option,
-                      path);
-}
-
-static void check_targets(const char *csv, const char *output, const char *trace, const Words *inputs,
-                          Error *error) {
-    const char *const names[] = {"csv", "output", "trace"}, *const paths[] = {csv, output, trace};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        if (paths[i] && i > 0 && strcmp(paths[i], "-") == 0)
-            error_set(error, ERROR_USAGE, "--%s takes a file, since stdout holds the results", names[i]);
-        if (!paths[i] || strcmp(paths[i], "-") == 0)
-            continue;
-        for (size_t j = 0; j < i; j++)
-            if (paths[j] && file_same(paths[j], paths[i]))
-                error_set(error, ERROR_USAGE, "--%s and --%s name the same file", names[j], names[i]);
-        check_target(names[i], paths[i], inputs, error);
-        file_check_writable(paths[i], error);
-    }
 }
 
 static bool has_one_problem(const CaseList *list, Error *error) {
@@ -136,22 +112,22 @@ void run_command(const Arguments *arguments, Error *error) {
         error_set(error, ERROR_USAGE, "name a workload from 'gpubench list', or all");
     Selection selection;
     CaseList list = {0};
-    Text csv = {0};
+    Files files = {0};
     RunPlan plan = {&list, read_timing(arguments, error), select_max_memory(arguments, error),
                     arguments_value(arguments, "output"), arguments_value(arguments, "no-ceilings")};
-    if (arguments_value(arguments, "csv"))
-        writer_expand_path(&csv, arguments_value(arguments, "csv"));
-    Audience audience = {.has_table = strcmp(text_string(&csv), "-") != 0};
-
-    const char *trace = arguments_value(arguments, "trace");
-    bool writes = !arguments->ranks || arguments->ranks->rank == 0;
-    if (select_from(arguments, PURPOSE_RUN, &selection, error) && writes)
-        check_targets(csv.data, plan.output, trace, &selection.inputs, error);
+    const char *csv = arguments_value(arguments, "csv"), *trace = arguments_value(arguments, "trace");
+    Audience audience = {.has_table = !csv || strcmp(csv, "-") != 0};
+    if (select_from(arguments, PURPOSE_RUN, &selection, error) &&
+        (!arguments->ranks || arguments->ranks->rank == 0)) {
+        files_add_inputs(&files, &selection.inputs, error);
+        audience.writer = files_open_writer(&files, "csv", csv, error);
+        files_add_output(&files, "output", plan.output, error);
+        files_add_output(&files, "trace", trace, error);
+    }
     if (trace && (!trips_selected(&selection) || arguments->ranks))
-        error_set(error, ERROR_USAGE,
-                  "--trace shows the trips of one process; it needs --pipeline or --split, and no MPI");
-    if (error_ok(error) && csv.data && writes)
-        audience.writer = writer_open(csv.data, error);
+        error_set(
+            error, ERROR_USAGE,
+            "--trace shows the end-to-end runs of one process; it needs --pipeline or --split, and no MPI");
     bool leads = select_cases(&selection, &list, error);
     if (leads && (!plan.output || has_one_problem(&list, error))) {
         if (arguments_value(arguments, "dry-run"))
@@ -163,5 +139,5 @@ void run_command(const Arguments *arguments, Error *error) {
     writer_close(audience.writer, error);
     cases_free(&list);
     selection_free(&selection);
-    text_free(&csv);
+    files_release(&files);
 }

@@ -1,6 +1,6 @@
 #include "src/records/writer.h"
 
-#include "base/file.h"
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/sheet.h"
 #include "base/system.h"
@@ -8,9 +8,10 @@
 
 #include <csv.h>
 #include <errno.h>
-#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Leaves room for a guard and one last character, so that the reader accepts whatever is written. */
@@ -18,9 +19,11 @@ enum { TEXT_LIMIT = SHEET_CELL_LIMIT - 8 };
 
 struct Writer {
     char *path;
-    bool is_stdout;
-    int descriptor; /* -1 until the first row */
-    off_t length;   /* of the complete lines */
+    bool is_stdout, is_file;
+    bool keeps_old; /* the file has rows of an earlier run, and nothing has been measured */
+    Lock lock;
+    Text waiting; /* lines that are not written yet */
+    off_t length; /* of the complete lines that are */
 };
 
 /* One trimmed line of valid UTF-8 that no spreadsheet takes for a formula. */
@@ -68,52 +71,82 @@ static bool fail_to_write(const Writer *writer, Error *error) {
                      writer->is_stdout ? "standard output" : writer->path, strerror(errno));
 }
 
-static bool write_lines(Writer *writer, const Text *lines, Error *error) {
-    for (size_t done = 0; done < lines->length;) {
-        ssize_t count = write(writer->descriptor, lines->data + done, lines->length - done);
-        if (count >= 0) {
-            done += (size_t)count;
-        } else if (errno != EINTR) {
-            fail_to_write(writer, error);
-            if (!writer->is_stdout && ftruncate(writer->descriptor, writer->length) == 0)
-                lseek(writer->descriptor, writer->length, SEEK_SET);
-            return false;
-        }
+/* The first lines go over the old file's, since a new file would not have the lock. The rest is cut off only
+ * then, so that a disk that takes nothing leaves the old file whole. */
+static bool write_waiting(Writer *writer, Error *error) {
+    int descriptor = writer->is_stdout ? STDOUT_FILENO : writer->lock.file;
+    const Text *lines = &writer->waiting;
+    size_t done = 0;
+    bool ok = !writer->is_file || lseek(descriptor, writer->length, SEEK_SET) >= 0;
+    while (ok && done < lines->length) {
+        ssize_t count = write(descriptor, lines->data + done, lines->length - done);
+        done += count > 0 ? (size_t)count : 0;
+        ok = count >= 0 || errno == EINTR;
     }
-    writer->length += (off_t)lines->length;
-    return true;
+    if (ok)
+        writer->length += (off_t)done;
+    else
+        fail_to_write(writer, error);
+    if (writer->is_file && (ok || done) && ftruncate(descriptor, writer->length) != 0)
+        return fail_to_write(writer, error);
+    return ok;
+}
+
+static void queue_row(Writer *writer, const Row *row) {
+    if (!writer->length && !writer->waiting.length)
+        append_line(&writer->waiting, NULL);
+    append_line(&writer->waiting, row);
+}
+
+static bool flush(Writer *writer, Error *error) {
+    bool written =
+        (writer->length || writer->is_stdout || lock_open_file(&writer->lock, writer->path, error)) &&
+        write_waiting(writer, error);
+    writer->keeps_old = false;
+    text_free(&writer->waiting);
+    return written;
 }
 
 Writer *writer_open(const char *path, Error *error) {
     bool is_stdout = strcmp(path, "-") == 0;
-    if (!is_stdout && !file_check_writable(path, error))
+    Lock lock = {-1, -1};
+    if (!is_stdout && !lock_take(&lock, path, error))
         return NULL;
+    struct stat status;
+    bool exists = !is_stdout && stat(path, &status) == 0;
+    bool is_file = exists ? S_ISREG(status.st_mode) : !is_stdout;
     Writer *writer = memory_new(1, sizeof *writer);
-    *writer = (Writer){.path = memory_copy_string(path), .is_stdout = is_stdout, .descriptor = -1};
+    *writer =
+        (Writer){memory_copy_string(path), is_stdout, is_file, exists && is_file && status.st_size, lock};
     return writer;
 }
 
 bool writer_add(Writer *writer, const Row *row, Error *error) {
-    if (writer->descriptor < 0)
-        writer->descriptor = writer->is_stdout
-                                 ? STDOUT_FILENO
-                                 : open(writer->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (writer->descriptor < 0)
-        return fail_to_write(writer, error);
-    Text lines = {0};
-    if (writer->length == 0)
-        append_line(&lines, NULL);
-    append_line(&lines, row);
-    bool written = write_lines(writer, &lines, error);
-    text_free(&lines);
-    return written;
+    queue_row(writer, row);
+    return (writer->keeps_old && row->status != STATUS_OK && row->status != STATUS_WRONG) ||
+           flush(writer, error);
+}
+
+bool writer_replace(Writer *writer, const Row rows[], size_t count, Error *error) {
+    text_free(&writer->waiting);
+    writer->length = writer->is_file ? 0 : writer->length;
+    for (size_t i = 0; i < count; i++)
+        queue_row(writer, &rows[i]);
+    return flush(writer, error);
+}
+
+bool writer_is_file(const Writer *writer) {
+    return writer->is_file;
 }
 
 bool writer_close(Writer *writer, Error *error) {
     if (!writer)
         return true;
-    bool closed = writer->is_stdout || writer->descriptor < 0 || close(writer->descriptor) == 0 ||
-                  fail_to_write(writer, error);
+    bool closed = lock_release(&writer->lock) || fail_to_write(writer, error);
+    text_make_printable(writer->path);
+    if (writer->waiting.length)
+        fprintf(stderr, "gpubench: warning: nothing was measured, so %s is left as it was\n", writer->path);
+    text_free(&writer->waiting);
     free(writer->path);
     free(writer);
     return closed;

@@ -1,4 +1,7 @@
 #include "base/file.h"
+#include "base/lock.h"
+#include "src/records/reader.h"
+#include "src/records/writer.h"
 #include "tests/unit/scratch.h"
 
 #include <glob.h>
@@ -107,6 +110,63 @@ static void judges_paths_without_touching_them(void **state) {
     assert_false(file_has_extension("csv", ".csv"));
 }
 
+static void a_lock_excludes_every_path_to_the_file(void **state) {
+    (void)state;
+    Lock first, second;
+    assert_int_equal(symlink("locked", "soft"), 0);
+    assert_true(lock_take(&first, "locked", &(Error){0}));
+    assert_false(lock_take(&second, "./soft", &(Error){0}));
+    assert_int_not_equal(access("locked", F_OK), 0);
+    assert_true(lock_open_file(&first, "locked", &(Error){0}));
+    assert_int_equal(link("locked", "hard"), 0);
+    assert_false(lock_take(&second, "hard", &(Error){0}));
+    assert_true(lock_release(&first));
+    assert_true(lock_take(&second, "hard", &(Error){0}) && lock_release(&second));
+}
+
+static void a_file_that_appears_after_the_lock_is_kept(void **state) {
+    (void)state;
+    Lock lock;
+    assert_true(lock_take(&lock, "late", &(Error){0}));
+    scratch_write("late", "theirs", 6);
+    assert_false(lock_open_file(&lock, "late", &(Error){0}));
+    lock_release(&lock);
+    assert_holds("late", "theirs");
+}
+
+static void assert_rows(const char *path, size_t count, Status first) {
+    Results results;
+    assert_true(reader_read(path, &results, &(Error){0}));
+    assert_int_equal(results.count, count);
+    assert_int_equal(results.rows->status, first);
+    results_free(&results);
+}
+
+static void rows_replace_a_file_once_one_is_measured_or_on_demand(void **state) {
+    (void)state;
+    Error error = {0};
+    Row ok = row_empty();
+    ok.workload = ok.variant = ok.backend = "x";
+    Row failed = ok;
+    failed.status = STATUS_ERROR;
+    scratch_write("rows", "old", 3);
+    Writer *writer = writer_open("rows", &error);
+    writer_add(writer, &failed, &error);
+    assert_holds("rows", "old");
+    writer_add(writer, &ok, &error);
+    assert_rows("rows", 2, STATUS_ERROR);
+    writer_close(writer, &error);
+
+    writer = writer_open("rows", &error);
+    writer_replace(writer, &failed, 1, &error);
+    assert_rows("rows", 1, STATUS_ERROR);
+    writer_replace(writer, (Row[]){ok, failed, ok}, 3, &error);
+    assert_rows("rows", 3, STATUS_OK);
+    assert_null(writer_open("rows", &(Error){0}));
+    writer_close(writer, &error);
+    assert_true(error_ok(&error));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_files_around_a_page),
@@ -115,6 +175,9 @@ int main(void) {
         cmocka_unit_test(writes_all_or_nothing),
         cmocka_unit_test(keeps_links_and_permissions),
         cmocka_unit_test(judges_paths_without_touching_them),
+        cmocka_unit_test(a_lock_excludes_every_path_to_the_file),
+        cmocka_unit_test(a_file_that_appears_after_the_lock_is_kept),
+        cmocka_unit_test(rows_replace_a_file_once_one_is_measured_or_on_demand),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }
