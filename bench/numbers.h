@@ -3,5 +3,8 @@
 
 #include "bench/problem.h"
 
-/* Arrays of any shape count as flat. The type is i32, f32 or f64: the files' own, or what holds both. */
+/* Arrays of any shape count as flat. The type is the first of i32, i64, f32 and f64 that the workload has and
+ * that holds every value exactly; it must have f64. If none does, the input is refused unless --type is
+ * given.
+ */
 bool numbers_load(Source *source, Error *error);

@@ -228,6 +228,8 @@ static const Source *load_source(const Selection *selection, const Workload *wor
     source->paths = selection->inputs;
     source->column = selection->column;
     source->most_held = most_held(selection);
+    source->types = workload->types;
+    source->is_type_given = selection_find(selection, "type") != NULL;
     if (!workload->load(source, error))
         return NULL;
     for (const Array *array = source->arrays; array < source->arrays + PROBLEM_PORTS && array->data; array++)

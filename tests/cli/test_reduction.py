@@ -86,3 +86,15 @@ def test_no_elements(rows):
 ])
 def test_input_without_a_checkable_answer_is_refused(refused, saved, values, option, cause):
     assert cause in refused("run", "reduction", saved(values), option)
+
+
+@pytest.mark.parametrize("workload_name", ["reduction", "vector"])
+def test_integers_are_rounded_only_when_asked(rows, refused, saved, workload_name):
+    case = [workload_name, "--backend=cpu", "--variant=plain"]
+    assert rows(*case, saved(np.array([2**63, 3], "uint64")))[0]["type"] == "f64"
+    for files in ([saved(np.array([3, 2**63 + 1], "uint64"))],
+                  [saved(np.array([0.5, 2]), "a.npy"), saved(np.array([3, -2**53 - 1]), "b.npy")]):
+        ops = ["--op=dot"] if workload_name == "reduction" else []
+        message = refused("run", *case, *files, *ops)
+        assert "number 2 of" in message and "--type=f64" in message
+        assert rows(*case, *files, *ops, "--type=f64")[0]["status"] == "ok"
