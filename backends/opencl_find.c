@@ -2,19 +2,23 @@
 #include "backends/opencl_shared.h"
 
 #include "backends/nvml.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, NVIDIA_VENDOR_ID = 0x10de, DEVICE_UUID_KHR = 0x106a };
 
 static struct {
     bool listed;
-    cl_uint platforms;
     int count;
     cl_device_id devices[MOST_DEVICES];
+    Error unusable, empty; /* why a platform's devices are left out; the first platform that has none */
 } found;
 
 /* Drivers answer in 4 or 8 bytes; both read right into a zeroed little-endian word. */
@@ -39,22 +43,61 @@ static bool is_gpu(cl_device_id device) {
            CL_DEVICE_TYPE_GPU;
 }
 
+/* PoCL compiles in its cache folder. If it cannot make that it has no device, and if it cannot write there
+ * every kernel fails with no message. */
+static bool pocl_has_cache(bool has_devices, Error *why) {
+    const char *own = getenv("POCL_CACHE_DIR"), *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    Text folder = {0};
+    if (own)
+        text_append(&folder, "%s", own);
+    else if (cache && *cache)
+        text_append(&folder, "%s/pocl/kcache", cache);
+    else
+        text_append(&folder, "%s%s/pocl/kcache", home ? home : "/tmp", home ? "/.cache" : "");
+    /* A folder that is not there is one that PoCL could not make, or else one that it does not use. */
+    bool has_cache = access(folder.data, W_OK | X_OK) == 0 || (errno == ENOENT && has_devices);
+    if (!has_cache)
+        error_set(
+            why, ERROR_LIMIT,
+            "PoCL cannot write to its cache folder, %s; set POCL_CACHE_DIR to a folder that you can write to",
+            folder.data);
+    text_free(&folder);
+    return has_cache;
+}
+
+static void list_platform(cl_platform_id platform, bool gpus) {
+    char name[128] = "";
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    text_make_printable(name);
+    cl_device_id devices[MOST_DEVICES];
+    cl_uint count = 0;
+    cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
+    if (strcmp(name, "Portable Computing Language") == 0 &&
+        !pocl_has_cache(status == CL_SUCCESS, &found.unusable))
+        return;
+    if (status != CL_SUCCESS) {
+        error_set(&found.empty, ERROR_SYSTEM, "the driver '%s' is installed, but %s%s", name,
+                  status == CL_DEVICE_NOT_FOUND ? "finds no device"
+                                                : label_printf("fails with error %d", status).text,
+                  memory_limit_label().text);
+        return;
+    }
+    for (cl_uint d = 0; d < count && d < MOST_DEVICES && found.count < MOST_DEVICES; d++) {
+        if (!query_number(devices[d], CL_DEVICE_COMPILER_AVAILABLE))
+            error_set(&found.empty, ERROR_SYSTEM, "the driver '%s' is installed, but has no compiler", name);
+        else if (is_gpu(devices[d]) == gpus)
+            found.devices[found.count++] = devices[d];
+    }
+}
+
 static void list_devices(void) {
     cl_platform_id platforms[MOST_PLATFORMS];
-    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &found.platforms) != CL_SUCCESS)
-        found.platforms = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        for (cl_uint p = 0; p < found.platforms && p < MOST_PLATFORMS; p++) {
-            cl_device_id devices[MOST_DEVICES];
-            cl_uint count = 0;
-            if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count) != CL_SUCCESS)
-                continue;
-            for (cl_uint d = 0; d < count && d < MOST_DEVICES && found.count < MOST_DEVICES; d++)
-                if (is_gpu(devices[d]) == (pass == 0) &&
-                    query_number(devices[d], CL_DEVICE_COMPILER_AVAILABLE))
-                    found.devices[found.count++] = devices[d];
-        }
-    }
+    cl_uint count = 0;
+    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) != CL_SUCCESS)
+        count = 0;
+    for (int pass = 0; pass < 2; pass++)
+        for (cl_uint p = 0; p < count && p < MOST_PLATFORMS; p++)
+            list_platform(platforms[p], pass == 0);
     found.listed = true;
 }
 
@@ -82,10 +125,14 @@ int opencl_count(Error *why) {
                   "NVIDIA's OpenCL library is here, but no ICD file names it; to use the GPU, run: mkdir -p "
                   "~/icd && "
                   "echo libnvidia-opencl.so.1 > ~/icd/nvidia.icd && export OCL_ICD_VENDORS=~/icd/");
+    else if (!error_ok(&found.unusable))
+        error_set(why, ERROR_LIMIT, "%s", found.unusable.text);
+    else if (!found.count && !error_ok(&found.empty))
+        error_set(why, ERROR_SYSTEM, "%s; check the driver's settings and your access to the device",
+                  found.empty.text);
     else if (!found.count)
         error_set(why, ERROR_SYSTEM,
-                  "no %s; install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU",
-                  found.platforms ? "device" : "platform");
+                  "no platform; install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU");
     return found.count;
 }
 

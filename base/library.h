@@ -10,8 +10,13 @@ typedef struct Symbol {
     void *pointer; /* the address of the function pointer to fill */
 } Symbol;
 
-/* Loads the first of `files` (which ends with NULL) that exists, for good, and fills `symbols` (which ends
- * with a zeroed entry). Failure is ERROR_LIMIT, "library missing: ...", with `fix` as advice. */
+/* dlopen, for good. NULL with ERROR_SYSTEM if there is no such file, and with ERROR_LIMIT and the cause if it
+ * is there and does not load. */
+void *library_open(const char *file, Error *error);
+
+/* Loads the first of `files` (which ends with NULL) that loads, and fills `symbols` (which ends with a zeroed
+ * entry). Failure is ERROR_LIMIT: the cause for one that is installed, or else "library missing: ..." with
+ * `fix` as advice. Under a memory limit, a library is first tried in a copy of the process. */
 bool library_load(const char *const files[], const Symbol symbols[], const char *fix, Error *error);
 
 /* Writes the C library's name and version. */

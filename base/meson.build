@@ -26,6 +26,7 @@ base_library = static_library(
   'statistics.c',
   'system.c',
   'text.c',
+  'trial.c',
   'type.c',
   include_directories: root,
   c_args: ['-DHAVE_PNG=@0@'.format(png.found().to_int()), '-DHAVE_JPEG=@0@'.format(jpeg.found().to_int())],

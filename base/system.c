@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -117,6 +118,26 @@ uint64_t system_cgroup_throttles(void) {
     cgroup_folder("cpu", folder);
     read_in(folder, "cpu.stat", "nr_throttled ", &count);
     return count;
+}
+
+Ulimit system_ulimit(void) {
+    static const struct {
+        int resource;
+        char flag;
+        const char *use;
+    } kinds[] = {{RLIMIT_AS, 'v', "VmSize:"}, {RLIMIT_DATA, 'd', "VmData:"}};
+    Ulimit tightest = {0, UINT64_MAX, UINT64_MAX};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        struct rlimit limit;
+        uint64_t kibibytes = 0;
+        if (getrlimit(kinds[i].resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+            continue;
+        system_read_number("/proc/self/status", kinds[i].use, &kibibytes);
+        uint64_t left = limit.rlim_cur - size_min(kibibytes * 1024, limit.rlim_cur);
+        if (left < tightest.left)
+            tightest = (Ulimit){kinds[i].flag, limit.rlim_cur, left};
+    }
+    return tightest;
 }
 
 const char *system_host_name(void) {

@@ -15,6 +15,9 @@
 enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111, TRANSPOSE = 112 };
 enum { BUILT_SERIAL, BUILT_WITH_PTHREADS, BUILT_WITH_OPENMP };
 
+/* What it maps for each thread, on x86-64. */
+enum { BUFFER_BYTES = 129 << 20 };
+
 static const char *const FILES[] = {"libopenblas.so.0", "libopenblas.so", NULL};
 static const char FIX[] = "install libopenblas0-pthread";
 
@@ -36,6 +39,9 @@ static struct {
     int (*set_affinity)(int thread, size_t bytes, cpu_set_t *cores), (*stop_threads)(void);
     void (*forget_kernel)(void), (*choose_kernel)(void);
     int *pool_size;
+    void *(*take_buffer)(int position);
+    void (*return_buffer)(void *buffer);
+    int buffers; /* that it is known to have mapped */
     bool is_kernel_forced;
 } openblas;
 
@@ -68,6 +74,9 @@ static bool load(Error *error) {
     };
     if (openblas.kernel)
         return true;
+    /* Or it starts a thread on every core as it loads, and each maps a buffer. */
+    if (memory_is_limited())
+        setenv("OPENBLAS_NUM_THREADS", "1", 1);
     if (!library_load(FILES, symbols, FIX, error))
         return false;
     load_optional("openblas_setaffinity", &openblas.set_affinity);
@@ -75,6 +84,8 @@ static bool load(Error *error) {
     load_optional("blas_num_threads", &openblas.pool_size);
     load_optional("gotoblas_dynamic_quit", &openblas.forget_kernel);
     load_optional("gotoblas_dynamic_init", &openblas.choose_kernel);
+    load_optional("blas_memory_alloc", &openblas.take_buffer);
+    load_optional("blas_memory_free", &openblas.return_buffer);
     openblas.is_kernel_forced = getenv("OPENBLAS_CORETYPE");
     correct_kernel(isa_of_host());
     return true;
@@ -82,6 +93,28 @@ static bool load(Error *error) {
 
 static bool has_own_threads(void) {
     return openblas.threading() == BUILT_WITH_PTHREADS;
+}
+
+/* When it is refused a buffer, OpenBLAS asks again for ever. It keeps those that it has, so under a limit
+ * they are mapped here, while they are known to fit. */
+static bool reserve_buffers(Job *job) {
+    int count = job->threads + (openblas.threading() == BUILT_WITH_OPENMP);
+    if (!memory_is_limited() || count <= openblas.buffers)
+        return true;
+    uint64_t bytes = (uint64_t)(count - openblas.buffers) * BUFFER_BYTES, left = memory_limit_left();
+    if (bytes > left) {
+        job_skip(job, "OpenBLAS needs %s more memory for its threads' buffers, and %s is left%s",
+                 label_bytes((double)bytes).text, label_bytes((double)left).text, memory_limit_label().text);
+        return false;
+    }
+    void **buffers = memory_new((size_t)count, sizeof *buffers);
+    for (int i = 0; i < count && openblas.take_buffer && openblas.return_buffer; i++)
+        buffers[i] = openblas.take_buffer(0);
+    for (int i = 0; i < count && buffers[i]; i++)
+        openblas.return_buffer(buffers[i]);
+    free(buffers);
+    openblas.buffers = count;
+    return true;
 }
 
 /* Idle ones spin, which would cost the next variant. OpenBLAS starts them again when it needs them. */
@@ -160,7 +193,7 @@ void matmul_openblas_prepare(Job *job) {
     Product product = matmul_product(job->problem);
     if (size_max(product.m, size_max(product.n, product.k)) > INT_MAX)
         job_skip(job, "OpenBLAS counts rows and columns in 32 bits");
-    if (!job_ok(job) || !load(&job->device->error))
+    if (!job_ok(job) || !load(&job->device->error) || !reserve_buffers(job))
         return;
     /* The configuration starts with the name and the version. */
     char version[32] = "";

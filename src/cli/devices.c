@@ -1,7 +1,7 @@
 /* gpubench devices */
 #include "src/cli/commands.h"
 
-#include "backends/device.h"
+#include "backends/driver.h"
 #include "src/records/json.h"
 
 #include <stdio.h>
@@ -62,6 +62,8 @@ static void print_json(void) {
 
 void devices_command(const Arguments *arguments, Error *error) {
     (void)error;
+    for (BackendId backend = 0; backend < BACKEND_COUNT; backend++)
+        backend_try_in_full(backend, &(Error){0});
     if (arguments_value(arguments, "json")) {
         print_json();
         return;
