@@ -11,20 +11,30 @@ enum { POWER_CAP = 0x4, HARDWARE_SLOWDOWN = 0x8, THERMAL = 0x20 | 0x40, POWER_BR
 /* Values of nvmlClockType_t, nvmlTemperatureSensors_t, nvmlMemoryErrorType_t and nvmlEccCounterType_t. */
 enum { CLOCK_SM = 1, TEMPERATURE_CORE = 0, ERRORS_UNCORRECTED = 1, COUNTED_SINCE_LOAD = 0 };
 
+/* Values of nvmlReturn_t. */
+enum { NOT_SUPPORTED = 3, INSUFFICIENT_SIZE = 7, GPU_IS_LOST = 15, RESET_REQUIRED = 16 };
+/* nvmlPageRetirementCause_t has two values: repeated single-bit errors, and a double-bit error. */
+enum { RETIREMENT_CAUSES = 2 };
+
 typedef int Query(void *device, unsigned *value);
 typedef int IndexedQuery(void *device, int which, unsigned *value);
 
 static struct {
-    bool tried, usable, has_sensors;
+    bool tried, is_loaded;
+    int start_status;
     int (*initialise)(void);
     int (*driver_version)(char *version, unsigned length);
     int (*find)(const char *uuid, void **device);
+    /* A driver may lack any of the rest. */
+    const char *(*describe)(int status);
     int (*throttle_reasons)(void *device, unsigned long long *reasons);
     IndexedQuery *clock, *temperature;
     Query *power, *power_limit, *default_power_limit, *generation, *lanes, *best_generation, *best_lanes;
     int (*errors)(void *device, int kind, int counter, unsigned long long *count);
     int (*remapped)(void *device, unsigned *corrected, unsigned *uncorrected, unsigned *pending,
                     unsigned *failed);
+    Query *retirement_pending;
+    int (*retired)(void *device, int cause, unsigned *count, unsigned long long *addresses);
 } nvml;
 
 static bool load(const Symbol symbols[]) {
@@ -35,26 +45,30 @@ static bool nvml_ready(void) {
     static const Symbol symbols[] = {{"nvmlInit_v2", &nvml.initialise},
                                      {"nvmlSystemGetDriverVersion", &nvml.driver_version},
                                      {"nvmlDeviceGetHandleByUUID", &nvml.find},
-                                     {"nvmlDeviceGetCurrentClocksThrottleReasons", &nvml.throttle_reasons},
                                      {0}};
-    static const Symbol sensors[] = {{"nvmlDeviceGetClockInfo", &nvml.clock},
-                                     {"nvmlDeviceGetTemperature", &nvml.temperature},
-                                     {"nvmlDeviceGetPowerUsage", &nvml.power},
-                                     {"nvmlDeviceGetEnforcedPowerLimit", &nvml.power_limit},
-                                     {"nvmlDeviceGetPowerManagementDefaultLimit", &nvml.default_power_limit},
-                                     {"nvmlDeviceGetCurrPcieLinkGeneration", &nvml.generation},
-                                     {"nvmlDeviceGetCurrPcieLinkWidth", &nvml.lanes},
-                                     {"nvmlDeviceGetMaxPcieLinkGeneration", &nvml.best_generation},
-                                     {"nvmlDeviceGetMaxPcieLinkWidth", &nvml.best_lanes},
-                                     {"nvmlDeviceGetTotalEccErrors", &nvml.errors},
-                                     {"nvmlDeviceGetRemappedRows", &nvml.remapped},
-                                     {0}};
+    static const Symbol optional[] = {{"nvmlErrorString", &nvml.describe},
+                                      {"nvmlDeviceGetCurrentClocksThrottleReasons", &nvml.throttle_reasons},
+                                      {"nvmlDeviceGetClockInfo", &nvml.clock},
+                                      {"nvmlDeviceGetTemperature", &nvml.temperature},
+                                      {"nvmlDeviceGetPowerUsage", &nvml.power},
+                                      {"nvmlDeviceGetEnforcedPowerLimit", &nvml.power_limit},
+                                      {"nvmlDeviceGetPowerManagementDefaultLimit", &nvml.default_power_limit},
+                                      {"nvmlDeviceGetCurrPcieLinkGeneration", &nvml.generation},
+                                      {"nvmlDeviceGetCurrPcieLinkWidth", &nvml.lanes},
+                                      {"nvmlDeviceGetMaxPcieLinkGeneration", &nvml.best_generation},
+                                      {"nvmlDeviceGetMaxPcieLinkWidth", &nvml.best_lanes},
+                                      {"nvmlDeviceGetTotalEccErrors", &nvml.errors},
+                                      {"nvmlDeviceGetRemappedRows", &nvml.remapped},
+                                      {"nvmlDeviceGetRetiredPagesPendingStatus", &nvml.retirement_pending},
+                                      {"nvmlDeviceGetRetiredPages", &nvml.retired}};
     if (!nvml.tried) {
-        nvml.usable = load(symbols) && nvml.initialise() == 0;
-        nvml.has_sensors = nvml.usable && load(sensors);
+        nvml.is_loaded = load(symbols);
+        for (size_t i = 0; nvml.is_loaded && i < COUNT_OF(optional); i++)
+            load((const Symbol[]){optional[i], {0}});
+        nvml.start_status = nvml.is_loaded ? nvml.initialise() : 0;
     }
     nvml.tried = true;
-    return nvml.usable;
+    return nvml.is_loaded && nvml.start_status == 0;
 }
 
 const char *nvml_driver_version(void) {
@@ -62,11 +76,18 @@ const char *nvml_driver_version(void) {
     return nvml_ready() && nvml.driver_version(version, sizeof version) == 0 ? version : "";
 }
 
+static bool find_card(const char *uuid, void **device) {
+    return *uuid && nvml_ready() && nvml.find(uuid, device) == 0;
+}
+
+static unsigned long long ask_reasons(void *device) {
+    unsigned long long reasons;
+    return nvml.throttle_reasons && nvml.throttle_reasons(device, &reasons) == 0 ? reasons : 0;
+}
+
 const char *nvml_throttling(const char *uuid) {
     void *device;
-    unsigned long long reasons;
-    if (!nvml_ready() || nvml.find(uuid, &device) != 0 || nvml.throttle_reasons(device, &reasons) != 0)
-        return NULL;
+    unsigned long long reasons = find_card(uuid, &device) ? ask_reasons(device) : 0;
     if (reasons & THERMAL)
         return "temperature";
     if (reasons & (HARDWARE_SLOWDOWN | POWER_BRAKE))
@@ -74,27 +95,21 @@ const char *nvml_throttling(const char *uuid) {
     return reasons & POWER_CAP ? "the power limit" : NULL;
 }
 
-static bool find_sensors(const char *uuid, void **device) {
-    return *uuid && nvml_ready() && nvml.has_sensors && nvml.find(uuid, device) == 0;
-}
-
 static unsigned ask(Query *query, void *device) {
     unsigned value;
-    return query(device, &value) == 0 ? value : 0;
+    return query && query(device, &value) == 0 ? value : 0;
 }
 
 static unsigned ask_about(IndexedQuery *query, void *device, int which) {
     unsigned value;
-    return query(device, which, &value) == 0 ? value : 0;
+    return query && query(device, which, &value) == 0 ? value : 0;
 }
 
 Sensors nvml_sensors(const char *uuid) {
     void *device;
-    unsigned long long reasons;
-    if (!find_sensors(uuid, &device))
+    if (!find_card(uuid, &device))
         return (Sensors){0};
-    if (nvml.throttle_reasons(device, &reasons) != 0)
-        reasons = 0;
+    unsigned long long reasons = ask_reasons(device);
     return (Sensors){
         .clock_mhz = ask_about(nvml.clock, device, CLOCK_SM),
         .celsius = ask_about(nvml.temperature, device, TEMPERATURE_CORE),
@@ -108,20 +123,53 @@ Sensors nvml_sensors(const char *uuid) {
 
 Card nvml_card(const char *uuid) {
     void *device;
-    if (!find_sensors(uuid, &device))
+    if (!find_card(uuid, &device))
         return (Card){0};
-    Card card = {{ask(nvml.best_generation, device), ask(nvml.best_lanes, device)},
-                 ask(nvml.power_limit, device) / 1000,
-                 ask(nvml.default_power_limit, device) / 1000};
-    unsigned long long count;
-    card.has_ecc = nvml.errors(device, ERRORS_UNCORRECTED, COUNTED_SINCE_LOAD, &count) == 0;
-    card.uncorrected = card.has_ecc ? count : 0;
-    unsigned corrected, uncorrected, pending, failed;
-    if (nvml.remapped(device, &corrected, &uncorrected, &pending, &failed) == 0) {
-        card.remap_pending = pending;
-        card.remap_failed = failed;
+    return (Card){{ask(nvml.best_generation, device), ask(nvml.best_lanes, device)},
+                  ask(nvml.power_limit, device) / 1000,
+                  ask(nvml.default_power_limit, device) / 1000};
+}
+
+static bool answered(CardMemory *memory, int status) {
+    memory->is_lost |= status == GPU_IS_LOST || status == RESET_REQUIRED;
+    if (status != 0 && status != NOT_SUPPORTED && !memory->failure)
+        memory->failure = nvml.describe ? nvml.describe(status) : "an error";
+    return status == 0;
+}
+
+static void ask_retirements(CardMemory *memory, void *device) {
+    unsigned pending;
+    if (nvml.retirement_pending && answered(memory, nvml.retirement_pending(device, &pending)))
+        memory->retirement_pending = pending;
+    for (int cause = 0; nvml.retired && cause < RETIREMENT_CAUSES; cause++) {
+        /* Given no room for the addresses, it tells their count. */
+        unsigned count = 0;
+        int status = nvml.retired(device, cause, &count, &(unsigned long long){0});
+        if (status == 0 || status == INSUFFICIENT_SIZE)
+            memory->retired_pages += count;
     }
-    return card;
+}
+
+CardMemory nvml_memory(const char *uuid) {
+    CardMemory memory = {.has_library = *uuid && (nvml_ready() || nvml.is_loaded)};
+    void *device;
+    if (!memory.has_library || !answered(&memory, nvml.start_status) ||
+        !answered(&memory, nvml.find(uuid, &device)))
+        return memory;
+    memory.is_found = true;
+    unsigned long long count;
+    memory.has_ecc =
+        nvml.errors && answered(&memory, nvml.errors(device, ERRORS_UNCORRECTED, COUNTED_SINCE_LOAD, &count));
+    memory.uncorrected = memory.has_ecc ? count : 0;
+    unsigned corrected, uncorrected, pending, failed;
+    if (nvml.remapped &&
+        answered(&memory, nvml.remapped(device, &corrected, &uncorrected, &pending, &failed))) {
+        memory.remap_pending = pending;
+        memory.remap_failed = failed;
+    } else {
+        ask_retirements(&memory, device);
+    }
+    return memory;
 }
 
 double link_rate(PcieLink link) {

@@ -8,7 +8,7 @@ const char *nvml_driver_version(void);
 /* What is holding down the clocks of the card with this UUID, or NULL. */
 const char *nvml_throttling(const char *uuid);
 
-/* In these three, what the library or the card will not tell is 0. */
+/* In these, what the library or the card will not tell is 0. */
 typedef struct PcieLink {
     unsigned generation, lanes;
 } PcieLink;
@@ -23,12 +23,22 @@ typedef struct Sensors {
 typedef struct Card {
     PcieLink best_link; /* that the card and its slot allow */
     unsigned watt_limit, default_watt_limit;
-    bool has_ecc, remap_pending, remap_failed;
-    unsigned long long uncorrected; /* memory errors since the driver loaded */
 } Card;
+
+typedef struct CardMemory {
+    bool has_library, is_found; /* NVML is installed; it knows the card */
+    bool is_lost;               /* the card has fallen off the bus, or needs a reset */
+    const char *failure; /* why a question went unanswered, unless the card has no such counter; or NULL */
+    bool has_ecc;
+    unsigned long long uncorrected; /* errors since the driver loaded */
+    /* Cards from Ampere on remap bad rows, and older ones retire pages. */
+    bool remap_pending, remap_failed, retirement_pending;
+    unsigned retired_pages;
+} CardMemory;
 
 Sensors nvml_sensors(const char *uuid);
 Card nvml_card(const char *uuid);
+CardMemory nvml_memory(const char *uuid);
 /* In GB/s each way, before packet overhead. */
 double link_rate(PcieLink link);
 

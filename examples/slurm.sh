@@ -10,5 +10,6 @@ set -euo pipefail
 
 # Each rank sees all of its node's GPUs and picks its own, so Slurm must not bind them.
 launch=(srun --gpu-bind=none --kill-on-bad-exit gpubench-mpi)
+# If the job is killed during the check, the file stays, and 'gpubench check FILE' fails it as unfinished.
 "${launch[@]}" check --expect-devices=8 --csv="check-$SLURM_JOB_ID.csv"
 "${launch[@]}" run reduction --backend=cuda --variant=tuned --size=2^36 --csv="reduction-$SLURM_JOB_ID.csv"

@@ -6,6 +6,8 @@ if cmocka.found()
   foreach name : names + (opencl.found() ? ['faults', 'limits'] : [])
     test(name, executable('test_' + name, 'unit/test_' + name + '.c', dependencies: [cli, cmocka]), timeout: 900)
   endforeach
+  nvml = shared_library('nvidia-ml', 'unit/mock_nvml.c', soversion: 1, include_directories: root)
+  test('health', executable('test_health', 'unit/test_health.c', dependencies: [cli, cmocka], link_with: nvml))
   benchmark('unequal devices', executable('unequal_devices', 'unequal_devices.c', dependencies: cli))
   executable('fuzz_replay', 'fuzz/parsers.c', 'fuzz/replay.c', dependencies: records)
 endif

@@ -20,6 +20,12 @@ typedef struct CheckPlan {
     void (*before_load)(void); /* optional; called once if the check succeeds, even with no device */
 } CheckPlan;
 
+/* Fails with ERROR_USAGE for a name that is no backend's. */
+bool check_find_backend(const char *name, BackendId *backend, Error *error);
+
+/* Appends the row that stands for this node's check until it ends. It starts no driver. */
+void check_add_unfinished(Results *results);
+
 /* The devices that the plan's backend has here. Free `*devices`. */
 bool check_list_devices(const CheckPlan *plan, DeviceInfo **devices, size_t *count, Error *error);
 
@@ -33,7 +39,8 @@ typedef enum Health { HEALTH_UNJUDGED, HEALTH_PASS, HEALTH_WARN, HEALTH_FAIL } H
 typedef struct Finding {
     const Row *row;
     Health health;
-    char *reason;
+    char *reason;    /* all that was found */
+    char *complaint; /* the row's own reason, and the part of that which warns or fails */
 } Finding;
 
 /* One device in one check, or the node itself, with its findings in the order of the rows. */
@@ -42,7 +49,7 @@ typedef struct Subject {
     size_t count;
     Health health;
     bool is_node;
-    const char *missing; /* a test that it should have a row for, or NULL */
+    Text gap; /* the evidence that it lacks, which fails it; or empty */
 } Subject;
 
 /* Borrows the rows. Subjects are in order of host, date and device. */
@@ -57,15 +64,18 @@ typedef struct Criteria {
     int expected;            /* if not 0, it replaces what each node was told to expect */
 } Criteria;
 
-/* Holds each row against its specification, against the other devices of its model, and against the baseline.
- * Rows from `run` are judged too, by the last two. */
+/* Compares each row with its specification, with the other devices of its model, and with the baseline. Rows
+ * from `run` are judged too, by the last two. No finding is better than the verdict that its row has. */
 Judgement check_judge(const Row rows[], size_t count, Criteria criteria);
+/* Appends the judged rows, each with its verdict and the reason for it. */
+void judgement_record(const Judgement *judgement, Results *results);
 void judgement_free(Judgement *judgement);
 
 /* Every finding for a single node; for several, those that did not pass. */
 void judgement_print(const Judgement *judgement, FILE *file);
-/* Sets ERROR_WRONG for a failure, or with `strict` a warning, and ERROR_SYSTEM if nothing could be checked.
- */
+/* Sets ERROR_SYSTEM if no test ran on any device. */
+bool judgement_require_test(const Judgement *judgement, Error *error);
+/* Sets ERROR_WRONG for a failure, or with `strict` a warning. */
 void judgement_conclude(const Judgement *judgement, bool strict, Error *error);
 
 const char *health_name(Health health);

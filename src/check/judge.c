@@ -1,11 +1,13 @@
 /* From rows to verdicts. */
 #include "base/memory.h"
+#include "src/check/gaps.h"
 #include "src/check/peers.h"
 #include "src/check/tests.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* A row from `run`, whose ceiling says nothing of the device's health. */
 static const Test OTHER_TEST = {.of_peers = {0.85, 0.65}};
@@ -21,20 +23,27 @@ typedef struct Judge {
 typedef struct Opinion {
     const Row *row;
     Health health;
-    Text reason;
+    Text reason, complaint;
 } Opinion;
 
 static Health worse(Health a, Health b) {
     return a > b ? a : b;
 }
 
-static void note(Opinion *opinion, Health health, const char *words) {
-    opinion->health = worse(opinion->health, health);
-    if (*words)
-        text_append_item(&opinion->reason, "; ", words);
+/* A stored row's reason already has the complaints that judging it again repeats. */
+static void append_once(Text *text, const char *words) {
+    if (!strstr(text_string(text), words))
+        text_append_item(text, "; ", words);
 }
 
-static void hold_against(Opinion *opinion, const char *whose, double reference, Margins margins) {
+static void note(Opinion *opinion, Health health, const char *words) {
+    opinion->health = worse(opinion->health, health);
+    append_once(&opinion->reason, words);
+    if (health >= HEALTH_WARN)
+        append_once(&opinion->complaint, words);
+}
+
+static void compare_with(Opinion *opinion, const char *whose, double reference, Margins margins) {
     double share = opinion->row->rate / reference;
     Health health = share < margins.fail ? HEALTH_FAIL : share < margins.warn ? HEALTH_WARN : HEALTH_PASS;
     Label words = test_of(opinion->row) == TEST_DEVICES
@@ -43,66 +52,111 @@ static void hold_against(Opinion *opinion, const char *whose, double reference, 
     note(opinion, health, label_printf("%s%s", health == HEALTH_PASS ? "" : "only ", words.text).text);
 }
 
-static void judge_by_ceiling(const Judge *judge, Opinion *opinion, const Test *test) {
-    const Row *row = opinion->row;
-    bool counts = test == &check_tests[TEST_DEVICES];
-    double ceiling = counts && judge->criteria.expected ? judge->criteria.expected : row->ceiling;
-    bool is_limited = test == &check_tests[TEST_CLOCK] && strstr(row->answer, AT_POWER_LIMIT);
-    if (counts && row->rate > ceiling)
-        note(opinion, HEALTH_WARN, label_printf("more than the expected %.0f", ceiling).text);
-    else if (test->ceiling && ceiling > 0)
-        hold_against(opinion, test->ceiling, ceiling, is_limited ? POWER_LIMITED_CLOCK : test->of_ceiling);
+static PeerRates baseline_rates(const Judge *judge, const Row *row) {
+    PeerRates own = peers_rates(&judge->baseline_cards, row);
+    return own.count ? own : peers_rates(&judge->baseline_models, row);
 }
 
-static void judge_by_peers(const Judge *judge, Opinion *opinion, const Test *test) {
+/* Several nodes may have lost a device, so the count to reach is the highest, and not the median. */
+static void judge_count(const Judge *judge, Opinion *opinion, const Test *test) {
     const Row *row = opinion->row;
+    double expected = judge->criteria.expected ? judge->criteria.expected : row->ceiling;
+    PeerRates siblings = peers_rates(&judge->siblings, row), baseline = baseline_rates(judge, row);
+    if (row->rate > expected)
+        note(opinion, HEALTH_WARN, label_printf("more than the expected %.0f", expected).text);
+    else if (expected > 0)
+        compare_with(opinion, test->ceiling, expected, test->of_ceiling);
+    /* --expect-devices is how a node that is built with fewer says so. */
+    if (!(expected > 0) && (siblings.count > 1 || siblings.best > row->rate))
+        compare_with(opinion, "its siblings'", siblings.best, test->of_peers);
+    if (baseline.count)
+        compare_with(opinion, "the baseline's", baseline.best,
+                     expected > 0 ? (Margins){1, 0} : test->of_peers);
+}
+
+static void judge_rate(const Judge *judge, Opinion *opinion, const Test *test) {
+    const Row *row = opinion->row;
+    bool is_limited = test == &check_tests[TEST_CLOCK] && strstr(row->answer, AT_POWER_LIMIT);
+    if (test->ceiling && row->ceiling > 0)
+        compare_with(opinion, test->ceiling, row->ceiling,
+                     is_limited ? POWER_LIMITED_CLOCK : test->of_ceiling);
     Margins margins = test->of_peers;
     /* A CPU shares its cores and memory with the system, and so varies more. */
     if (strcmp(row->device_kind, "cpu") == 0)
         margins = (Margins){2 * margins.warn - 1, 2 * margins.fail - 1};
-    size_t count;
-    double median = peers_median(&judge->siblings, row, &count);
-    if (count > 1)
-        hold_against(opinion, "its siblings'", median, margins);
-    if (!judge->criteria.baseline)
-        return;
-    median = peers_median(&judge->baseline_cards, row, &count);
-    median = count ? median : peers_median(&judge->baseline_models, row, &count);
-    if (count)
-        hold_against(opinion, "the baseline's", median, margins);
-    else if (test != &check_tests[TEST_DEVICES])
+    PeerRates siblings = peers_rates(&judge->siblings, row), baseline = baseline_rates(judge, row);
+    if (siblings.count > 1)
+        compare_with(opinion, "its siblings'", siblings.median, margins);
+    else if (siblings.best > row->rate)
+        compare_with(opinion, "its own best", siblings.best, margins);
+    if (baseline.count)
+        compare_with(opinion, "the baseline's", baseline.median, margins);
+    else if (judge->criteria.baseline)
         note(opinion, HEALTH_WARN, "the baseline lacks this test for this model and backend");
+}
+
+static void judge_measured(const Judge *judge, Opinion *opinion, const Test *test) {
+    const Row *row = opinion->row;
+    TestId id = test_of(row);
+    /* Whatever the driver says against a card's memory fails it. */
+    if (id != TEST_COUNT && *row->reason)
+        note(opinion, id == TEST_ECC ? HEALTH_FAIL : HEALTH_WARN, row->reason);
+    if (!test_has_rate(test))
+        note(opinion, HEALTH_PASS, "");
+    else if (row->rate > 0)
+        (id == TEST_DEVICES ? judge_count : judge_rate)(judge, opinion, test);
+    else if (id != TEST_COUNT)
+        note(opinion, HEALTH_FAIL, id == TEST_DEVICES ? "no device" : "its row has no rate");
+}
+
+static void judge_skipped(const Judge *judge, Opinion *opinion, const Test *test) {
+    text_append(&opinion->reason, "not run: %s", opinion->row->reason);
+    note(opinion, test->if_skipped, "");
+    if (peers_rates(&judge->siblings, opinion->row).count)
+        note(opinion, HEALTH_FAIL, "its siblings ran it");
+    if (baseline_rates(judge, opinion->row).count)
+        note(opinion, HEALTH_FAIL, "the baseline ran it");
+}
+
+/* The check may have had a baseline, or siblings, that are not given now. A verdict that is no
+ * Health's name, such as "unfinished", fails. */
+static void keep_verdict(Opinion *opinion) {
+    const char *verdict = opinion->row->verdict;
+    Health stored = HEALTH_PASS;
+    while (stored < HEALTH_FAIL && strcasecmp(verdict, health_name(stored)) != 0)
+        stored++;
+    if (!*verdict || stored <= opinion->health)
+        return;
+    opinion->health = stored;
+    if (!*opinion->row->reason)
+        note(opinion, stored, label_printf("its verdict in the file is '%.20s'", verdict).text);
 }
 
 static Finding judge_row(const Judge *judge, const Row *row) {
     TestId id = test_of(row);
     const Test *test = id == TEST_COUNT ? &OTHER_TEST : &check_tests[id];
     Opinion opinion = {row};
-    if (row->status == STATUS_SKIPPED) {
-        note(&opinion, test->is_essential ? HEALTH_WARN : HEALTH_UNJUDGED, "");
-        text_append(&opinion.reason, "not run: %s", row->reason);
-    } else if (row->status != STATUS_OK) {
-        note(&opinion, HEALTH_FAIL, "");
+    text_append(&opinion.complaint, "%s", row->reason);
+    if (row->status == STATUS_OK) {
+        judge_measured(judge, &opinion, test);
+    } else if (row->status == STATUS_SKIPPED) {
+        judge_skipped(judge, &opinion, test);
+    } else {
+        opinion.health = HEALTH_FAIL;
         text_append(&opinion.reason, "%s%s", row->status == STATUS_WRONG ? "wrong answer: " : "",
                     row->reason);
-    } else {
-        if (id != TEST_COUNT && *row->reason)
-            note(&opinion, HEALTH_WARN, row->reason);
-        if (!test->of_peers.warn)
-            note(&opinion, HEALTH_PASS, "");
-        if (test->of_peers.warn && !isnan(row->rate)) {
-            judge_by_ceiling(judge, &opinion, test);
-            judge_by_peers(judge, &opinion, test);
-        }
-        if (opinion.health == HEALTH_UNJUDGED)
-            note(&opinion, HEALTH_UNJUDGED,
-                 id == TEST_DEVICES ? "nothing to judge by; give --expect-devices"
-                                    : "nothing to judge by: no specification, sibling or baseline");
-        if (id != TEST_COUNT)
-            note(&opinion, HEALTH_UNJUDGED, row->answer);
     }
-    Finding finding = {row, opinion.health, memory_copy_string(text_string(&opinion.reason))};
+    keep_verdict(&opinion);
+    if (row->status == STATUS_OK && opinion.health == HEALTH_UNJUDGED)
+        note(&opinion, HEALTH_UNJUDGED,
+             id == TEST_DEVICES ? "nothing to judge by; give --expect-devices"
+                                : "nothing to judge by: no specification, sibling or baseline");
+    if (row->status == STATUS_OK && id != TEST_COUNT)
+        note(&opinion, HEALTH_UNJUDGED, row->answer);
+    Finding finding = {row, opinion.health, memory_copy_string(text_string(&opinion.reason)),
+                       memory_copy_string(text_string(&opinion.complaint))};
     text_free(&opinion.reason);
+    text_free(&opinion.complaint);
     return finding;
 }
 
@@ -123,21 +177,6 @@ static int by_subject(const void *left, const void *right) {
     return order ? order : (a > b) - (a < b);
 }
 
-static void sum_up(Subject *subject) {
-    bool seen[TEST_COUNT + 1] = {0};
-    for (size_t i = 0; i < subject->count; i++) {
-        subject->health = worse(subject->health, subject->findings[i].health);
-        seen[test_of(subject->findings[i].row)] = true;
-    }
-    subject->is_node = seen[TEST_DEVICES];
-    for (TestId id = TEST_ANSWERS; id < TEST_COUNT && !subject->is_node && !seen[TEST_COUNT]; id++) {
-        if (!seen[id] && !subject->missing) {
-            subject->missing = check_tests[id].name;
-            subject->health = worse(subject->health, HEALTH_WARN);
-        }
-    }
-}
-
 Judgement check_judge(const Row rows[], size_t count, Criteria criteria) {
     Results baseline = criteria.baseline ? *criteria.baseline : (Results){0};
     Judge judge = {criteria, peers_index(rows, count, false),
@@ -155,15 +194,32 @@ Judgement check_judge(const Row rows[], size_t count, Criteria criteria) {
         while (end < count && !compare_subjects(judgement.findings[first].row, judgement.findings[end].row))
             end++;
         Subject *subject = MEMORY_APPEND(judgement.subjects, judgement.subject_count);
-        *subject = (Subject){&judgement.findings[first], end - first};
-        sum_up(subject);
+        *subject = (Subject){&judgement.findings[first], end - first,
+                             .is_node = test_of(judgement.findings[first].row) == TEST_DEVICES};
+        for (size_t i = first; i < end; i++)
+            subject->health = worse(subject->health, judgement.findings[i].health);
     }
+    gaps_find(&judgement);
     return judgement;
 }
 
+void judgement_record(const Judgement *judgement, Results *results) {
+    for (size_t i = 0; i < judgement->finding_count; i++) {
+        const Finding *finding = &judgement->findings[i];
+        Row row = *finding->row;
+        row.verdict = finding->health == HEALTH_UNJUDGED ? "" : health_name(finding->health);
+        row.reason = finding->complaint;
+        results_add(results, &row);
+    }
+}
+
 void judgement_free(Judgement *judgement) {
-    for (size_t i = 0; i < judgement->finding_count; i++)
+    for (size_t i = 0; i < judgement->finding_count; i++) {
         free(judgement->findings[i].reason);
+        free(judgement->findings[i].complaint);
+    }
+    for (size_t i = 0; i < judgement->subject_count; i++)
+        text_free(&judgement->subjects[i].gap);
     free(judgement->findings);
     free(judgement->subjects);
     *judgement = (Judgement){0};

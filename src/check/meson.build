@@ -1,6 +1,7 @@
 check_library = static_library(
   'check',
   'alone.c',
+  'gaps.c',
   'judge.c',
   'load.c',
   'node.c',

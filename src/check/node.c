@@ -1,4 +1,5 @@
 /* Finds a node's devices, and takes them through the tests. */
+#include "backends/driver.h"
 #include "base/memory.h"
 #include "base/system.h"
 #include "src/check/exam.h"
@@ -50,7 +51,8 @@ bool exam_plan(const Exam *exam, const char *workload, const char *type, const c
 typedef struct Node {
     DeviceInfo *devices;
     size_t count;
-    Text absence; /* why each backend that was tried has no device */
+    Text absence;                   /* why each backend that was tried has no device */
+    Error cuda_fault, opencl_fault; /* of a driver that could not be started, and may have had devices */
 } Node;
 
 static const DeviceInfo *find_card(const Node *node, const DeviceInfo *card) {
@@ -86,18 +88,27 @@ static void borrow_specifications(Node *node) {
     text_free(&cuda.absence);
 }
 
+bool check_find_backend(const char *name, BackendId *backend, Error *error) {
+    for (*backend = 0; *backend < BACKEND_COUNT; ++*backend)
+        if (strcmp(backend_name(*backend), name) == 0)
+            return true;
+    return error_set(error, ERROR_USAGE, "--backend takes one of cpu, openmp, cuda and opencl, not '%s'",
+                     name);
+}
+
 static bool find_devices(const char *name, Node *node, Error *error) {
+    BackendId backend = BACKEND_COUNT;
+    if (name && !check_find_backend(name, &backend, error))
+        return false;
+    if (!name || (1 << backend) & ON_KERNELS)
+        backend_try_in_full(BACKEND_CUDA, &node->cuda_fault);
+    if (!name || backend == BACKEND_OPENCL)
+        backend_try_in_full(BACKEND_OPENCL, &node->opencl_fault);
     if (!name) {
         add_devices(node, BACKEND_CUDA, true);
         add_devices(node, BACKEND_OPENCL, true);
         return true;
     }
-    BackendId backend = 0;
-    while (backend < BACKEND_COUNT && strcmp(backend_name(backend), name) != 0)
-        backend++;
-    if (backend == BACKEND_COUNT)
-        return error_set(error, ERROR_USAGE, "--backend takes one of cpu, openmp, cuda and opencl, not '%s'",
-                         name);
     add_devices(node, backend, false);
     if (backend == BACKEND_OPENCL)
         borrow_specifications(node);
@@ -114,12 +125,21 @@ static Row node_row(const CheckPlan *plan, const Node *node, Words *strings) {
     row.date = keep(strings, row_date_now().text);
     row.backend = node->count ? backend_name(node->devices[0].backend) : "none";
     row.device = node->count ? keep(strings, node->devices[0].name) : "";
-    row.status = node->count ? STATUS_OK : STATUS_ERROR;
-    row.reason = node->count ? "" : keep(strings, text_string(&node->absence));
+    /* Every GPU that CUDA drives is lost with its driver, while an OpenCL driver may be the CPU's. */
+    const Error *fault = error_ok(&node->cuda_fault) ? &node->opencl_fault : &node->cuda_fault;
+    row.status = node->count && (plan->backend || error_ok(&node->cuda_fault)) ? STATUS_OK : STATUS_ERROR;
+    row.reason = keep(strings, node->count ? fault->text : text_string(&node->absence));
     row.rate = node->count ? (double)node->count : NAN;
     row.ceiling = plan->expected ? (double)plan->expected : NAN;
     row.unit = "devices";
     return row;
+}
+
+void check_add_unfinished(Results *results) {
+    Row row = node_row(&(CheckPlan){0}, &(Node){0}, &results->storage);
+    row.reason = "unfinished: the check is still running, or was cut short";
+    row.verdict = "unfinished";
+    *MEMORY_APPEND(results->rows, results->count) = row;
 }
 
 static void start_rows(Exam *exam, Row row) {
@@ -132,7 +152,8 @@ static void start_rows(Exam *exam, Row row) {
     row.driver = exam_keep(exam, info->driver);
     row.threads = info->backend == BACKEND_OPENMP ? (double)info->units : NAN;
     row.rate = row.ceiling = NAN;
-    row.unit = "";
+    row.unit = row.reason = "";
+    row.status = STATUS_OK;
     for (TestId test = 0; test < TEST_COUNT; test++) {
         exam->rows[test] = row;
         exam->rows[test].variant = check_tests[test].name;
@@ -156,7 +177,7 @@ static bool has_indices(const Node *node, const Words *only, Error *error) {
 }
 
 static void examine(const CheckPlan *plan, const Node *node, Results *results) {
-    Row first = *MEMORY_APPEND(results->rows, results->count) = node_row(plan, node, &results->storage);
+    Row first = node_row(plan, node, &results->storage);
     Machine machine = {plan->max_memory};
     Exam *exams = memory_new(node->count, sizeof *exams);
     size_t count = 0;
@@ -170,6 +191,8 @@ static void examine(const CheckPlan *plan, const Node *node, Results *results) {
     if (plan->before_load)
         plan->before_load();
     exam_under_load(exams, count, plan->duration_ns);
+    first.samples = (double)count;
+    *MEMORY_APPEND(results->rows, results->count) = first;
     for (size_t i = 0; i < count; i++) {
         for (Row *row = &exams[i].rows[TEST_ANSWERS]; row < exams[i].rows + TEST_COUNT; row++) {
             row->ceiling = row->status == STATUS_OK && row->ceiling > 0 ? row->ceiling : NAN;

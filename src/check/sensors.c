@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* NVML does not report a failed retirement. NVIDIA's DCGM gives a card up at this many retired pages. */
+enum { MOST_RETIRED_PAGES = 63 };
+
 static void skip(Exam *exam, TestId test, const char *reason) {
     exam->rows[test].status = STATUS_SKIPPED;
     exam->rows[test].reason = reason;
@@ -72,21 +75,50 @@ static void report_link(Exam *exam, PcieLink link, PcieLink best) {
     row->answer = exam_keep(exam, facts.text);
 }
 
-static void report_errors(Exam *exam, Card card) {
+/* The gravest comes first. */
+static void find_fault(CardMemory memory, Error *fault) {
+    if (memory.is_lost)
+        error_set(fault, ERROR_SYSTEM, "the driver has lost the card; reset it, and read the kernel's log");
+    if (memory.remap_failed)
+        error_set(fault, ERROR_SYSTEM, "a bad row of memory could not be remapped; replace the card");
+    if (memory.retired_pages >= MOST_RETIRED_PAGES)
+        error_set(fault, ERROR_SYSTEM, "%u bad pages of memory are retired; replace the card",
+                  memory.retired_pages);
+    if (memory.uncorrected)
+        error_set(fault, ERROR_SYSTEM, "uncorrected errors since the driver loaded: %llu",
+                  memory.uncorrected);
+    if (memory.remap_pending)
+        error_set(fault, ERROR_SYSTEM, "a bad row of memory waits to be remapped; reset the card");
+    if (memory.retirement_pending)
+        error_set(fault, ERROR_SYSTEM, "a bad page of memory waits to be retired; reset the card");
+}
+
+/* For a card that NVML should know, and says nothing of. */
+static void find_doubt(const DeviceInfo *info, CardMemory memory, Error *doubt) {
+    bool is_cuda = info->backend == BACKEND_CUDA;
+    const char *failure = memory.failure ? memory.failure : "not supported";
+    if (is_cuda && !memory.has_library)
+        error_set(doubt, ERROR_LIMIT, "NVML (libnvidia-ml.so.1) does not load, so memory errors are unknown");
+    /* An integrated GPU beside NVIDIA's is not NVML's to know. */
+    if (memory.has_library && !memory.is_found && (is_cuda || !info->uses_host_memory))
+        error_set(doubt, ERROR_LIMIT,
+                  "NVML does not find the card, as under MIG, so memory errors are unknown (%s)", failure);
+    if (memory.is_found && memory.failure)
+        error_set(doubt, ERROR_LIMIT, "NVML did not answer, so memory errors are unknown (%s)", failure);
+}
+
+static void report_errors(Exam *exam) {
     Row *row = &exam->rows[TEST_ECC];
-    if (card.remap_failed) {
-        row->status = STATUS_ERROR;
-        row->reason = "a bad row of memory could not be remapped; replace the card";
-    } else if (card.uncorrected) {
-        row->reason = exam_keep(
-            exam, label_printf("uncorrected errors since the driver loaded: %llu", card.uncorrected).text);
-    } else if (card.remap_pending) {
-        row->reason = "a bad row of memory waits for a reset of the card to be remapped";
-    } else if (card.has_ecc) {
+    CardMemory memory = nvml_memory(exam->info.id);
+    Error found = {0};
+    find_fault(memory, &found);
+    find_doubt(&exam->info, memory, &found);
+    if (!exam_settle(exam, TEST_ECC, &found))
+        row->verdict = health_name(found.kind == ERROR_LIMIT ? HEALTH_WARN : HEALTH_FAIL);
+    else if (memory.has_ecc)
         row->answer = "no uncorrected error since the driver loaded";
-    } else {
+    else
         skip(exam, TEST_ECC, "no error counts are reported");
-    }
 }
 
 void exam_read_sensors(Exam *exam, const Sensors readings[], size_t count) {
@@ -100,5 +132,5 @@ void exam_read_sensors(Exam *exam, const Sensors readings[], size_t count) {
         report_link(exam, course.link, card.best_link);
     else
         skip(exam, TEST_PCIE, "no link was reported under load");
-    report_errors(exam, card);
+    report_errors(exam);
 }

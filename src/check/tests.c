@@ -6,16 +6,16 @@
 /* Healthy cards reach 75 to 95% of their memory's rated speed. What the host link gives depends on the
  * switches and sockets behind it, and clocks under load on each chip's luck, so those have more room. */
 const Test check_tests[] = {
-    [TEST_DEVICES] = {"devices", "the expected", {1, 1}, {1, 0}},
-    [TEST_ANSWERS] = {"answers", .is_essential = true},
-    [TEST_MEMORY] = {"memory", .is_essential = true},
-    [TEST_READ] = {"read", "the specified", {0.7, 0.5}, {0.9, 0.75}},
-    [TEST_COPY] = {"copy", "the specified", {0.65, 0.45}, {0.9, 0.75}},
-    [TEST_F32] = {"f32", "the specified", {0.7, 0.5}, {0.9, 0.75}},
+    [TEST_DEVICES] = {"devices", "the expected", {1, 1}, {1, 1}, HEALTH_FAIL},
+    [TEST_ANSWERS] = {"answers", .if_skipped = HEALTH_FAIL},
+    [TEST_MEMORY] = {"memory", .if_skipped = HEALTH_FAIL},
+    [TEST_READ] = {"read", "the specified", {0.7, 0.5}, {0.9, 0.75}, HEALTH_WARN},
+    [TEST_COPY] = {"copy", "the specified", {0.65, 0.45}, {0.9, 0.75}, HEALTH_WARN},
+    [TEST_F32] = {"f32", "the specified", {0.7, 0.5}, {0.9, 0.75}, HEALTH_WARN},
     [TEST_F64] = {"f64", "the specified", {0.7, 0.5}, {0.9, 0.75}},
     [TEST_UPLOAD] = {"upload", "the link's", {0.35, 0.1}, {0.7, 0.4}},
     [TEST_DOWNLOAD] = {"download", "the link's", {0.35, 0.1}, {0.7, 0.4}},
-    [TEST_LOAD] = {"load", "its own first", {0.5, 0.3}, {0.85, 0.65}, true},
+    [TEST_LOAD] = {"load", "its own first", {0.5, 0.3}, {0.85, 0.65}, HEALTH_FAIL},
     [TEST_CLOCK] = {"clock", "the rated", {0.8, 0.5}, {0.85, 0.65}},
     [TEST_PCIE] = {"pcie", "the link's", {0.99, 0.2}, {0.99, 0.2}},
     [TEST_ECC] = {"ecc"},

@@ -29,13 +29,17 @@ typedef struct Test {
     const char *name;
     const char *ceiling; /* what its row's ceiling is */
     Margins of_ceiling, of_peers;
-    bool is_essential; /* skipping it is a warning */
+    Health if_skipped; /* where no peer ran it either; unjudged for a test that some devices cannot take */
 } Test;
 
 extern const Test check_tests[TEST_COUNT];
 
 /* In a clock row's answer: the card was held down by its factory power limit alone, as it is built to be. */
 #define AT_POWER_LIMIT "at its power limit"
+
+static inline bool test_has_rate(const Test *test) {
+    return test->of_peers.warn > 0;
+}
 
 /* TEST_COUNT for a row that is not the node check's. */
 TestId test_of(const Row *row);

@@ -11,7 +11,6 @@ typedef struct Tally {
     size_t hosts, devices[HEALTH_FAIL + 1];
     size_t unjudged_rates, checked_rows;
     Health worst;
-    bool lacks_expected;
 } Tally;
 
 static const Row *row_of(const Subject *subject) {
@@ -28,10 +27,8 @@ static Tally tally_of(const Judgement *judgement) {
         const Subject *subject = &judgement->subjects[s];
         tally.hosts += starts_host(judgement, subject);
         tally.worst = subject->health > tally.worst ? subject->health : tally.worst;
-        if (subject->is_node) {
-            tally.lacks_expected |= subject->health == HEALTH_FAIL && row_of(subject)->ceiling > 0;
+        if (subject->is_node)
             continue;
-        }
         tally.devices[subject->health]++;
         for (const Finding *finding = subject->findings; finding < subject->findings + subject->count;
              finding++) {
@@ -70,6 +67,8 @@ static void print_subject(const Subject *subject, Health least, FILE *file) {
     const Row *row = row_of(subject);
     Text line = {0};
     text_append(&line, "%s", *row->host ? row->host : "unnamed host");
+    if (subject->is_node && *row->date)
+        text_append(&line, ", checked at %s", row->date);
     if (!subject->is_node) {
         text_append(&line, " %s:%.0f %s", row->backend, isnan(row->device_index) ? 0 : row->device_index,
                     row->device);
@@ -81,8 +80,8 @@ static void print_subject(const Subject *subject, Health least, FILE *file) {
     for (size_t i = 0; i < subject->count; i++)
         if (subject->findings[i].health >= least)
             print_finding(&subject->findings[i], file);
-    if (subject->missing)
-        fprintf(file, "  warn  %-8s %15s   no row, so the results are incomplete\n", subject->missing, "");
+    if (subject->gap.length)
+        fprintf(file, "  fail  %-8s %15s   %s\n", "evidence", "", subject->gap.data);
     fputc('\n', file);
 }
 
@@ -103,6 +102,22 @@ static void print_hosts(const Judgement *judgement, Health health, const char *t
         print_line(&line, file);
 }
 
+/* An old file left among the new ones, or two nodes with one name. */
+static void print_repeated_hosts(const Judgement *judgement, FILE *file) {
+    Text line = {0};
+    size_t checks = 0;
+    for (size_t i = 0; i < judgement->finding_count; i++) {
+        const Row *row = judgement->findings[i].row;
+        if (i && strcmp(row->host, judgement->findings[i - 1].row->host) != 0)
+            checks = 0;
+        if (test_of(row) == TEST_DEVICES && row->status == STATUS_OK && ++checks == 2)
+            text_append(&line, "%s %s",
+                        line.length ? "" : "Nodes with several checks, all counted:", row->host);
+    }
+    if (line.length)
+        print_line(&line, file);
+}
+
 static size_t device_total(const Tally *tally) {
     return tally->devices[HEALTH_UNJUDGED] + tally->devices[HEALTH_PASS] + tally->devices[HEALTH_WARN] +
            tally->devices[HEALTH_FAIL];
@@ -115,26 +130,30 @@ void judgement_print(const Judgement *judgement, FILE *file) {
         if (judgement->subjects[i].health >= least)
             print_subject(&judgement->subjects[i], least, file);
     size_t devices = device_total(&tally);
-    fprintf(file, "%s: %zu device%s on %zu node%s; %zu pass, %zu warn, %zu fail\n",
-            tally.worst ? health_name(tally.worst) : "no verdict", devices, devices == 1 ? "" : "s",
-            tally.hosts, tally.hosts == 1 ? "" : "s", tally.devices[HEALTH_PASS], tally.devices[HEALTH_WARN],
-            tally.devices[HEALTH_FAIL]);
+    fprintf(file, "%s: %zu device%s on %zu node%s; %zu pass, %zu warn, %zu fail\n", health_name(tally.worst),
+            devices, devices == 1 ? "" : "s", tally.hosts, tally.hosts == 1 ? "" : "s",
+            tally.devices[HEALTH_PASS], tally.devices[HEALTH_WARN], tally.devices[HEALTH_FAIL]);
     if (tally.hosts > 1) {
         print_hosts(judgement, HEALTH_FAIL, "Nodes that fail:", file);
         print_hosts(judgement, HEALTH_WARN, "Nodes with warnings:", file);
     }
+    print_repeated_hosts(judgement, file);
     if (tally.unjudged_rates)
         fprintf(file,
                 "Rates with nothing to judge by: %zu. Give --baseline, or the files of similar nodes.\n",
                 tally.unjudged_rates);
 }
 
+bool judgement_require_test(const Judgement *judgement, Error *error) {
+    Tally tally = tally_of(judgement);
+    return tally.checked_rows || error_set(error, ERROR_SYSTEM, "%s",
+                                           device_total(&tally) ? "no test could run, for the reasons given"
+                                                                : "no device to check");
+}
+
 void judgement_conclude(const Judgement *judgement, bool strict, Error *error) {
     Tally tally = tally_of(judgement);
-    if (!tally.checked_rows && !tally.lacks_expected)
-        error_set(error, ERROR_SYSTEM, "%s",
-                  device_total(&tally) ? "no test could run, for the reasons given" : "no device to check");
-    else if (tally.worst == HEALTH_FAIL)
+    if (tally.worst == HEALTH_FAIL)
         error_set(error, ERROR_WRONG, "the check failed");
     else if (tally.worst == HEALTH_WARN && strict)
         error_set(error, ERROR_WRONG, "the check gave warnings, and --strict was given");

@@ -65,7 +65,8 @@ static Row *find_node(const Results *results, const char *host) {
     return NULL;
 }
 
-/* A node keeps one row of its own, and all rows take the first's date, which makes them one check. */
+/* A node keeps one row of its own, which is that of a rank with a complaint if there is one. All rows take
+ * the first's date, which makes them one check. */
 static void receive_rows(int rank, Results *results, const Ranks *ranks) {
     size_t length = 0;
     ranks->receive(rank, &length, sizeof length);
@@ -75,8 +76,14 @@ static void receive_rows(int rank, Results *results, const Ranks *ranks) {
         Row row;
         cell = read_row(cell, &row);
         row.date = results->rows[0].date;
-        if (test_of(&row) != TEST_DEVICES || !find_node(results, row.host))
+        Row *node = test_of(&row) == TEST_DEVICES ? find_node(results, row.host) : NULL;
+        if (!node) {
             results_add(results, &row);
+        } else if (node->status == STATUS_OK && *row.reason) {
+            words_add(&results->storage, row.reason);
+            node->reason = results->storage.items[results->storage.count - 1];
+            node->status = row.status;
+        }
     }
     free(cells);
 }
@@ -87,7 +94,9 @@ static void count_devices(Results *results) {
         for (size_t i = 0; test_of(node) == TEST_DEVICES && i < results->count; i++)
             checked +=
                 test_of(&results->rows[i]) == TEST_ANSWERS && strcmp(results->rows[i].host, node->host) == 0;
-        if (checked > 0 && checked < node->rate)
+        if (checked > 0)
+            node->samples = checked;
+        if (checked > 0 && checked < node->rate && !*node->reason)
             node->reason = "it has more devices than ranks, so not all were checked";
         node->rate = checked > 0 ? fmax(node->rate, checked) : node->rate;
     }
@@ -96,8 +105,6 @@ static void count_devices(Results *results) {
 bool check_measure_ranks(const CheckPlan *plan, const Ranks *ranks, Results *results, Error *error) {
     DeviceInfo *devices = NULL;
     size_t count = 0;
-    if (plan->only)
-        error_set(error, ERROR_USAGE, "each rank takes a device by its rank on its node; drop --device");
     if (error_ok(error))
         check_list_devices(plan, &devices, &count, error);
     if (ranks_agree(ranks, error)) {

@@ -55,6 +55,7 @@ const Column row_columns[] = {
     FIELD(efficiency, NUMBER),
     FIELD(shares, TEXT),
     FIELD(bytes, COUNT),
+    FIELD(verdict, TEXT),
 };
 
 Row row_empty(void) {

@@ -32,6 +32,7 @@ typedef struct Row {
     double merge_ns, exchange_ns, chunks, speedup, efficiency;
     const char *shares;
     double bytes;
+    const char *verdict;
 } Row;
 
 /* A row with every column unknown. */
@@ -53,7 +54,7 @@ typedef struct Column {
     size_t offset; /* in Row */
 } Column;
 
-enum { ROW_COLUMNS = 46 };
+enum { ROW_COLUMNS = 47 };
 
 /* In the order of the file. */
 extern const Column row_columns[ROW_COLUMNS];

@@ -1,0 +1,53 @@
+#include "tests/unit/mock_nvml.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static MockCard only;
+
+void mock_nvml_set(MockCard card) {
+    only = card;
+}
+
+int nvmlInit_v2(void) {
+    return 0;
+}
+
+int nvmlSystemGetDriverVersion(char *version, unsigned length) {
+    return snprintf(version, length, "1.2.3") < 0;
+}
+
+int nvmlDeviceGetHandleByUUID(const char *uuid, void **device) {
+    *device = &only;
+    return strcmp(uuid, MOCK_UUID) == 0 ? only.find_status : MOCK_NOT_FOUND;
+}
+
+/* A healthy card has corrected errors, and uncorrected ones from before its last reset. */
+int nvmlDeviceGetTotalEccErrors(void *device, int kind, int counter, unsigned long long *count) {
+    const MockCard *card = device;
+    *count = kind == 1 && counter == 0 ? card->uncorrected : 5;
+    return card->ecc_status;
+}
+
+int nvmlDeviceGetRemappedRows(void *device, unsigned *corrected, unsigned *uncorrected, unsigned *pending,
+                              unsigned *failed) {
+    const MockCard *card = device;
+    *corrected = *uncorrected = 1;
+    *pending = card->pending;
+    *failed = card->failed;
+    return card->retires_pages ? MOCK_NOT_SUPPORTED : 0;
+}
+
+int nvmlDeviceGetRetiredPagesPendingStatus(void *device, unsigned *pending) {
+    const MockCard *card = device;
+    *pending = card->pending;
+    return card->retires_pages ? 0 : MOCK_NOT_SUPPORTED;
+}
+
+int nvmlDeviceGetRetiredPages(void *device, int cause, unsigned *count, void *addresses) {
+    (void)addresses;
+    const MockCard *card = device;
+    unsigned room = *count;
+    *count = (card->retired + (unsigned)cause) / 2;
+    return !card->retires_pages ? MOCK_NOT_SUPPORTED : *count > room ? MOCK_TOO_SMALL : 0;
+}
