@@ -160,9 +160,9 @@ static void scatter_any(Format format, Items from, uint64_t count, Items to, Dig
 SIMD_INLINE void insertion_sort(Format format, KeyOrder order, Items from, uint32_t count, Items to) {
     for (uint32_t i = 0; i < count; i++) {
         Item item = items_get(format, from, i);
-        uint64_t code = sort_encode(item.key, order);
+        uint64_t code = sort_encode(format, item.key, order);
         uint32_t place = i;
-        for (; place > 0 && code < sort_encode(items_key(format, to, place - 1), order); place--)
+        for (; place > 0 && code < sort_encode(format, items_key(format, to, place - 1), order); place--)
             items_put(format, to, place, items_get(format, to, place - 1));
         items_put(format, to, place, item);
     }
@@ -170,12 +170,12 @@ SIMD_INLINE void insertion_sort(Format format, KeyOrder order, Items from, uint3
 
 /* Turns counts into first places. With a `group_keys`, also lists in `ends` the ends of groups: neighbouring
  * bins of one sign that hold no more than that, or one bin alone. */
-SIMD_INLINE void lay_out(uint32_t *bins, Digit digit, uint64_t sample, KeyOrder order, uint32_t group_keys,
-                         uint32_t *ends) {
+SIMD_INLINE void lay_out(Format format, uint32_t *bins, Digit digit, uint64_t sample, KeyOrder order,
+                         uint32_t group_keys, uint32_t *ends) {
     /* Each half of the bins is in rising or in falling order. */
     uint32_t half = 1U << (digit.bits - 1), place = 0;
     for (uint32_t rank = 0; rank <= half; rank += half) {
-        uint32_t first = bin_of_rank(rank, digit, sample, order), limit = place + group_keys;
+        uint32_t first = bin_of_rank(format, rank, digit, sample, order), limit = place + group_keys;
         for (uint32_t i = 0; i < half; i++) {
             uint32_t next = place + bins[first ^ i];
             bins[first ^ i] = place;
@@ -195,7 +195,7 @@ SIMD_INLINE void lay_out(uint32_t *bins, Digit digit, uint64_t sample, KeyOrder 
 SIMD_INLINE void sort_digit(Format format, KeyOrder order, Items from, uint32_t count, Items to, Digit digit,
                             uint32_t group_keys, Workspace *work) {
     count_digits(format, from, count, digit, 1, work->bins);
-    lay_out(work->bins, digit, items_key(format, from, 0), order, group_keys, work->bounds);
+    lay_out(format, work->bins, digit, items_key(format, from, 0), order, group_keys, work->bounds);
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < count; i++) {
         Item item = items_get(format, from, i);
@@ -210,7 +210,7 @@ SIMD_INLINE int sort_top_digits(Format format, KeyOrder order, Items from, uint3
     Digit high = {.bits = (int)size_min(width, (bits + 1) / 2)}, low;
     high.shift = bits - high.bits;
     /* Floats of both signs have no one order for a lower digit. */
-    low.bits = order.if_negative && bits == 32 ? 0 : (int)size_min(width, high.shift);
+    low.bits = order.if_negative && bits == 8 * format.key_size ? 0 : (int)size_min(width, high.shift);
     low.shift = high.shift - low.bits;
     Items copy = {work->keys, work->values};
     if (low.bits)
@@ -225,7 +225,7 @@ SIMD_INLINE int sort_top_digits(Format format, KeyOrder order, Items from, uint3
 SIMD_INLINE void finish_by_counts(Format format, KeyOrder order, Items from, uint32_t count, Items to,
                                   int bits, Workspace *work) {
     Digit digit = {0, bits};
-    uint64_t sample = items_key(format, from, 0), flip = bin_of_rank(0, digit, sample, order);
+    uint64_t sample = items_key(format, from, 0), flip = bin_of_rank(format, 0, digit, sample, order);
     count_digits(format, from, count, digit, 1, work->bins);
     for (uint64_t rank = 0, place = 0; place < count; rank++)
         for (uint64_t end = place + work->bins[rank ^ flip]; place < end; place++)
@@ -251,7 +251,7 @@ SIMD_INLINE bool quicksort_run(Format format, KeyOrder order, Items run, uint32_
         return false;
     uint64_t *tags = work->keys + count;
     for (uint32_t i = 0; i < count; i++)
-        tags[i] = sort_encode(items_key(format, run, i), order) << (64 - bits) | i;
+        tags[i] = sort_encode(format, items_key(format, run, i), order) << (64 - bits) | i;
     SIMD(sort_quick)((Format){sizeof *tags}, (KeyOrder){0}, (Items){tags}, copy, count, (Items){tags});
     items_copy(format, copy, run, count);
     for (uint32_t i = 0; i < count; i++)

@@ -29,10 +29,11 @@ static inline int bit_length(uint64_t bits) {
 }
 
 /* The bin that comes at `rank`, for keys that agree with `sample` above the digit. */
-static inline uint32_t bin_of_rank(uint32_t rank, Digit digit, uint64_t sample, KeyOrder order) {
+static inline uint32_t bin_of_rank(Format format, uint32_t rank, Digit digit, uint64_t sample,
+                                   KeyOrder order) {
     uint64_t mask = ((UINT64_C(1) << digit.bits) - 1) << digit.shift;
-    uint64_t code = (sort_encode(sample, order) & ~mask) | (uint64_t)rank << digit.shift;
-    return (uint32_t)((sort_decode(code, order) & mask) >> digit.shift);
+    uint64_t code = (sort_encode(format, sample, order) & ~mask) | (uint64_t)rank << digit.shift;
+    return (uint32_t)((sort_decode(format, code, order) & mask) >> digit.shift);
 }
 
 typedef struct BucketSteps {

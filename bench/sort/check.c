@@ -4,26 +4,33 @@
 
 #include "base/random.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-static float as_float(uint64_t key) {
-    float value;
-    memcpy(&value, &(uint32_t){(uint32_t)key}, sizeof value);
-    return value;
-}
-
 /* IEEE 754's total order is that of a sign and a magnitude. */
 static bool precedes(Type type, uint64_t a, uint64_t b) {
-    if (type == TYPE_I32)
+    switch (type) {
+    case TYPE_I32:
         return (int32_t)a < (int32_t)b;
-    return type == TYPE_F32 && (a | b) >> 31 ? a > b : a < b;
+    case TYPE_I64:
+        return (int64_t)a < (int64_t)b;
+    case TYPE_F32:
+        return (a | b) >> 31 ? a > b : a < b;
+    case TYPE_F64:
+        return (a | b) >> 63 ? a > b : a < b;
+    default:
+        return a < b;
+    }
 }
 
 static Label label_key(Type type, uint64_t key) {
-    if (type == TYPE_F32)
-        return label_printf("%.9g", as_float(key));
-    return type == TYPE_I32 ? label_printf("%" PRId32, (int32_t)key) : label_printf("%" PRIu64, key);
+    if (type_is_float(type))
+        return label_printf("%.*g", type == TYPE_F32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG,
+                            sort_float_value((Format){(int)type_size(type)}, key));
+    if (type == TYPE_I32 || type == TYPE_I64)
+        return label_printf("%" PRId64, type == TYPE_I32 ? (int32_t)key : (int64_t)key);
+    return label_printf("%" PRIu64, key);
 }
 
 static uint64_t hash_of(Item item) {
@@ -40,7 +47,7 @@ bool sort_make_reference(Problem *problem, Error *error) {
         Item item = items_get(format, input, i);
         hash += hash_of(item);
         zero |= item.key == 0;
-        minus_zero |= item.key == 1U << 31;
+        minus_zero |= item.key == UINT64_C(1) << (8 * format.key_size - 1);
     }
     SortReference *reference = problem->reference = problem_allocate(problem, sizeof *reference, error);
     if (reference)
@@ -58,6 +65,17 @@ static void report_disorder(Type type, uint64_t index, Item before, Item item, E
                   label_key(type, item.key).text, label_key(type, before.key).text);
 }
 
+/* In the order of the saved answer. */
+static void describe(const Problem *problem, Items output, Verdict *verdict) {
+    uint64_t count = problem->elements, start = sort_leading_nans(problem, output.keys);
+    uint64_t ranks[] = {0, count / 2, count - 1};
+    Label keys[COUNT_OF(ranks)];
+    for (size_t i = 0; i < COUNT_OF(ranks); i++)
+        keys[i] = label_key(problem->type, items_key(format_of(problem), output, (start + ranks[i]) % count));
+    snprintf(verdict->answer, sizeof verdict->answer, "first=%.24s middle=%.24s last=%.24s", keys[0].text,
+             keys[1].text, keys[2].text);
+}
+
 void sort_check(const Problem *problem, const void *const outputs[], Verdict *verdict) {
     Type type = problem->type;
     Format format = format_of(problem);
@@ -71,10 +89,7 @@ void sort_check(const Problem *problem, const void *const outputs[], Verdict *ve
             wrong = size_min(wrong, i);
     }
     if (count)
-        snprintf(verdict->answer, sizeof verdict->answer, "first=%s middle=%s last=%s",
-                 label_key(type, items_key(format, output, 0)).text,
-                 label_key(type, items_key(format, output, count / 2)).text,
-                 label_key(type, items_key(format, output, count - 1)).text);
+        describe(problem, output, verdict);
     uint64_t expected = ((const SortReference *)problem->reference)->hash;
     if (wrong < count)
         report_disorder(type, wrong, items_get(format, output, wrong - 1), items_get(format, output, wrong),

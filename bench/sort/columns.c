@@ -3,7 +3,7 @@
  * once, without a shuffle. */
 #include "bench/sort/columns.h"
 
-#include "bench/sort/network.h"
+#include "bench/sort/lanes.h"
 
 #if SIMD_BYTES >= 32
 
@@ -21,8 +21,8 @@ enum {
 typedef struct Table {
     Items cells;
     uint32_t columns, pitch;
-    uint32_t *next; /* for each column, its free cell */
-    int32_t invert; /* what to flip in the keys, for them to compare as unsigned numbers */
+    uint32_t *next;  /* for each column, its free cell */
+    uint64_t invert; /* what to flip in the keys, for them to compare as unsigned numbers */
 } Table;
 
 SIMD_INLINE uint32_t lanes_of(Format format) {
@@ -37,12 +37,13 @@ SIMD_INLINE void clear(Format format, Table table) {
     for (uint32_t column = 0; column < table.columns; column++)
         table.next[column] = column;
     for (KeyWords *cells = table.cells.keys; cells < row_of(format, table, SORTED_ROWS, 0); cells++)
-        *cells = (KeyWords){0} + ~table.invert;
+        *cells = lanes_repeat(format, ~table.invert);
 }
 
 SIMD_INLINE uint32_t column_of(Format format, Table table, uint64_t key, int bits) {
-    uint32_t share = format.key_size == 4 ? ((uint32_t)key ^ table.invert) << (32 - bits) >> (32 - SHARE_BITS)
-                                          : (uint32_t)(key << (64 - bits) >> (64 - SHARE_BITS));
+    uint32_t share = format.key_size == 4
+                         ? ((uint32_t)key ^ (uint32_t)table.invert) << (32 - bits) >> (32 - SHARE_BITS)
+                         : (uint32_t)((key ^ table.invert) << (64 - bits) >> (64 - SHARE_BITS));
     return share * table.columns >> SHARE_BITS;
 }
 
@@ -131,7 +132,7 @@ static __attribute__((noinline)) void mend_tall(Format format, KeyOrder order, c
 /* Sorts a vector of columns into `to`, which has `room` for that many keys, and gives their number. */
 SIMD_INLINE uint32_t finish_columns(Format format, KeyOrder order, Table table, uint32_t first,
                                     const uint32_t *heights, Items to, uint32_t room) {
-    KeyWords rows[SORTED_ROWS], flip = words_bias(format) ^ table.invert;
+    KeyWords rows[SORTED_ROWS], flip = words_bias(format) ^ lanes_repeat(format, table.invert);
 #pragma GCC unroll 16
     for (int row = 0; row < SORTED_ROWS; row++)
         rows[row] = *row_of(format, table, row, first) ^ flip;
@@ -156,10 +157,10 @@ SIMD_INLINE bool sort_columns(Format format, KeyOrder order, Items from, uint32_
     Table table = {{work->keys}, (uint32_t)size_round_up(count / COLUMN_KEYS, lanes), .next = work->values};
     table.pitch =
         (uint32_t)(size_divide_up(table.columns, line) | 1) * line; /* spreads a column over the cache */
-    if (!network_serves(format) || count < LEAST_KEYS || (order.if_negative && bits == 32) ||
+    if (!network_serves(format) || count < LEAST_KEYS || (order.if_negative && bits == 8 * format.key_size) ||
         (uint64_t)MOST_ROWS * table.pitch * format.key_size > sizeof work->keys)
         return false;
-    table.invert = order.if_negative ? network_inversion(format, order, from) : (int32_t)order.always;
+    table.invert = sort_flips(format, items_key(format, from, 0), order);
     clear(format, table);
     if (!drop_keys(format, table, from, count, bits))
         return false;

@@ -22,7 +22,7 @@ SIMD_INLINE void compare_range(Format format, Step step, Range range) {
         if (high >= step.count)
             continue;
         Item a = items_get(format, step.items, low), b = items_get(format, step.items, high);
-        bool swap = (sort_encode(b.key, step.order) < sort_encode(a.key, step.order)) |
+        bool swap = (sort_encode(format, b.key, step.order) < sort_encode(format, a.key, step.order)) |
                     ((a.key == b.key) & (b.value < a.value));
         uint64_t change = (low ^ high) & -(uint64_t)swap; /* no branch, which would be a coin toss */
         items_put(format, step.items, low ^ change, a);
@@ -60,7 +60,7 @@ typedef struct Pass {
 SIMD_INLINE void pass_range(Format format, Pass pass, Range range, uint32_t *bins, bool scatters) {
     for (uint64_t i = range.begin; i < range.end; i++) {
         Item item = items_get(format, pass.from, i);
-        uint32_t place = bins[(sort_encode(item.key, pass.order) >> pass.shift) % BYTE_VALUES]++;
+        uint32_t place = bins[(sort_encode(format, item.key, pass.order) >> pass.shift) % BYTE_VALUES]++;
         if (scatters)
             items_put(format, pass.to, place, item);
     }

@@ -39,6 +39,8 @@ Sorter sorter_for(const Problem *problem) {
     return problem->type == TYPE_U32   ? sort<uint32_t, false>
            : problem->type == TYPE_F32 ? sort<float, false>
            : problem->type == TYPE_U64 ? sort<uint64_t, false>
+           : problem->type == TYPE_I64 ? sort<int64_t, false>
+           : problem->type == TYPE_F64 ? sort<double, false>
                                        : nullptr;
 }
 

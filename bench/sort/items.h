@@ -32,6 +32,34 @@ static inline Format format_of(const Problem *problem) {
     return (Format){(int)type_size(problem->type), sort_has_values(problem)};
 }
 
+/* The bits in which a key and its code differ. Only the key's sign matters. */
+SIMD_INLINE uint64_t sort_flips(Format format, uint64_t key, KeyOrder order) {
+    if (format.key_size == 4)
+        return (uint32_t)((int32_t)key >> 31 & order.if_negative) | order.always;
+    return (uint64_t)((int64_t)key >> 63 & order.if_negative) | (uint64_t)order.always << 32;
+}
+
+SIMD_INLINE uint64_t sort_encode(Format format, uint64_t key, KeyOrder order) {
+    return key ^ sort_flips(format, key, order);
+}
+
+SIMD_INLINE uint64_t sort_decode(Format format, uint64_t code, KeyOrder order) {
+    return code ^ sort_flips(format, ~code, order);
+}
+
+SIMD_INLINE bool sort_is_negative(Format format, uint64_t key) {
+    return key >> (8 * format.key_size - 1) & 1;
+}
+
+/* Of a key that is a float. */
+static inline double sort_float_value(Format format, uint64_t key) {
+    float narrow;
+    double wide;
+    memcpy(&narrow, &(uint32_t){(uint32_t)key}, sizeof narrow);
+    memcpy(&wide, &key, sizeof wide);
+    return format.key_size == 4 ? narrow : wide;
+}
+
 static inline Items items_of(const Span ports[]) {
     return (Items){span_native(ports[0]), span_native(ports[1])};
 }

@@ -3,23 +3,30 @@
 
 #if KEY_BITS == 32
 typedef u32 Key;
+typedef i32 SignedKey;
 #else
 typedef u64 Key;
+typedef i64 SignedKey;
 #endif
 
 #define LARGEST_KEY (~(Key)0)
 
 /* As in sort.h. Device memory holds plain keys; kernels compare and rank their codes. */
 typedef struct KeyOrder {
-    u32 always, if_negative;
+    u32 always;
+    i32 if_negative;
 } KeyOrder;
 
+DEVICE Key flips(Key key, KeyOrder order) {
+    return (Key)((SignedKey)key >> (KEY_BITS - 1) & order.if_negative) | (Key)order.always << (KEY_BITS - 32);
+}
+
 DEVICE Key encode(Key key, KeyOrder order) {
-    return KEY_BITS == 64 ? key : key ^ ((u32)((i32)key >> 31) & order.if_negative) ^ order.always;
+    return key ^ flips(key, order);
 }
 
 DEVICE Key decode(Key code, KeyOrder order) {
-    return KEY_BITS == 64 ? code : code ^ ((u32)((i32)~code >> 31) & order.if_negative) ^ order.always;
+    return code ^ flips(~code, order);
 }
 
 /* The parameters of a kernel that moves all items from one place to another. */

@@ -37,7 +37,8 @@ static uint64_t rank_in(const Merge *merge, const Piece *run, uint64_t code, boo
     uint64_t low = 0, high = run->count;
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
-        uint64_t found = sort_encode(items_key(merge->format, items_of_run(run), middle), merge->order);
+        uint64_t found =
+            sort_encode(merge->format, items_key(merge->format, items_of_run(run), middle), merge->order);
         if (found < code || (inclusive && found == code))
             low = middle + 1;
         else
@@ -77,7 +78,7 @@ SIMD_INLINE Player next_of(Format format, const Merge *merge, uint64_t run, uint
     const Piece *piece = &merge->runs[run];
     if (position == piece->count)
         return (Player){UINT64_MAX, merge->count + run};
-    return (Player){sort_encode(items_key(format, items_of_run(piece), position), merge->order), run};
+    return (Player){sort_encode(format, items_key(format, items_of_run(piece), position), merge->order), run};
 }
 
 /* Node i of the tree has children 2i and 2i + 1, and keeps the loser of their match; run r is leaf count + r.

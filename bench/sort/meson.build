@@ -1,5 +1,5 @@
 workload = {
-  'sources': ['sort.c', 'check.c', 'cpu.c', 'tuned.c', 'gpu.c', 'libraries.c', 'merge.c'],
+  'sources': ['sort.c', 'check.c', 'files.c', 'cpu.c', 'tuned.c', 'gpu.c', 'libraries.c', 'merge.c'],
   'simd': ['buckets.c', 'columns.c', 'quick.c', 'shortcuts.c'],
   'kernels': ['bitonic.cl', 'radix.cl', 'sweep.cu'],
   'cuda': ['sweep_launch.c', 'cub.cu'],

@@ -141,7 +141,7 @@ SIMD_INLINE void network_of_size(Format format, int vectors, Items from, uint32_
 
 /* What to flip in keys of one sign, for them to compare as unsigned numbers. */
 SIMD_INLINE int32_t network_inversion(Format format, KeyOrder order, Items items) {
-    return order.if_negative ? -(int32_t)(items_key(format, items, 0) >> 31 & 1) : 0;
+    return order.if_negative ? -(int32_t)sort_is_negative(format, items_key(format, items, 0)) : 0;
 }
 
 /* Sorts 1 to network_keys keys of one sign. */

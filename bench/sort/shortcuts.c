@@ -30,7 +30,8 @@ typedef struct Task {
 
 /* Narrow keys are compared as such, so that twice as many fit a vector. */
 SIMD_INLINE bool comes_before(Format format, KeyOrder order, uint64_t a, uint64_t b) {
-    return format.key_size == 4 ? (uint32_t)sort_encode(a, order) < (uint32_t)sort_encode(b, order) : a < b;
+    uint64_t left = sort_encode(format, a, order), right = sort_encode(format, b, order);
+    return format.key_size == 4 ? (uint32_t)left < (uint32_t)right : left < right;
 }
 
 /* Stops when both kinds are seen. With values, a tie rules out reversing, so it counts as a rise. */

@@ -1,4 +1,4 @@
-/* Sort: keys, or keys with values, into rising order. Its parameters, input and ladder. */
+/* Sort: keys, or keys with values, into rising order. Its parameters, generated input and ladder. */
 #include "bench/sort/items.h"
 
 #include "base/random.h"
@@ -21,31 +21,15 @@ static Sizes sizes(const Problem *problem, bool is_gpu) {
         chosen.verify = "0,1,2,9,33,257,2047,2049,4097,8192,8193,20011,65537,1000003,9000011";
     if (!is_gpu && problem->settings[SETTING_DISTRIBUTION].given)
         chosen.verify = "33,5001";
+    /* These two run u64's code but for the order of the keys, which a few sizes test. */
+    if (!is_gpu && (problem->type == TYPE_I64 || problem->type == TYPE_F64)) {
+        chosen.verify = problem->settings[SETTING_DISTRIBUTION].given ? "257" : "33,5001";
+        chosen.verify_quick = "9";
+    }
     /* A simulator takes seconds over one tile, so only one type and op is given that many keys. */
     if (!is_gpu && problem->type == TYPE_F32 && sort_has_values(problem))
         chosen.verify_quick = "1,300";
     return chosen;
-}
-
-/* The file's own type if the sort has it; else the first that holds every value. */
-static Type type_for(const Array *array) {
-    if (array->typed && array->type != TYPE_I64 && array->type != TYPE_F64)
-        return array->type;
-    if (type_is_float(array->type))
-        return TYPE_F32;
-    return array_fits(array, TYPE_U32) ? TYPE_U32 : array_fits(array, TYPE_U64) ? TYPE_U64 : TYPE_I32;
-}
-
-static bool load(Source *source, Error *error) {
-    const char *path = source->paths.items[0];
-    Array *array = &source->arrays[0];
-    if (!array_read(path, source->column, array, error))
-        return false;
-    if (array->is_complex)
-        return error_set(error, ERROR_USAGE, "%s holds complex numbers, which have no order", path);
-    source->shape = (Shape){1, {shape_elements(array->shape)}};
-    source->type = type_for(array);
-    return true;
 }
 
 static bool plan(Problem *problem, Error *error) {
@@ -65,25 +49,53 @@ static bool plan(Problem *problem, Error *error) {
 
 /* The key that lies `fraction` / 2^64 of the way through the type's range, or through [-1, 1]. */
 static uint64_t key_at(Type type, uint64_t fraction) {
-    if (type != TYPE_F32)
-        return type == TYPE_U64 ? fraction : (fraction >> 32) ^ (type == TYPE_I32 ? 1U << 31 : 0);
-    uint32_t bits;
-    memcpy(&bits, &(float){(float)(int64_t)(fraction ^ UINT64_C(1) << 63) * 0x1p-63F}, sizeof bits);
-    return bits;
+    uint64_t centred = fraction ^ UINT64_C(1) << 63, wide;
+    uint32_t narrow;
+    switch (type) {
+    case TYPE_F32:
+        memcpy(&narrow, &(float){(float)(int64_t)centred * 0x1p-63F}, sizeof narrow);
+        return narrow;
+    case TYPE_F64:
+        memcpy(&wide, &(double){(double)(int64_t)centred * 0x1p-63}, sizeof wide);
+        return wide;
+    default:
+        return (sort_order(type).always ? centred : fraction) >> (64 - 8 * type_size(type));
+    }
 }
 
 /* The ends of each integer type; as floats, both signs of 0, the least number, 1, the greatest, infinity and
  * three NaNs. */
 static uint64_t awkward_key(Type type, uint64_t choice) {
-    static const uint32_t magnitudes[] = {0,          1,          0x3f800000, 0x7f7fffff,
-                                          0x7f800000, 0x7fc00000, 0x7ffffffe, 0x7fffffff};
-    uint64_t bits = magnitudes[choice % 8] | (choice & 8) << 28;
-    return type == TYPE_U64 ? bits << 32 | bits : bits;
+    static const uint32_t narrow[] = {0,          1,          0x3f800000, 0x7f7fffff,
+                                      0x7f800000, 0x7fc00000, 0x7ffffffe, 0x7fffffff};
+    static const uint64_t wide[] = {0,
+                                    1,
+                                    0x3ff0000000000000,
+                                    0x7fefffffffffffff,
+                                    0x7ff0000000000000,
+                                    0x7ff8000000000000,
+                                    0x7ffffffffffffffe,
+                                    0x7fffffffffffffff};
+    return type_size(type) == 4 ? narrow[choice % 8] | (choice & 8) << 28
+                                : wide[choice % 8] | (choice & 8) << 60;
+}
+
+/* Random keys of 64 bits hardly ever agree in their high bits, so a sort that ignored the low ones would
+ * pass. So keys 2k and 2k + 1 differ in bit k alone, and come in the wrong order. */
+static uint64_t twin_key(const Problem *problem, uint64_t index) {
+    Format format = format_of(problem);
+    KeyOrder order = sort_order(problem->type);
+    uint64_t key = key_at(problem->type, random_bits(problem->seed, index / 2)), bit = UINT64_C(1)
+                                                                                       << index / 2;
+    uint64_t code = sort_encode(format, key, order);
+    return sort_decode(format, index % 2 ? code & ~bit : code | bit, order);
 }
 
 static uint64_t generated(const Problem *problem, uint64_t index) {
     Distribution distribution = (Distribution)problem->settings[SETTING_DISTRIBUTION].number;
     uint64_t bits = random_bits(problem->seed, distribution == EQUAL ? 0 : index);
+    if (distribution == UNIFORM && index < 8 * type_size(problem->type)) /* for the low half of the bits */
+        return twin_key(problem, index);
     if (distribution == FEW)
         return awkward_key(problem->type, bits);
     if (distribution == SKEWED)
@@ -112,26 +124,6 @@ static bool fill(Problem *problem, Error *error) {
     return sort_make_reference(problem, error);
 }
 
-/* Pairs become rows of a key and its value, in a type that holds both exactly. */
-static bool save(const Problem *problem, const void *const outputs[], const char *path, Error *error) {
-    Array keys = {.type = problem->type, .shape = problem->shape, .data = (void *)outputs[0]};
-    if (!sort_has_values(problem))
-        return array_write(path, &keys, error);
-    Type type = keys.type == TYPE_F32 ? TYPE_F64 : keys.type == TYPE_U64 ? TYPE_U64 : TYPE_I64;
-    Array wide = {0}, rows = {.type = type, .shape = {2, {problem->elements, 2}}};
-    if (array_convert(&keys, type, &wide, error) && array_allocate(&rows, error)) {
-        for (uint64_t i = 0; i < problem->elements; i++) {
-            uint64_t value = ((const uint32_t *)outputs[1])[i], *row = (uint64_t *)rows.data + 2 * i;
-            memcpy(&row[0], (uint64_t *)wide.data + i, sizeof *row);
-            memcpy(&row[1], type == TYPE_F64 ? (void *)&(double){(double)value} : &value, sizeof *row);
-        }
-        array_write(path, &rows, error);
-    }
-    array_free(&wide);
-    array_free(&rows);
-    return error_ok(error);
-}
-
 void sort_copy_input(Job *job) {
     for (int port = 0; port < PROBLEM_PORTS; port++)
         queue_copy(job->queue, job->outputs[port], job->inputs[port]);
@@ -139,11 +131,6 @@ void sort_copy_input(Job *job) {
 
 static bool is_keys(const Problem *problem) {
     return !sort_has_values(problem);
-}
-
-/* vqsort has no place for NaNs, and in Highway 1.0.3 it misorders floats that lie close together. */
-static bool is_integer_keys(const Problem *problem) {
-    return is_keys(problem) && !type_is_float(problem->type);
 }
 
 static const Variant variants[] = {
@@ -170,7 +157,7 @@ static const Variant variants[] = {
     {"qsort", "the C library's qsort", ON_CPU, VARIANT_LIBRARY, sort_qsort_prepare, sort_qsort_run, is_keys,
      sort_copy_input},
     {"vqsort", "Highway's vectorised quicksort", ON_CPU, VARIANT_LIBRARY, sort_vqsort_prepare,
-     sort_vqsort_run, is_integer_keys, sort_copy_input},
+     sort_vqsort_run, is_keys, sort_copy_input},
 #if HAVE_CUDA
     {"cub", "NVIDIA's cub::DeviceRadixSort", ON_CUDA, VARIANT_LIBRARY, sort_cub_prepare, sort_cub_run,
      sort_cub_applies},
@@ -192,15 +179,15 @@ const Workload sort_workload = {
     .name = "sort",
     .summary = "keys, or keys with values, into rising order",
     .size_counts = "elements",
-    .types = (const Type[]){TYPE_U32, TYPE_I32, TYPE_F32, TYPE_U64, TYPE_NONE},
+    .types = (const Type[]){TYPE_U32, TYPE_I32, TYPE_F32, TYPE_U64, TYPE_I64, TYPE_F64, TYPE_NONE},
     .parameters = parameters,
     .variants = variants,
     .most_inputs = 1,
     .sizes = sizes,
-    .load = load,
+    .load = sort_load,
     .plan = plan,
     .fill = fill,
     .check = sort_check,
-    .save = save,
+    .save = sort_save,
     .splitting = &sort_splitting,
 };

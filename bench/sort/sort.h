@@ -10,22 +10,16 @@ enum { SETTING_SORT_OP, SETTING_DISTRIBUTION };
 /* Positions are 32 bits wide, with room above them for a last tile's padding. */
 #define SORT_MOST_KEYS ((UINT64_C(1) << 32) - (1 << 16))
 
-/* Two masks that turn a key's bits into an unsigned number of the same rank, so that one routine serves every
- * type of a width. Only 32-bit types need them. keys.cl.h has the same for kernels. */
+/* Two masks that turn a key's bits into its code: an unsigned number of the same rank, so that one routine
+ * serves every type of a width. items.h applies them on the host, and keys.cl.h in kernels. */
 typedef struct KeyOrder {
-    uint32_t always, if_negative;
+    uint32_t always;     /* what to flip in every key's top 32 bits: the sign, if it has one */
+    int32_t if_negative; /* what to flip in all of a negative key: -1 for floats, else 0 */
 } KeyOrder;
 
 static inline KeyOrder sort_order(Type type) {
-    return (KeyOrder){type == TYPE_I32 || type == TYPE_F32 ? 1U << 31 : 0, type == TYPE_F32 ? ~0U >> 1 : 0};
-}
-
-static inline uint64_t sort_encode(uint64_t key, KeyOrder order) {
-    return key ^ (-((uint32_t)key >> 31) & order.if_negative) ^ order.always;
-}
-
-static inline uint64_t sort_decode(uint64_t code, KeyOrder order) {
-    return sort_encode(code ^ order.always, (KeyOrder){0, order.if_negative});
+    return (KeyOrder){type == TYPE_U32 || type == TYPE_U64 ? 0 : 1U << 31,
+                      type == TYPE_F32 || type == TYPE_F64 ? -1 : 0};
 }
 
 static inline bool sort_has_values(const Problem *problem) {
@@ -40,6 +34,12 @@ typedef struct SortReference {
 
 bool sort_make_reference(Problem *problem, Error *error);
 void sort_check(const Problem *problem, const void *const outputs[], Verdict *verdict);
+
+/* files.c */
+bool sort_load(Source *source, Error *error);
+bool sort_save(const Problem *problem, const void *const outputs[], const char *path, Error *error);
+/* How many of the sorted `keys` are NaNs with the sign bit set. Those sort first, and are reported last. */
+uint64_t sort_leading_nans(const Problem *problem, const void *keys);
 
 /* merge.c */
 extern const Splitting sort_splitting;

@@ -99,7 +99,7 @@ static uint32_t split_bucket(Split *split, Bucket bucket, int threads, uint32_t 
     threads_share(threads, bucket.count, BUFFER_ITEMS, count_share, split);
     uint32_t bins = 1U << split->digit.bits, place = starts[0] = bucket.first;
     for (uint32_t rank = 0; rank < bins; starts[++rank] = place) {
-        uint32_t bin = bin_of_rank(rank, split->digit, split->sample, sorter->order);
+        uint32_t bin = bin_of_rank(sorter->format, rank, split->digit, split->sample, sorter->order);
         for (int part = 0; part < threads; part++) {
             uint32_t found = split->workspaces[part].bins[bin];
             split->workspaces[part].bins[bin] = place;
@@ -181,15 +181,16 @@ static bool suits_quicksort(const Sorter *sorter, Bucket all, Isa isa) {
 
 /* The quicksort takes keys of one sign, so it sorts their unsigned codes. */
 static void quicksort_all(const Sorter *sorter, Bucket all) {
+    const Format narrow = {sizeof(uint32_t)};
     const uint32_t *keys = all.home.keys;
     uint32_t *codes = sorter->output.keys;
     KeyOrder order = sorter->order;
     for (uint32_t i = 0; i < all.count; i++)
-        codes[i] = (uint32_t)sort_encode(keys[i], order);
+        codes[i] = (uint32_t)sort_encode(narrow, keys[i], order);
     sorter->quicksort(sorter->format, (KeyOrder){0}, sorter->output, sorter->spare, all.count,
                       sorter->output);
     for (uint32_t i = 0; order.always && i < all.count; i++)
-        codes[i] = (uint32_t)sort_decode(codes[i], order);
+        codes[i] = (uint32_t)sort_decode(narrow, codes[i], order);
 }
 
 void sort_cpu_tuned_prepare(Job *job) {

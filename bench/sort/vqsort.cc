@@ -2,6 +2,8 @@
 #include <hwy/contrib/sort/vqsort.h>
 #include <hwy/targets.h>
 
+#include <algorithm>
+
 extern "C" {
 #include "bench/sort/vqsort.h"
 }
@@ -16,12 +18,21 @@ static hwy::Sorter fastest_sorter() {
     return hwy::Sorter();
 }
 
+/* vqsort has no place for NaNs, and in Highway 1.0.3 it misorders floats that lie close together. So it sorts
+ * floats' bits as signed integers, which leaves the negative ones first, but in falling order. */
+template <typename Key>
+static void sort_as(const hwy::Sorter &sorter, void *data, size_t count, bool is_float) {
+    Key *keys = static_cast<Key *>(data);
+    sorter(keys, count, hwy::SortAscending());
+    if (is_float)
+        std::reverse(keys, std::lower_bound(keys, keys + count, Key{0}));
+}
+
 void vqsort_sort(Type type, void *keys, size_t count) {
     thread_local const hwy::Sorter sorter = fastest_sorter();
-    if (type == TYPE_U32)
-        sorter(static_cast<uint32_t *>(keys), count, hwy::SortAscending());
-    else if (type == TYPE_I32)
-        sorter(static_cast<int32_t *>(keys), count, hwy::SortAscending());
-    else
-        sorter(static_cast<uint64_t *>(keys), count, hwy::SortAscending());
+    auto sort = type == TYPE_U32       ? sort_as<uint32_t>
+                : type == TYPE_U64     ? sort_as<uint64_t>
+                : type_size(type) == 4 ? sort_as<int32_t>
+                                       : sort_as<int64_t>;
+    sort(sorter, keys, count, type_is_float(type));
 }

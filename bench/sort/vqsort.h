@@ -3,5 +3,5 @@
 
 #include "base/type.h"
 
-/* For u32, i32 and u64. */
+/* Floats come out in IEEE 754's total order. */
 void vqsort_sort(Type type, void *keys, size_t count);

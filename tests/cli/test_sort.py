@@ -1,9 +1,11 @@
 """The sort on users' files and on its own inputs, with NumPy as the oracle."""
 
+import re
+
 import numpy as np
 import pytest
 
-KINDS = {"u32": "uint32", "i32": "int32", "f32": "float32", "u64": "uint64"}
+KINDS = {"u32": "uint32", "i32": "int32", "f32": "float32", "u64": "uint64", "i64": "int64", "f64": "float64"}
 WIDE_ISAS = ["avx2", "avx512"]
 
 
@@ -52,12 +54,26 @@ def test_pairs_match_a_stable_argsort(sort_file, name):
     assert np.array_equal(answer[:, 1], np.argsort(keys, kind="stable"))
 
 
-def test_floats_follow_the_total_order(sort_file):
-    rising = np.array([0, 1e-45, 1, np.inf, np.nan], "float32")
-    expected = np.concatenate([-rising[::-1], rising]).repeat(40)
-    found, answer = sort_file(np.random.default_rng(5).permutation(expected))
+@pytest.mark.parametrize("kind", ["float32", "float64"])
+def test_nans_zeros_and_infinities_are_saved_as_numpy_sorts_them(sort_file, kind):
+    """A NaN that x86 computes has its sign bit set."""
+    rising = np.array([0, np.finfo(kind).smallest_subnormal, 1, np.inf, np.nan], kind)
+    keys = np.random.default_rng(5).permutation(np.concatenate([-rising, rising]).repeat(40))
+    found, answer = sort_file(keys)
     assert all(row["status"] == "ok" or "both -0 and 0" in row["reason"] for row in found)
-    assert answer.tobytes() == expected.tobytes()
+    assert found[0]["answer"].startswith("first=-inf")
+    assert np.array_equal(answer, np.sort(keys), equal_nan=True)
+    assert np.signbit(answer).sum() == np.signbit(keys).sum()
+    _, pairs = sort_file(keys, "--op=pairs", "--backend=cpu", "--variant=tuned")
+    assert np.array_equal(pairs[:, 1], np.argsort(keys, kind="stable"))
+    assert pairs[:, 0].astype(kind).tobytes() == np.sort(keys, kind="stable").tobytes()
+
+
+def test_floats_that_lie_close_together(sort_file):
+    keys = np.random.default_rng(6).choice([-1e-20, 1e-20, 2e-20, 5e-20], 3000, p=[0.02, 0.02, 0.02, 0.94])
+    found, answer = sort_file(keys, "--backend=cpu")
+    assert all(row["status"] == "ok" or "library missing" in row["reason"] for row in found)
+    assert np.array_equal(answer, np.sort(keys))
 
 
 @pytest.mark.parametrize("name", KINDS)
@@ -72,7 +88,7 @@ def test_generated_inputs_have_their_distributions(rows, tmp_path, name):
 
     rising, falling, uniform = generated("sorted"), generated("reversed"), generated("uniform")
     assert (rising[1:] > rising[:-1]).all() and (falling[1:] < falling[:-1]).all()
-    assert (uniform.min() < 0) == (name in ("i32", "f32")) and len(set(uniform)) > 1990
+    assert (uniform.min() < 0) == (name[0] != "u") and len(set(uniform)) > 1990
     assert len(set(generated("equal"))) == 1
     assert len(set(generated("few").view("uint64"))) == 16
     assert np.median(generated("skewed")) < np.quantile(uniform, 0.1)
@@ -81,7 +97,7 @@ def test_generated_inputs_have_their_distributions(rows, tmp_path, name):
 def test_tuned_splits_buckets_larger_than_the_cache(gpubench, sanitized):
     """`verify` keeps to small sizes on CPUs, for the sake of OpenCL's slower rungs."""
     done = gpubench("verify", "sort", "--backend=openmp", "--threads=3", "--variant=tuned", "--no-guards",
-                    "--size=3001,40961,300007", "--dist=uniform,reversed,few,skewed", "--type=f32,u64",
+                    "--size=3001,40961,300007", "--dist=uniform,reversed,few,skewed", "--type=f32,u64,f64",
                     program=sanitized)
     assert " 0 failed, 0 skipped" in done.stdout
 
@@ -99,14 +115,15 @@ def test_splits_match_numpy_with_and_without_buffers(sort_file, name, count, top
 
 
 @pytest.mark.parametrize("name, first, last", [
-    ("u32", 0, 2 ** 32), ("i32", -2 ** 31, 2 ** 31), ("u64", 0, 2 ** 64), ("f32", -2, -1)])
+    ("u32", 0, 2 ** 32), ("i32", -2 ** 31, 2 ** 31), ("u64", 0, 2 ** 64), ("f32", -2, -1),
+    ("i64", -2 ** 63, 2 ** 63), ("f64", -2, -1)])
 @pytest.mark.parametrize("repeats", [12, 40], ids=["tall columns", "columns that overflow"])
 def test_even_keys_with_a_few_crowds_match_numpy(sort_file, name, first, last, repeats, isa):
     """The extreme keys are there too, which the table's empty cells must not be taken for."""
     random = np.random.default_rng(repeats)
-    if name == "f32":
-        keys = random.uniform(first, last, 5003).astype("float32")
-        extremes = np.nextafter(np.float32([first, last]), np.float32([0, -np.inf]))
+    if name[0] == "f":
+        keys = random.uniform(first, last, 5003).astype(KINDS[name])
+        extremes = np.nextafter(*np.array([[first, last], [0, -np.inf]], KINDS[name]))
     else:
         keys = random.integers(first, last, 5003, KINDS[name])
         extremes = np.array([first, last - 1], KINDS[name])
@@ -120,7 +137,7 @@ def test_even_keys_with_a_few_crowds_match_numpy(sort_file, name, first, last, r
 def test_crowded_keys_match_numpy(sort_file, name, count, isa):
     """Most keys are small, and many repeat, so bins overflow both in the cache and in a split."""
     random = np.random.default_rng(count)
-    signs = random.choice([-1, 1], count) if name in ("i32", "f32") else 1
+    signs = random.choice([-1, 1], count) if name[0] != "u" else 1
     keys = (signs * np.floor(2 ** random.uniform(0, 30, count))).astype(KINDS[name])
     options = ["--backend=openmp", "--threads=1,3", "--variant=tuned", f"--isa={isa}"]
     found, answer = sort_file(keys, *options)
@@ -149,7 +166,11 @@ def test_few_distinct_keys_around_the_limit_of_the_tally(sort_file, distinct, sp
     ("3\n4000000000\n1\n", "u32", "1 3 4000000000"),
     ("3\n-4\n1\n", "i32", "-4 1 3"),
     ("5000000000\n2\n", "u64", "2 5000000000"),
-    ("2.5\n-0.25\n", "f32", "-0.25 2.5"),
+    ("5000000000\n-9007199254740993\n", "i64", "-9007199254740993 5000000000"),
+    ("18446744073709551615\n9223372036854775809\n", "u64", "9223372036854775809 18446744073709551615"),
+    ("2.5\n-0.25\n", "f64", "-0.25 2.5"),
+    ("1612345678.75\n1612345677.125\n1612345678.5\n", "f64", "1612345677.125 1612345678.5 1612345678.75"),
+    ("nan\n1e300\n0.1\n-inf\n-0.0\n", "f64", "-inf -0.0 0.1 1e+300 nan"),
 ])
 def test_text_in_and_out(rows, tmp_path, text, name, expected):
     found = rows("sort", "--input=-", "--backend=cpu", f"--output={tmp_path}/o.txt", stdin=text)
@@ -157,9 +178,16 @@ def test_text_in_and_out(rows, tmp_path, text, name, expected):
     assert (tmp_path / "o.txt").read_text().split() == expected.split()
 
 
+@pytest.mark.parametrize("keys, unfit", [([-1, 2**40], "u32"), ([2**63, 1], "i64"), ([0.5, 1e300], "f32")])
+def test_a_refused_type_names_one_that_works(sort_file, refused, tmp_path, keys, unfit):
+    keys = np.array(keys, "uint64" if unfit == "i64" else None)
+    np.save(tmp_path / "in.npy", keys)
+    advice = re.search(r"--type=\w+", refused("run", "sort", f"--input={tmp_path}/in.npy", f"--type={unfit}"))[0]
+    assert np.array_equal(sort_file(keys, advice, "--backend=cpu", "--variant=tuned")[1], np.sort(keys))
+
+
 @pytest.mark.parametrize("keys, option, cause", [
     (np.array([1j]), "--op=keys", "complex"),
-    (np.array([-1, 2**40]), "--op=keys", "1099511627776"),
     (np.array([1, 2]), "--dist=few", "--dist"),
 ])
 def test_unfit_input_is_refused(refused, tmp_path, keys, option, cause):
