@@ -2,6 +2,7 @@
  */
 #include "bench/vector/vector.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -37,28 +38,71 @@ bool vector_make_reference(Problem *problem, Error *error) {
     return true;
 }
 
-static double element(Type type, const void *data, uint64_t index) {
-    if (type == TYPE_I32)
-        return ((const int32_t *)data)[index];
+static int64_t integer_at(Type type, const void *data, uint64_t index) {
+    return type == TYPE_I32 ? ((const int32_t *)data)[index] : ((const int64_t *)data)[index];
+}
+
+static double real_at(Type type, const void *data, uint64_t index) {
     return type == TYPE_F32 ? ((const float *)data)[index] : ((const double *)data)[index];
 }
 
+static bool wraps(const Operands *operands, uint64_t index) {
+    Formula formula = operands->formula;
+    int64_t a = integer_at(operands->type, operands->a, index * formula.stride), c;
+    int64_t b = integer_at(operands->type, operands->b, index * formula.stride);
+    if ((index & formula.branch) && __builtin_sub_overflow(0, b, &b))
+        return true;
+    return (formula.multiplies ? __builtin_mul_overflow(a, b, &c) : __builtin_add_overflow(a, b, &c)) ||
+           (operands->type == TYPE_I32 && c != (int32_t)c);
+}
+
+bool vector_check_range(const Problem *problem, Error *error) {
+    Type type = problem->type;
+    if (!problem->source || problem->source->is_type_given || type_is_float(type))
+        return true;
+    Operands operands = vector_operands(problem, problem->inputs[0].data, problem->inputs[1].data, NULL);
+    for (uint64_t i = 0; i < problem->elements; i++)
+        if (wraps(&operands, i))
+            return error_set(
+                error, ERROR_USAGE, "c[%" PRIu64 "] does not fit %s; add %s, or --type=%s to let it wrap", i,
+                type_name(type), type == TYPE_I32 ? "--type=i64 to hold it" : "--type=f64 to round it",
+                type_name(type));
+    return true;
+}
+
+/* The sign of a zero counts. Processors differ in which NaN they give. */
+static bool agree(Type type, const void *got, const void *expected, uint64_t index) {
+    if (!type_is_float(type))
+        return integer_at(type, got, index) == integer_at(type, expected, index);
+    double x = real_at(type, got, index), y = real_at(type, expected, index);
+    return x == y ? !signbit(x) == !signbit(y) : isnan(x) && isnan(y);
+}
+
+static Label label_element(Type type, const void *data, uint64_t index, int digits) {
+    return type_is_float(type) ? label_printf("%.*g", digits, real_at(type, data, index))
+                               : label_printf("%" PRId64, integer_at(type, data, index));
+}
+
 void vector_check(const Problem *problem, const void *const outputs[], Verdict *verdict) {
-    uint64_t count = problem->elements, wrong = count;
+    Type type = problem->type;
+    uint64_t count = problem->elements, wrong = count, size = type_size(type);
 #pragma omp parallel for reduction(min : wrong) schedule(static) if (count > 1 << 16)
-    for (uint64_t i = 0; i < count; i++) {
-        double got = element(problem->type, outputs[0], i);
-        double expected = element(problem->type, problem->reference, i);
-        if (got != expected && !(isnan(got) && isnan(expected)))
-            wrong = size_min(wrong, i);
+    for (uint64_t first = 0; first < count; first += BLOCK) {
+        uint64_t end = size_min(first + BLOCK, count);
+        if (memcmp((const char *)outputs[0] + first * size, (const char *)problem->reference + first * size,
+                   (end - first) * size) == 0)
+            continue;
+        for (uint64_t i = first; i < end; i++)
+            if (!agree(type, outputs[0], problem->reference, i))
+                wrong = size_min(wrong, i);
     }
     if (wrong < count)
-        error_set(&verdict->failure, ERROR_WRONG, "c[%" PRIu64 "] is %.17g, expected %.17g", wrong,
-                  element(problem->type, outputs[0], wrong),
-                  element(problem->type, problem->reference, wrong));
+        error_set(&verdict->failure, ERROR_WRONG, "c[%" PRIu64 "] is %s, expected %s", wrong,
+                  label_element(type, outputs[0], wrong, DBL_DECIMAL_DIG).text,
+                  label_element(type, problem->reference, wrong, DBL_DECIMAL_DIG).text);
     uint32_t repeats = vector_formula(problem).repeats;
     if (count)
-        snprintf(verdict->answer, sizeof verdict->answer, "last=%.*g%s", problem->type == TYPE_I32 ? 10 : 7,
-                 element(problem->type, outputs[0], count - 1),
+        snprintf(verdict->answer, sizeof verdict->answer, "last=%.24s%.24s",
+                 label_element(type, outputs[0], count - 1, type == TYPE_F32 ? 7 : 15).text,
                  repeats > 1 ? label_printf(" repeats=%u", repeats).text : "");
 }

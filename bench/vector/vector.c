@@ -43,7 +43,7 @@ static bool is_basic(const Problem *problem) {
 
 /* Compilers turn repeated integer additions into one multiplication, so there would be nothing to time. */
 static bool is_measurable(const Problem *problem) {
-    return problem->type != TYPE_I32 || vector_formula(problem).repeats == 1;
+    return type_is_float(problem->type) || vector_formula(problem).repeats == 1;
 }
 
 static bool is_local_and_measurable(const Problem *problem) {
@@ -74,6 +74,16 @@ static uint64_t unit_elements(const Problem *problem) {
     return size_max(2 * (uint64_t)vector_formula(problem).branch, 1);
 }
 
+/* Sums and products outgrow their operands, so only files that are i32 themselves run as i32. */
+static bool load(Source *source, Error *error) {
+    if (!numbers_load(source, error))
+        return false;
+    for (size_t i = 0; i < source->paths.count; i++)
+        if (source->type == TYPE_I32 && source->arrays[i].type != TYPE_I32)
+            source->type = TYPE_I64;
+    return true;
+}
+
 static bool plan(Problem *problem, Error *error) {
     if (problem->shape.rank != 1)
         return error_set(error, ERROR_USAGE, "vector's size is one number, not %s",
@@ -97,7 +107,8 @@ static bool plan(Problem *problem, Error *error) {
 }
 
 /* Writes a (field 0) or b (field 1); the fields after those take numbers like a's. A factor stays near 1, so
- * that repeated products neither overflow nor turn subnormal, which is slow on CPUs. */
+ * that repeated products neither overflow nor turn subnormal, which is slow on CPUs. Integers use all their
+ * bits, so that narrower arithmetic is wrong. */
 static void generate(const Problem *problem, int field, void *data) {
     Formula formula = vector_formula(problem);
     uint64_t seed = random_bits(problem->seed, (uint64_t)field);
@@ -105,9 +116,12 @@ static void generate(const Problem *problem, int field, void *data) {
     bool is_factor = formula.multiplies && field == 1;
 #pragma omp parallel for schedule(static) if (problem->elements > 1 << 16)
     for (uint64_t i = 0; i < problem->elements; i++) {
+        uint64_t bits = random_bits(seed, first + i);
         double unit = random_signed(seed, first + i), value = is_factor ? 1 + unit / formula.repeats : unit;
         if (problem->type == TYPE_I32)
-            ((int32_t *)data)[i * formula.stride] = (int32_t)(unit * 0x1p15);
+            ((uint32_t *)data)[i * formula.stride] = (uint32_t)bits;
+        else if (problem->type == TYPE_I64)
+            ((uint64_t *)data)[i * formula.stride] = bits;
         else if (problem->type == TYPE_F32)
             ((float *)data)[i * formula.stride] = (float)value;
         else
@@ -151,7 +165,7 @@ static bool fill_arrays(Problem *problem, Error *error) {
 
 static bool fill(Problem *problem, Error *error) {
     return (vector_formula(problem).stride > 1 ? fill_records : fill_arrays)(problem, error) &&
-           vector_make_reference(problem, error);
+           vector_check_range(problem, error) && vector_make_reference(problem, error);
 }
 
 static bool save(const Problem *problem, const void *const outputs[], const char *path, Error *error) {
@@ -207,12 +221,12 @@ const Workload vector_workload = {
     .name = "vector",
     .summary = "c = a + b or a * b, and what layout, divergence and distant memory cost",
     .size_counts = "elements",
-    .types = (const Type[]){TYPE_F32, TYPE_I32, TYPE_F64, TYPE_NONE},
+    .types = (const Type[]){TYPE_F32, TYPE_I32, TYPE_F64, TYPE_I64, TYPE_NONE},
     .parameters = parameters,
     .variants = variants,
     .most_inputs = 2,
     .sizes = sizes,
-    .load = numbers_load,
+    .load = load,
     .plan = plan,
     .fill = fill,
     .check = vector_check,

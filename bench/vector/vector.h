@@ -32,11 +32,16 @@ typedef struct Operands {
 Operands vector_operands(const Problem *problem, const void *first, const void *second, void *output);
 
 /* Calls X(name, C type) for each element type. Integers are unsigned here, so that they wrap. */
-#define VECTOR_TYPES(X) X(i32, uint32_t) X(f32, float) X(f64, double)
-/* The one of `name`_i32, `name`_f32 and `name`_f64 that is for `type`. */
+#define VECTOR_TYPES(X) X(i32, uint32_t) X(i64, uint64_t) X(f32, float) X(f64, double)
+/* The one of `name`_i32, `name`_f32 and so on that is for `type`. */
 #define VECTOR_FOR(name, type)                                                                               \
-    ((type) == TYPE_I32 ? name##_i32 : (type) == TYPE_F32 ? name##_f32 : name##_f64)
+    ((type) == TYPE_I32   ? name##_i32                                                                       \
+     : (type) == TYPE_I64 ? name##_i64                                                                       \
+     : (type) == TYPE_F32 ? name##_f32                                                                       \
+                          : name##_f64)
 
+/* Refuses a user's integers if an answer would wrap, unless --type asked for that type. */
+bool vector_check_range(const Problem *problem, Error *error);
 bool vector_make_reference(Problem *problem, Error *error);
 void vector_check(const Problem *problem, const void *const outputs[], Verdict *verdict);
 
