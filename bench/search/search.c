@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SETTING_PATTERN, SETTING_HEX, SETTING_DATA };
-enum { PATTERN_PADDING = 8, PLANTING_SPAN = 1 << 16, CHECK_BLOCK = 1 << 20 };
+/* The last is no option: it tells a part the length of the whole text. */
+enum { SETTING_PATTERN, SETTING_HEX, SETTING_DATA, SETTING_FIRST, SETTING_WHOLE_BYTES };
+enum { PATTERN_PADDING = 8, PLANTING_SPAN = 1 << 16, MOST_OPENING_COPIES = 5, CHECK_BLOCK = 1 << 20 };
 
 static const char *hex_of(const Problem *problem) {
     return problem->settings[SETTING_HEX].text;
@@ -24,12 +25,16 @@ uint64_t search_positions(const Problem *problem) {
     return problem->elements - size_min(problem->elements, search_length(problem) - 1);
 }
 
+static uint64_t whole_bytes(const Problem *problem) {
+    return size_max(problem->elements, problem->settings[SETTING_WHOLE_BYTES].number);
+}
+
 static Sizes sizes(const Problem *problem, bool is_gpu) {
-    (void)problem;
+    bool starts_late = problem->settings[SETTING_FIRST].given;
     return (Sizes){
         .size = is_gpu ? "2^30" : "2^26",
         .shmoo = is_gpu ? "2^12:2^31" : "2^12:2^28",
-        .verify = "0,1,3,8,15,16,17,33,65,1025,4097,16385,65541,1000003",
+        .verify = starts_late ? "65541" : "0,1,3,8,15,16,17,33,65,1025,4097,16385,65541,1000003",
         .verify_quick = "0,3,17,1027",
         .verify_huge = "2^32+1025",
     };
@@ -42,6 +47,8 @@ static bool check_usage(const Problem *problem, Error *error) {
                          label_shape(problem->shape).text);
     if (problem->source && problem->settings[SETTING_DATA].given)
         return error_set(error, ERROR_USAGE, "--data chooses generated input; drop it or --input");
+    if (problem->source && problem->settings[SETTING_FIRST].given)
+        return error_set(error, ERROR_USAGE, "--first shapes generated input; drop it or --input");
     if (hex && (strlen(hex) % 2 || hex[strspn(hex, "0123456789abcdefABCDEF")]))
         return error_set(error, ERROR_USAGE,
                          "--hex takes two hexadecimal digits for each byte, like 00ff, not '%.40s'", hex);
@@ -73,15 +80,18 @@ static const Pattern *make_pattern(Problem *problem, Error *error) {
     return pattern;
 }
 
-/* Once in each span, and early in the first, so that a short text has it too. */
-static void plant(const Problem *problem, const Pattern *pattern, uint8_t *text) {
-    uint64_t origin = problem->origin, end = origin + problem->elements;
-    for (uint64_t span = origin / PLANTING_SPAN; span * PLANTING_SPAN < end; span++) {
-        uint64_t start = span * PLANTING_SPAN +
-                         random_bits(~problem->seed, span) % (span ? PLANTING_SPAN - pattern->length : 256);
-        for (uint64_t i = size_max(start, origin); i < size_min(start + pattern->length, end); i++)
-            text[i - origin] = pattern->bytes[i - start];
-    }
+/* Writes the pattern at `start` of the whole text, as far as that lies in this part. */
+static void plant(const Problem *problem, const Pattern *pattern, uint64_t start, uint8_t *text) {
+    uint64_t origin = problem->origin, end = size_min(start + pattern->length, origin + problem->elements);
+    for (uint64_t i = size_max(start, origin); i < end; i++)
+        text[i - origin] = pattern->bytes[i - start];
+}
+
+/* Once in each span after the first. */
+static void plant_in_spans(const Problem *problem, const Pattern *pattern, uint8_t *text) {
+    uint64_t end = problem->origin + problem->elements, room = PLANTING_SPAN - pattern->length;
+    for (uint64_t span = size_max(problem->origin / PLANTING_SPAN, 1); span * PLANTING_SPAN < end; span++)
+        plant(problem, pattern, span * PLANTING_SPAN + random_bits(~problem->seed, span) % room, text);
 }
 
 /* The pattern again and again, with a wrong byte in about every third copy and a slip in every 251 bytes. */
@@ -92,6 +102,25 @@ static void repeat(const Problem *problem, const Pattern *pattern, uint8_t *text
         uint8_t flip = (uint32_t)bits % (3 * pattern->length + 1) == 0 ? (uint8_t)(1 << (bits >> 61)) : 0;
         text[i] = pattern->bytes[(at + at / (251 * (pattern->length / 32 + 1))) % pattern->length] ^ flip;
     }
+}
+
+/* The pattern is at both ends, so that a search which misses either is wrong. The seed decides how many
+ * copies open the text, so that seeds differ in their answers. A text too short for both ends keeps the last.
+ */
+static void generate(const Problem *problem, const Pattern *pattern, uint8_t *text) {
+    if (problem->settings[SETTING_DATA].number) {
+        repeat(problem, pattern, text);
+    } else {
+        prose_generate(text, problem->origin, problem->elements, problem->seed, false);
+        plant_in_spans(problem, pattern, text);
+    }
+    uint64_t first = problem->settings[SETTING_FIRST].number, origin = problem->origin;
+    if (first > origin)
+        memset(text, pattern->bytes[0] ^ 1, size_min(first - origin, problem->elements));
+    for (uint64_t copy = 0; copy <= problem->seed % MOST_OPENING_COPIES; copy++)
+        plant(problem, pattern, first + copy * pattern->length, text);
+    if (whole_bytes(problem) >= first + pattern->length)
+        plant(problem, pattern, whole_bytes(problem) - pattern->length, text);
 }
 
 /* The definition itself, sharing no code with the variants. `offsets` may be NULL. */
@@ -122,11 +151,8 @@ static bool fill(Problem *problem, Error *error) {
         return false;
     if (problem->source) {
         problem->inputs[0].data = problem->source->arrays[0].data;
-    } else if (problem->settings[SETTING_DATA].number) {
-        repeat(problem, pattern, text);
     } else {
-        prose_generate(text, problem->origin, problem->elements, problem->seed, false);
-        plant(problem, pattern, text);
+        generate(problem, pattern, text);
     }
     uint64_t count = 0, first = UINT64_MAX, positions = search_positions(problem);
 #pragma omp parallel for reduction(+ : count) reduction(min : first) schedule(static) if (positions > CHECK_BLOCK)
@@ -176,6 +202,7 @@ static void split(const Problem *whole, Part *part) {
     part->problem.shape.extent[0] =
         size_min(part->count + search_length(whole) - 1, whole->elements - part->first);
     part->input_offsets[0] = part->first;
+    part->problem.settings[SETTING_WHOLE_BYTES].number = whole_bytes(whole);
 }
 
 static void merge(const Problem *whole, const Piece pieces[], size_t count, void *const outputs[]) {
@@ -216,6 +243,8 @@ static const Parameter parameters[] = {
     [SETTING_DATA] = {"data",
                       "generated input: text with the pattern once in 64 KiB, or little else but the pattern",
                       (const char *const[]){"text", "dense", NULL}, .verify_quick = "dense"},
+    [SETTING_FIRST] = {"first", "generated input: the offset of its first match", .most = SIZE_LIMIT,
+                       .fallback = "0", .verify = "0,40003", .verify_quick = "0"},
     {0},
 };
 

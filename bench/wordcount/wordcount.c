@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+/* The last is no option: it tells a part the length of the whole text. */
+enum { SETTING_DATA, SETTING_WHOLE_BYTES };
 enum { CHECK_BLOCK = 1 << 20 };
 
 static Sizes sizes(const Problem *problem, bool is_gpu) {
@@ -22,7 +24,7 @@ static bool plan(Problem *problem, Error *error) {
     if (problem->shape.rank != 1)
         return error_set(error, ERROR_USAGE, "wordcount's size is one number, not %s",
                          label_shape(problem->shape).text);
-    if (problem->source && problem->settings[0].given)
+    if (problem->source && problem->settings[SETTING_DATA].given)
         return error_set(error, ERROR_USAGE, "--data chooses generated input; drop it or --input");
     problem->elements = problem->inputs[0].bytes = problem->shape.extent[0];
     problem->outputs[0].bytes = sizeof(Counts);
@@ -51,6 +53,24 @@ static Counts count_reference(const Problem *problem) {
     return (Counts){lines, words};
 }
 
+static uint64_t whole_bytes(const Problem *problem) {
+    return size_max(problem->elements, problem->settings[SETTING_WHOLE_BYTES].number);
+}
+
+/* The first and last lines are words of one letter, so that a count which misses either end is wrong. */
+static void generate(const Problem *problem, uint8_t *text) {
+    prose_generate(text, problem->origin, problem->elements, problem->seed,
+                   problem->settings[SETTING_DATA].number);
+    uint64_t last = whole_bytes(problem) - 1;
+    const struct {
+        uint64_t offset;
+        uint8_t byte;
+    } ends[] = {{1, '\n'}, {0, 'a'}, {last - 1, '\n'}, {last, 'z'}};
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        if (ends[i].offset - problem->origin < problem->elements)
+            text[ends[i].offset - problem->origin] = ends[i].byte;
+}
+
 static bool fill(Problem *problem, Error *error) {
     if (problem->source) {
         problem->inputs[0].data = problem->source->arrays[0].data;
@@ -58,7 +78,7 @@ static bool fill(Problem *problem, Error *error) {
         uint8_t *text = problem_new_input(problem, 0, error);
         if (!text)
             return false;
-        prose_generate(text, problem->origin, problem->elements, problem->seed, problem->settings[0].number);
+        generate(problem, text);
     }
     Counts *reference = problem->reference = problem_allocate(problem, sizeof *reference, error);
     if (reference)
@@ -89,7 +109,7 @@ static bool divide(const Problem *whole, Division *division, Error *why) {
 }
 
 static void split(const Problem *whole, Part *part) {
-    (void)whole;
+    part->problem.settings[SETTING_WHOLE_BYTES].number = whole_bytes(whole);
     part->problem.shape.extent[0] = part->count;
     part->input_offsets[0] = part->first;
 }

@@ -33,6 +33,12 @@ def test_matches_agree_with_python(rows, tmp_path, name, way):
     assert list(np.load(tmp_path / "offsets.npy")) == offsets
 
 
+@pytest.mark.parametrize("first", [0, 777])
+def test_generated_text_has_a_match_at_both_ends(rows, tmp_path, first):
+    rows("search", "--size=5000", f"--first={first}", "--backend=cpu", "--variant=tuned", f"--output={tmp_path}/o.npy")
+    assert list(np.load(tmp_path / "o.npy")[[0, -1]]) == [first, 5000 - len("pipeline")]
+
+
 def test_any_bytes_can_be_given_in_hex(rows, refused):
     found = rows("search", "--input=-", "--hex=00FF", stdin=b"\xff\0\xff\0\0\xff")
     assert {row["answer"] for row in found} == {"matches=2 first=1"}
