@@ -85,8 +85,8 @@ static uint64_t awkward_key(Type type, uint64_t choice) {
 static uint64_t twin_key(const Problem *problem, uint64_t index) {
     Format format = format_of(problem);
     KeyOrder order = sort_order(problem->type);
-    uint64_t key = key_at(problem->type, random_bits(problem->seed, index / 2)), bit = UINT64_C(1)
-                                                                                       << index / 2;
+    uint64_t key = key_at(problem->type, random_bits(problem->seed, index / 2));
+    uint64_t bit = UINT64_C(1) << index / 2;
     uint64_t code = sort_encode(format, key, order);
     return sort_decode(format, index % 2 ? code & ~bit : code | bit, order);
 }
@@ -94,6 +94,8 @@ static uint64_t twin_key(const Problem *problem, uint64_t index) {
 static uint64_t generated(const Problem *problem, uint64_t index) {
     Distribution distribution = (Distribution)problem->settings[SETTING_DISTRIBUTION].number;
     uint64_t bits = random_bits(problem->seed, distribution == EQUAL ? 0 : index);
+    if (distribution == UNIFORM && index == problem->elements - 1) /* below the first key, so it must move */
+        return twin_key(problem, 1);
     if (distribution == UNIFORM && index < 8 * type_size(problem->type)) /* for the low half of the bits */
         return twin_key(problem, index);
     if (distribution == FEW)
