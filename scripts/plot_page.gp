@@ -53,6 +53,11 @@ layer(s) = Role[s] eq 'ceiling' ? 1 : Role[s] eq 'rung' ? 2 : Role[s] eq 'tuned'
 letters = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSUVWXYZ123456789'
 letter(s) = Role[s] eq 'tuned' && Repeat[s] == 0 ? 'T' : letters[cycle(s - 1, 60):cycle(s - 1, 60)]
 
+# gnuplot's SVG escapes < and &, but lets &#x through as a character's code, and ]]>, which XML forbids.
+replaced(text, old, new) = strstrt(text, old) == 0 ? text : text[1:strstrt(text, old) - 1].new. \
+    replaced(text[strstrt(text, old) + strlen(old):], old, new)
+shown(text) = format eq 'svg' ? replaced(replaced(text, '&#', '&#x26;#'), ']]>', ']]&#x3e;') : text
+
 is_time(name) = strstrt(name, '_ns') > 0
 figure(value) = sprintf(value >= 99.95 && value < 1e7 ? '%.0f' : '%.3g', value)
 time_text(ns) = ns < 999.5 ? figure(ns).' ns' : ns < 999.5e3 ? figure(ns / 1e3).(is_text ? ' us' : ' µs') : \

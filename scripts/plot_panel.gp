@@ -11,7 +11,8 @@
 #   point_count, X[]                          NaN for a series of one point that holds for every x
 #   Y[], and for bars Ceiling[]               point_count values for each chart in turn; NaN is a gap
 #
-# Text from results files is only ever drawn, with `noenhanced`: never evaluated, nor used as a format.
+# Text from results files is only ever drawn, with `noenhanced` and through shown(): never evaluated, nor used
+# as a format.
 
 bars = PanelBars[panel]
 body_top = panel_top(panel) + header_height
@@ -65,12 +66,12 @@ do for [chart = 1:chart_count] {
         set tmargin at screen screen_y(body_top)
         set bmargin at screen screen_y(body_top + body_height(panel))
         if (chart == 1) {
-            set label panel_title at screen screen_x(16), screen screen_y(body_top - 44) \
+            set label shown(panel_title) at screen screen_x(16), screen screen_y(body_top - 44) \
                 noenhanced font font_of(16, ' Bold') textcolor rgb ink
-            set label panel_subtitle at screen screen_x(16), screen screen_y(body_top - 22) \
+            set label shown(panel_subtitle) at screen screen_x(16), screen screen_y(body_top - 22) \
                 noenhanced textcolor rgb faint_ink
         }
-        set label (bars ? axis_title(y_name) : x_name) \
+        set label shown(bars ? axis_title(y_name) : x_name) \
             at screen screen_x((left + right) / 2), \
                screen screen_y(body_top + body_height(panel) + (bars ? 18 : 46)) \
             center noenhanced textcolor rgb ink
@@ -86,7 +87,7 @@ do for [chart = 1:chart_count] {
         do for [s = 1:series_count] {
             i = First[s]
             if (chart == 1 || is_text) {
-                set label Name[s] at graph 0, first s right offset -1, 0 noenhanced textcolor rgb ink
+                set label shown(Name[s]) at graph 0, first s right offset -1, 0 noenhanced textcolor rgb ink
             }
             has_ceiling = known(ceiling(i)) && !is_time(y_name) && !is_text
             end = known(y(i)) ? y(i) : 0
@@ -100,7 +101,7 @@ do for [chart = 1:chart_count] {
                         center offset 0, 0.7 textcolor rgb faint_ink
                 }
             }
-            set label (known(y(i)) ? value_text(y_name, y(i)) : Note[s]) at end, s \
+            set label (known(y(i)) ? value_text(y_name, y(i)) : shown(Note[s])) at end, s \
                 offset is_text ? 2 : 0.7, 0 front noenhanced textcolor rgb (known(y(i)) ? ink : faint_ink)
         }
         undefine named_ceiling
@@ -168,8 +169,8 @@ do for [chart = 1:chart_count] {
     }
 
     set grid xtics ytics back linetype 1 linecolor rgb '#e6e6e6' linewidth 0.8
-    set label axis_title(y_name) at screen screen_x(left - axis_width + 26), graph 0.5 center rotate by 90 \
-        noenhanced textcolor rgb ink
+    set label shown(axis_title(y_name)) at screen screen_x(left - axis_width + 26), graph 0.5 \
+        center rotate by 90 noenhanced textcolor rgb ink
     if (chart == chart_count) {
         set key at screen screen_x(right + 14), screen screen_y(body_top) left top Left reverse vertical \
             samplen 3 maxrows series_count noenhanced textcolor rgb ink spacing (format eq 'svg' ? 1 : 1.15)
@@ -184,7 +185,7 @@ do for [chart = 1:chart_count] {
     set clip two
     plot for [pass = 1:4] for [s = 1:series_count] X every ::First[s] - 1::Last[s] - 1 \
             using (X[$1]):(layer(s) == pass ? y($1) : NaN) with linespoints linestyle s notitle, \
-        for [s = 1:series_count] keyentry with linespoints linestyle s title Name[s]
+        for [s = 1:series_count] keyentry with linespoints linestyle s title shown(Name[s])
 }
 
 if (panel == panel_count && !is_text) {

@@ -129,7 +129,8 @@ def test_where_selects_rows(draw: Draw) -> None:
 
 @pytest.mark.parametrize("sizes", [[1024], [1024, 4096]])
 @pytest.mark.parametrize(
-    "name", ["`touch x`", "'`touch x`'", "<script>&amp;", "a_b^{c}@d%s", 'a, "b" #c', "a\\n\\", "=1+1"]
+    "name", ["`touch x`", "'`touch x`'", "<script>&amp;", "a_b^{c}@d%s", 'a, "b" #c', "a\\n\\", "=1+1",
+             "<![CDATA[µ]]> b]]]>", "a&#x3c;b&#60;&#x", "</text><!--"]
 )
 def test_text_stays_text(
     draw: Draw, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, name: str, sizes: list[int]
