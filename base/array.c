@@ -1,10 +1,10 @@
 #include "base/array.h"
 
 #include "base/columns.h"
-#include "base/encoding.h"
 #include "base/image.h"
 #include "base/memory.h"
 #include "base/npy.h"
+#include "base/sheet.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -227,6 +227,16 @@ typedef struct TextOutput {
     const Words *headings;
 } TextOutput;
 
+/* Whether the first row would read as one number, as 1,5 and 1 234 do. */
+static bool needs_extra_blank(const Array *array, uint64_t width, const char *separator) {
+    Text row = {0};
+    for (uint64_t i = 0; i < size_min(size_min(width, array_values(array)), 8); i++)
+        text_append_item(&row, separator, label_value(array, i).text);
+    bool is_one_number = sheet_is_number(text_string(&row));
+    text_free(&row);
+    return is_one_number;
+}
+
 /* Here and in write_npy, a failed write stays on the stream, where file_write_atomic finds it. */
 static bool write_text(FILE *file, const void *context, Error *error) {
     (void)error;
@@ -235,14 +245,14 @@ static bool write_text(FILE *file, const void *context, Error *error) {
     uint64_t count = array_values(array);
     uint64_t width = array->shape.rank > 1 ? array->shape.extent[array->shape.rank - 1] : 1;
     width *= array->is_complex ? 2 : 1;
-    /* 1,5 could be one number with a decimal comma; 1, 5 cannot. */
-    bool needs_blank = *output->separator == ',' && width == 2 && !type_is_float(array->type);
+    Label separator = label_printf("%s%s", output->separator,
+                                   needs_extra_blank(array, width, output->separator) ? " " : "");
     for (size_t i = 0; i < output->headings->count; i++)
         fprintf(file, "%s%s", output->headings->items[i],
                 i + 1 == output->headings->count ? "\n" : output->separator);
     for (uint64_t i = 0; i < count && !ferror(file); i++) {
         fputs(label_value(array, i).text, file);
-        fputs((i + 1) % width == 0 ? "\n" : needs_blank ? ", " : output->separator, file);
+        fputs((i + 1) % width == 0 ? "\n" : separator.text, file);
     }
     return true;
 }

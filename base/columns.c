@@ -1,191 +1,174 @@
-/* Two passes: the first checks every cell and settles the decimal mark, the type and the size; the second
- * fills an array of exactly that size. */
 #include "base/columns.h"
 
 #include "base/layout.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
-/* The first cell of some kind, for a message; `line` is 0 until there is one. */
-typedef struct Witness {
-    uint64_t line;
-    Label cell;
-} Witness;
-
-/* The values, as they read with one decimal mark. */
-typedef struct Reading {
-    Witness proof; /* reads with this mark only */
-    bool has_fraction, has_negative, needs_unsigned;
-} Reading;
-
-typedef struct Survey {
-    const char *name;
-    bool has_column;
-    Layout layout;
-    uint64_t rows;
-    Reading point, comma;
-    Witness doubtful_point, doubtful_comma; /* 1.234 and 1,234, which read with either mark */
-    Witness total;                          /* the latest row, if it is labelled as a total */
-} Survey;
-
 typedef struct Filler {
+    Sheet *sheet;
     const Layout *layout;
-    char mark;
+    bool has_column;
     Array *array;
     uint64_t count;
+    bool has_negative, needs_unsigned, needs_float;
+    SheetWitness total; /* a row that seems to sum up the others */
+    bool has_total;     /* its label leaves no doubt, wherever it stands */
+    double sum;         /* of the last column */
 } Filler;
 
-static void witness(Witness *first, const SheetRow *row, const char *cell) {
-    if (!first->line)
-        *first = (Witness){row->line, layout_label(cell)};
+/* Where the first cell is not read, it may be a label such as #1001. Sets `error` if that is in doubt. */
+static bool is_comment(const Filler *filler, const SheetRow *row, Width width, Error *error) {
+    const Layout *layout = filler->layout;
+    const char *cell = row->cells[0], *rest = cell + 1;
+    if (!outline_has_hash(cell))
+        return false;
+    bool among_hashes = *layout->first.start.text == '#';
+    if ((!layout->begin && !among_hashes) || width.cells == 1 || !*rest || *rest == '#')
+        return true;
+    bool is_apart = *rest == ' ', is_numbered = sheet_is_number(rest + is_apart);
+    bool among_labels = !layout->first.starts_with_number;
+    bool fits = outline_widths_agree(width, layout->first.width) && layout->begin < width.used &&
+                (among_labels ? outline_looks_numeric : sheet_is_number)(row->cells[layout->begin]);
+    if (is_apart ? !(fits && is_numbered && among_labels) : !fits && !is_numbered)
+        return true;
+    if (*row->text == '"' || among_hashes || (!is_apart && is_numbered && among_labels))
+        return false;
+    sheet_fail(filler->sheet, row->line, error,
+               "'%s' is ambiguous, a label or a comment; put a label in quotes, or start a comment with ##",
+               sheet_label(cell).text);
+    return true;
 }
 
-static void note_value(Reading *reading, SheetNumber number) {
-    bool negative = number.value < 0;
-    reading->has_fraction |= !number.is_integer || (negative && number.magnitude - 1 > INT64_MAX);
-    reading->has_negative |= negative;
-    reading->needs_unsigned |= !negative && number.magnitude > INT64_MAX;
-}
-
-static bool refuse_cell(const Survey *survey, const SheetRow *row, size_t index, const char *cell,
-                        Error *error) {
-    bool has_others = survey->layout.end - survey->layout.begin > 1;
-    Label problem = *cell ? label_printf("'%.43s' is not a number", layout_label(cell).text)
-                          : label_printf("the cell is empty");
-    return error_set(error, ERROR_USAGE,
-                     "%s, line %" PRIu64 ", column %zu: %s; write a plain number or nan%s", survey->name,
-                     row->line, index + 1, problem.text,
-                     has_others ? ", or pick one column with --column" : ", or remove the line");
-}
-
-static bool survey_cell(Survey *survey, const SheetRow *row, const char *cell) {
-    SheetNumber point = {0}, comma = {0};
-    bool has_point = strchr(cell, '.'), has_mark = has_point || strchr(cell, ',');
-    bool reads_with_point = sheet_number_exact(cell, '.', &point), reads_with_comma = reads_with_point;
-    if (has_mark)
-        reads_with_comma = sheet_number_exact(cell, ',', &comma);
-    if (reads_with_point)
-        note_value(&survey->point, point);
-    if (reads_with_comma)
-        note_value(&survey->comma, has_mark ? comma : point);
-    if (reads_with_point != reads_with_comma)
-        witness(reads_with_point ? &survey->point.proof : &survey->comma.proof, row, cell);
-    else if (reads_with_point && has_mark)
-        witness(has_point ? &survey->doubtful_point : &survey->doubtful_comma, row, cell);
-    return reads_with_point || reads_with_comma;
-}
-
-static bool is_total(const char *cell) {
-    static const char *const labels[] = {"total", "total:", "totals", "grand total", "sum", "sum:"};
-    for (size_t i = 0; i < COUNT_OF(labels); i++)
-        if (strcasecmp(cell, labels[i]) == 0)
+static bool is_one_of(const char *cell, const char *const *words) {
+    size_t length = strcspn(cell, ":(");
+    length -= length && cell[length - 1] == ' ';
+    for (; *words; words++)
+        if (strncasecmp(cell, *words, length) == 0 && !(*words)[length])
             return true;
     return false;
 }
 
-static bool survey_row(const SheetRow *row, void *context, Error *error) {
-    Survey *survey = context;
-    const Layout *layout = &survey->layout;
-    Width width = layout_trim(row);
-    if (row->line < layout->first_line || !width.used)
-        return true;
-    bool fits = survey->has_column ? layout_widths_agree(width, layout->width)
-                                   : width.used <= layout->end && width.cells >= layout->end;
-    for (size_t i = 0; fits && !survey->has_column && i < layout->begin; i++)
-        if (*row->cells[i])
-            return refuse_cell(survey, &(SheetRow){.line = layout->first_line}, i, "", error);
-    if (!fits)
-        return error_set(error, ERROR_USAGE,
-                         "%s, line %" PRIu64 ": the row that starts '%s' has %zu cell%s, but line %" PRIu64
-                         " has %zu; give every row as many, or start a note with #",
-                         survey->name, row->line, layout_label(row->cells[0]).text, width.used,
-                         width.used == 1 ? "" : "s", layout->first_line, layout->width.used);
-    for (size_t i = layout->begin; i < layout->end; i++) {
-        const char *cell = i < width.used ? row->cells[i] : "";
-        if (!survey_cell(survey, row, cell))
-            return refuse_cell(survey, row, i, cell, error);
-    }
-    survey->total.line = 0;
-    if (survey->has_column && is_total(row->cells[0]))
-        witness(&survey->total, row, row->cells[0]);
-    survey->rows++;
-    return true;
-}
-
-/* Without proof, 1.234 is what programs print, except between semicolons, the sign of a decimal comma. */
-static bool choose_mark(const Survey *survey, char *mark, Error *error) {
-    const Witness *point = &survey->point.proof, *comma = &survey->comma.proof;
-    if (point->line && comma->line)
-        return error_set(error, ERROR_USAGE,
-                         "%s, line %" PRIu64 ": '%s' needs a decimal comma, but '%s' on line %" PRIu64
-                         " needs a decimal point; use one of them throughout",
-                         survey->name, comma->line, comma->cell.text, point->cell.text, point->line);
-    *mark = comma->line ? ',' : '.';
-    const Witness *doubt = !survey->doubtful_comma.line && survey->layout.delimiter == ';'
-                               ? &survey->doubtful_point
-                               : &survey->doubtful_comma;
-    if (point->line || comma->line || !doubt->line)
-        return true;
-    return error_set(error, ERROR_USAGE,
-                     "%s, line %" PRIu64
-                     ": '%s' is ambiguous, decimals or thousands; write '%s0' for decimals, "
-                     "or remove the thousands separators",
-                     survey->name, doubt->line, doubt->cell.text, doubt->cell.text);
-}
-
-static Type choose_type(const Reading *reading) {
-    if (reading->has_fraction || (reading->needs_unsigned && reading->has_negative))
-        return TYPE_F64;
-    return reading->needs_unsigned ? TYPE_U64 : TYPE_I64;
-}
-
-/* The header is the last row above the data that is as wide as it, even in a comment. */
-static void keep_headings(const SheetRow *row, const Layout *layout, Words *headings) {
-    size_t skipped = row->delimiter == ' ' && strcmp(row->cells[0], "#") == 0, count = row->count - skipped;
-    if (count < layout->end || count < layout->width.used || count > layout->width.cells)
+/* The last row sums up the others if its label says so, or if it has their sum and a label unlike theirs. */
+static void note_total(Filler *filler, const SheetRow *row, double value) {
+    static const char *const totals[] = {"total", "totals", "grand total", "subtotal", NULL};
+    static const char *const summaries[] = {"sum", "mean", "average", "median", "all", NULL};
+    const Outline *first = &filler->layout->first;
+    const char *label = row->cells[size_min(first->indent, row->count - 1)];
+    bool has_sum = value && fabs(value - filler->sum) <= 1e-9 * fabs(value);
+    filler->sum += value;
+    if (filler->has_total)
         return;
-    words_free(headings);
-    for (size_t i = layout->begin; i < layout->end; i++)
-        words_add(headings, row->cells[skipped + i] + (i ? 0 : strspn(row->cells[skipped], "# ")));
+    bool is_word = isalpha((unsigned char)*label);
+    filler->has_total = is_word && is_one_of(label, totals);
+    filler->total.line = 0;
+    if (filler->has_total || (is_word && is_one_of(label, summaries)) ||
+        (has_sum && (!*label || (first->starts_with_number && !outline_looks_numeric(label)))))
+        filler->total = (SheetWitness){row->line, sheet_label(label)};
+}
+
+static bool refuse_cell(const Filler *filler, uint64_t line, size_t index, const char *cell, Error *error) {
+    bool is_rounded = sheet_is_number(cell), has_others = filler->layout->end - filler->layout->begin > 1;
+    const char *problem = is_rounded
+                              ? "has more digits than f64 holds, and the numbers are not all 64-bit integers"
+                          : *cell ? "is not a number, or not in the range of f64"
+                                  : "is empty";
+    return error_set(error, ERROR_USAGE, "%s, line %" PRIu64 ", column %zu: %s %s; %s, or %s",
+                     filler->sheet->name, line, index + 1,
+                     *cell ? label_printf("'%.43s'", sheet_label(cell).text).text : "the cell", problem,
+                     is_rounded ? "end it with e0 to have it rounded" : "write a plain number or nan",
+                     has_others ? "pick one column with --column" : "remove the line");
+}
+
+/* Stops without an error at the first number that an array of integers cannot hold. */
+static bool store_cell(Filler *filler, const SheetRow *row, size_t index, SheetNumber *number, Error *error) {
+    const char *cell = index < row->count ? row->cells[index] : "";
+    bool is_float = filler->array->type == TYPE_F64;
+    if (!sheet_read_number(filler->sheet, row->line, cell, false, number) || (is_float && number->is_rounded))
+        return refuse_cell(filler, row->line, index, cell, error);
+    if (is_float) {
+        ((double *)filler->array->data)[filler->count++] = number->value;
+        return true;
+    }
+    bool is_negative = number->value < 0;
+    filler->has_negative |= is_negative;
+    filler->needs_unsigned |= number->magnitude - is_negative > INT64_MAX;
+    filler->needs_float = !number->is_integer || (filler->has_negative && filler->needs_unsigned);
+    ((uint64_t *)filler->array->data)[filler->count++] = is_negative ? -number->magnitude : number->magnitude;
+    return !filler->needs_float;
 }
 
 static bool fill_row(const SheetRow *row, void *context, Error *error) {
-    (void)error;
     Filler *filler = context;
-    if (row->line < filler->layout->first_line)
-        keep_headings(row, filler->layout, &filler->array->headings);
-    if (row->line < filler->layout->first_line || !layout_trim(row).used)
+    const Layout *layout = filler->layout;
+    const Outline *first = &layout->first;
+    if (row->line < layout->first_line)
         return true;
-    for (size_t i = filler->layout->begin; i < filler->layout->end; i++, filler->count++) {
-        SheetNumber number;
-        sheet_number_exact(row->cells[i], filler->mark, &number);
-        if (filler->array->type == TYPE_F64)
-            ((double *)filler->array->data)[filler->count] = number.value;
-        else
-            ((uint64_t *)filler->array->data)[filler->count] =
-                number.value < 0 ? -number.magnitude : number.magnitude;
-    }
+    Width width = outline_trim(filler->sheet, row);
+    if (is_comment(filler, row, width, error))
+        return error_ok(error);
+    if (filler->has_column ? !outline_widths_agree(width, first->width)
+                           : width.used > layout->end || width.cells < layout->end)
+        return sheet_fail(filler->sheet, row->line, error,
+                          "the row that starts '%s' has %zu cell%s, but line %" PRIu64
+                          " has %zu; give every row as many, or start a note with ##",
+                          sheet_label(row->cells[0]).text, width.used, width.used == 1 ? "" : "s",
+                          first->line, first->width.used);
+    for (size_t i = 0; !filler->has_column && i < size_min(layout->begin, first->indent); i++)
+        if (*row->cells[i])
+            return refuse_cell(filler, first->line, i, "", error);
+    SheetNumber number = {0};
+    for (size_t i = layout->begin; i < layout->end; i++)
+        if (!store_cell(filler, row, i, &number, error))
+            return false;
+    if (layout->begin > first->indent)
+        note_total(filler, row, number.value);
     return true;
 }
 
-bool columns_read(const char *name, Bytes text, const char *column, Array *array, Error *error) {
-    Survey survey = {.name = name, .has_column = column != NULL};
-    const Layout *layout = &survey.layout;
-    Filler filler = {.layout = layout, .array = array};
-    if (!layout_find(name, text, column, &survey.layout, error) ||
-        !sheet_parse(name, text, layout->delimiter, survey_row, &survey, error) ||
-        !choose_mark(&survey, &filler.mark, error))
+/* As integers and, if they do not all fit, again as floats. */
+static bool fill(Filler *filler, Type type, Error *error) {
+    *filler = (Filler){filler->sheet, filler->layout, filler->has_column, filler->array};
+    filler->array->type = type;
+    return sheet_visit(filler->sheet, fill_row, filler, error) &&
+           (!filler->needs_float || fill(filler, TYPE_F64, error));
+}
+
+/* No more than the lines allow, and a value takes at least two bytes of text. */
+static uint64_t most_values(const Sheet *sheet, uint64_t width) {
+    const char *text = sheet->text.start;
+    uint64_t size = (uint64_t)(sheet->text.end - text), lines = 1;
+    for (uint64_t i = 1; i < size; i++)
+        lines += (text[i - 1] == '\n') | ((text[i - 1] == '\r') & (text[i] != '\n'));
+    return size_min(lines * width, size / 2 + 1);
+}
+
+static bool read_values(Sheet *sheet, const Layout *layout, bool has_column, Array *array, Error *error) {
+    Filler filler = {sheet, layout, has_column, array};
+    uint64_t width = size_max(layout->end - layout->begin, 1);
+    array->type = TYPE_I64;
+    array->shape = (Shape){1, {most_values(sheet, width)}};
+    if (!array_allocate(array, error) || (layout->first.line && !fill(&filler, TYPE_I64, error)) ||
+        !sheet_check_mark(sheet, error) || (sheet_was_misread(sheet) && !fill(&filler, TYPE_I64, error)))
         return false;
-    if (survey.total.line)
-        return error_set(error, ERROR_USAGE,
-                         "%s, line %" PRIu64
-                         ": the last row, '%s', looks like a total; remove it, or rename it",
-                         name, survey.total.line, survey.total.cell.text);
-    uint64_t width = layout->end - layout->begin;
-    *array = (Array){.type = choose_type(filler.mark == '.' ? &survey.point : &survey.comma),
-                     .shape = width > 1 ? (Shape){2, {survey.rows, width}} : (Shape){1, {survey.rows}}};
-    return array_allocate(array, error) &&
-           sheet_parse(name, text, layout->delimiter, fill_row, &filler, error);
+    if (filler.needs_unsigned)
+        array->type = TYPE_U64;
+    array->shape = width > 1 ? (Shape){2, {filler.count / width, width}} : (Shape){1, {filler.count}};
+    return !filler.total.line ||
+           sheet_fail(sheet, filler.total.line, error,
+                      "the row that starts '%s' looks like a total or an average; remove it, or rename it",
+                      filler.total.cell.text);
+}
+
+bool columns_read(const char *name, Bytes text, const char *column, Array *array, Error *error) {
+    Sheet sheet;
+    Layout layout = {0};
+    bool ok = sheet_open(name, text, &sheet, error) && layout_find(&sheet, column, &layout, error) &&
+              read_values(&sheet, &layout, column != NULL, array, error);
+    array->headings = layout.headings;
+    sheet_close(&sheet);
+    return ok;
 }

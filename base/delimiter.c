@@ -82,14 +82,23 @@ static size_t score(const Line *lines, size_t count, size_t body, int candidate)
     return 2 * present >= count - body ? best : 0;
 }
 
+/* Lines such as #1001,10 are sampled only if no others have a digit: else they may be comments. */
+static size_t sample_lines(const char *start, const char *end, bool takes_hashes, Line *lines) {
+    size_t count = 0;
+    bool has_digit = false;
+    for (const char *cursor = start; count < SAMPLE_LINES && (cursor = skip(cursor, end, " \r\n")) < end;) {
+        const char *stop = measure_line(cursor, end, &lines[count]);
+        bool is_comment = *cursor == '#' && (!takes_hashes || skip(cursor + 1, stop, "# ") > cursor + 1);
+        count += !is_comment && skip(cursor, stop, "\t;, ") < stop;
+        for (; cursor < stop; cursor++)
+            has_digit |= !is_comment && isdigit((unsigned char)*cursor);
+    }
+    return has_digit || takes_hashes ? count : sample_lines(start, end, true, lines);
+}
+
 char delimiter_guess(const char *start, const char *end) {
     Line lines[SAMPLE_LINES];
-    size_t count = 0;
-    while (count < SAMPLE_LINES && (start = skip(start, end, " \r\n")) < end) {
-        const char *stop = measure_line(start, end, &lines[count]);
-        count += *start != '#' && skip(start, stop, "\t;, ") < stop;
-        start = stop;
-    }
+    size_t count = sample_lines(start, end, false, lines);
     /* Titles hold any punctuation, so the body starts at the first number, if there is one. */
     size_t body = 0;
     while (body < count && !lines[body].starts_with_number)

@@ -1,31 +1,16 @@
-/* Finds the numbers in a text file, among its titles, header and comments. */
+/* Finds the numbers in a text file, among its titles, header, index and comments. */
 #pragma once
 
-#include "base/sheet.h"
-#include "base/size.h"
-
-/* How wide a row is. Programs disagree on whether to write empty cells at the end, so both are kept. */
-typedef struct Width {
-    size_t cells;
-    size_t used; /* up to the last cell that is not empty; 0 for a comment */
-} Width;
+#include "base/outline.h"
+#include "base/text.h"
 
 typedef struct Layout {
-    char delimiter;
-    uint64_t first_line; /* of the numbers; 0 if the file has only blanks and comments */
-    Width width;         /* of that line */
+    uint64_t first_line; /* from here on, every row is data or a comment */
+    Outline first;       /* the first row that is plainly data; its line is 0 in a file without any */
     size_t begin, end;   /* the cells to read from each row */
+    Words headings;      /* of the cells to read, or none; the caller frees them, after a failure too */
 } Layout;
 
-/* `column` is as for array_read. Failure is ERROR_USAGE. */
-bool layout_find(const char *name, Bytes text, const char *column, Layout *layout, Error *error);
-
-/* Cuts a comment off the end of the row, and measures the rest. */
-Width layout_trim(const SheetRow *row);
-
-static inline bool layout_widths_agree(Width a, Width b) {
-    return a.cells == b.cells || a.used == b.used;
-}
-
-/* The start of a cell, fit for a message. */
-Label layout_label(const char *cell);
+/* `column` is as for array_read. Changes the sheet's delimiter if that turns out to be inside the numbers.
+ * Failure is ERROR_USAGE. */
+bool layout_find(Sheet *sheet, const char *column, Layout *layout, Error *error);

@@ -18,6 +18,7 @@ base_library = static_library(
   'lock.c',
   'memory.c',
   'npy.c',
+  'outline.c',
   'process.c',
   'random.c',
   'sheet.c',

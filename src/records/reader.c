@@ -12,43 +12,23 @@
 
 /* A line above the data is the header if it names this many columns; otherwise it is a title. */
 enum { HEADER_NAMES = 3 };
+/* The required columns but the time, which a skipped case lacks. */
+enum { RESULT_CELLS = 5 };
 #define ABSENT SIZE_MAX
 
-/* A cell such as 1.234 or 1,234, whose value waits for the rest of the file to show its decimal mark. */
-typedef struct Doubt {
-    size_t row;
-    const Column *column;
-    double with_point, with_comma;
-} Doubt;
-
 typedef struct Reader {
-    const char *name;
+    Sheet *sheet;
     Results *results;
     uint64_t line;
     size_t position[ROW_COLUMNS]; /* of each column among the cells, or ABSENT */
     size_t header_cells;          /* 0 until the header is found */
     size_t needed_cells;          /* up to the last known column */
-    char delimiter;
-    bool saw_text, saw_point, saw_comma;
-    Doubt *doubts;
-    size_t doubt_count;
-    Error first_doubt; /* what to report if the doubts cannot be settled */
-    bool doubts_have_comma;
+    uint64_t early_line;          /* a result above the header */
+    bool saw_text;
 } Reader;
 
-static bool PRINTF_LIKE(3) fail(const Reader *reader, Error *error, const char *format, ...) {
-    Error cause = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    error_set_list(&cause, ERROR_USAGE, format, arguments);
-    va_end(arguments);
-    text_make_printable(cause.text);
-    return error_set(error, ERROR_USAGE, "%s, line %" PRIu64 ": %s", reader->name, reader->line, cause.text);
-}
-
 static const Column *column_of_heading(const char *cell) {
-    /* Files joined end to end keep their byte order marks. */
-    Label name = label_printf("%s", cell + (strncmp(cell, "\xef\xbb\xbf", 3) == 0 ? 3 : 0));
+    Label name = label_printf("%s", cell);
     for (char *blank = name.text; (blank = strpbrk(blank, " -"));)
         *blank = '_';
     return column_find(name.text);
@@ -77,13 +57,16 @@ static bool read_header(Reader *reader, const SheetRow *line, Error *error) {
         if (!column)
             continue;
         if (reader->position[column - row_columns] != ABSENT)
-            return fail(reader, error, "two columns are named %s; remove or rename one", column->name);
+            return sheet_fail(reader->sheet, reader->line, error,
+                              "two columns are named %s; remove or rename one", column->name);
         reader->position[column - row_columns] = i;
         reader->needed_cells = i + 1;
     }
     reader->header_cells = line->count;
-    reader->delimiter = line->delimiter;
-    return true;
+    return !reader->early_line ||
+           sheet_fail(reader->sheet, reader->early_line, error,
+                      "a result stands above the header, as after sorting; move line %" PRIu64 " to the top",
+                      line->line);
 }
 
 static bool check_format(const Reader *reader, const SheetRow *line, Error *error) {
@@ -93,11 +76,13 @@ static bool check_format(const Reader *reader, const SheetRow *line, Error *erro
     const char *cell = cell_of(reader, line, column);
     double format;
     if (!sheet_number(cell, strchr(cell, ',') ? ',' : '.', &format) || !(format >= 1))
-        return fail(reader, error, "format is '%.40s', not %d; remove the line if it is no result", cell,
-                    RESULTS_FORMAT);
+        return sheet_fail(reader->sheet, reader->line, error,
+                          "format is '%.40s', not %d; remove the line if it is no result", cell,
+                          RESULTS_FORMAT);
     return format == RESULTS_FORMAT ||
-           fail(reader, error, "results format %.40s is newer than this program reads (%d); update gpubench",
-                cell, RESULTS_FORMAT);
+           sheet_fail(reader->sheet, reader->line, error,
+                      "results format %.40s is newer than this program reads (%d); update gpubench", cell,
+                      RESULTS_FORMAT);
 }
 
 static bool check_columns(const Reader *reader, Error *error) {
@@ -105,7 +90,7 @@ static bool check_columns(const Reader *reader, Error *error) {
     for (size_t i = 0; i < COUNT_OF(required); i++)
         if (reader->position[column_find(required[i]) - row_columns] == ABSENT)
             return error_set(error, ERROR_USAGE, "%s has no %s column; give a file from 'gpubench run --csv'",
-                             reader->name, required[i]);
+                             reader->sheet->name, required[i]);
     return true;
 }
 
@@ -114,8 +99,9 @@ static bool check_length(const Reader *reader, const SheetRow *line, Error *erro
     while (count > reader->header_cells && !*line->cells[count - 1])
         count--;
     return (count >= reader->needed_cells && count <= reader->header_cells) ||
-           fail(reader, error, "%zu cells where the header has %zu; mend or remove the line", count,
-                reader->header_cells);
+           sheet_fail(reader->sheet, reader->line, error,
+                      "%zu cells where the header has %zu; mend or remove the line", count,
+                      reader->header_cells);
 }
 
 static const char *keep(Results *results, const char *text) {
@@ -131,13 +117,6 @@ static void set_text(Results *results, Row *row, const Column *column, const cha
 }
 
 /* `size` and `rounds_ns` are text, but a spreadsheet respells them when they hold one number. */
-static void set_number(Results *results, Row *row, const Column *column, double number) {
-    if (column->kind == COLUMN_TEXT)
-        row_set_text(row, column, keep(results, label_printf("%.15g", number).text));
-    else
-        row_set_number(row, column, number);
-}
-
 static bool is_respelled_number(const Column *column, const char *cell) {
     if (column->offset != offsetof(Row, size) && column->offset != offsetof(Row, rounds_ns))
         return false;
@@ -147,75 +126,43 @@ static bool is_respelled_number(const Column *column, const char *cell) {
            cell[strspn(cell, "0123456789")];
 }
 
-static bool means_unknown(const char *cell) {
-    static const char *const spellings[] = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"};
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (strcasecmp(cell, spellings[i]) == 0)
-            return true;
-    return false;
-}
-
-/* NAN if `cell`, read with this decimal mark, is no value for the column. */
-static double parse_number(const Column *column, const char *cell, char mark) {
+static bool read_number(Reader *reader, Row *row, const Column *column, const char *cell, Error *error) {
+    if (sheet_is_missing(cell))
+        return true;
     size_t length = strlen(cell);
-    bool percent = column->offset == offsetof(Row, of_peak) && cell[length - 1] == '%';
+    bool is_percent = column->offset == offsetof(Row, of_peak) && cell[length - 1] == '%';
     Label bare;
-    if (percent) {
+    if (is_percent) {
         while (--length && cell[length - 1] == ' ')
             continue;
         bare = label_printf("%.*s", (int)length, cell);
     }
-    double number;
-    if (!sheet_number(percent ? bare.text : cell, mark, &number) || !isfinite(number) || number < 0)
-        return NAN;
-    bool whole = column->kind == COLUMN_COUNT || column->offset == offsetof(Row, size);
-    return whole && number != floor(number) ? NAN : percent ? number / 100 : number;
-}
-
-static bool read_number(Reader *reader, Row *row, const Column *column, const char *cell, Error *error) {
-    if (means_unknown(cell))
-        return true;
-    double with_point = parse_number(column, cell, '.');
-    double with_comma = strpbrk(cell, ".,") ? parse_number(column, cell, ',') : with_point;
-    if (isnan(with_point) && isnan(with_comma))
-        return fail(reader, error, "%s is '%.40s', which is not a %snumber from 0 up", column->name, cell,
-                    column->kind == COLUMN_COUNT ? "whole " : "");
-    reader->saw_point |= isnan(with_comma);
-    reader->saw_comma |= isnan(with_point);
-    set_number(reader->results, row, column, isnan(with_point) ? with_comma : with_point);
-    if (with_point < with_comma || with_point > with_comma) {
-        if (!reader->doubt_count)
-            fail(reader, &reader->first_doubt,
-                 "%s '%.40s' could be %.15g or %.15g; save with one decimal mark and no thousands separators",
-                 column->name, cell, with_point, with_comma);
-        reader->doubts_have_comma |= strchr(cell, ',') != NULL;
-        *MEMORY_APPEND(reader->doubts, reader->doubt_count) =
-            (Doubt){(size_t)(row - reader->results->rows), column, with_point, with_comma};
-    }
+    bool is_whole = column->kind == COLUMN_COUNT || column->offset == offsetof(Row, size);
+    SheetNumber number;
+    if (!sheet_read_number(reader->sheet, reader->line, is_percent ? bare.text : cell, is_whole, &number) ||
+        !isfinite(number.value) || number.value < 0)
+        return sheet_fail(reader->sheet, reader->line, error,
+                          "%s is '%.40s', which is not a %snumber from 0 up", column->name, cell,
+                          is_whole ? "whole " : "");
+    if (column->kind == COLUMN_TEXT)
+        row_set_text(row, column, keep(reader->results, label_printf("%.15g", number.value).text));
+    else
+        row_set_number(row, column, is_percent ? number.value / 100 : number.value);
     return true;
 }
 
-static bool settle_doubts(Reader *reader, Error *error) {
-    bool as_written = reader->delimiter == ',' && !reader->saw_comma && !reader->doubts_have_comma;
-    if (!reader->doubt_count || as_written || (reader->saw_point && !reader->saw_comma))
-        return true;
-    if (reader->saw_point == reader->saw_comma)
-        return error_set(error, ERROR_USAGE, "%s", reader->first_doubt.text);
-    for (const Doubt *doubt = reader->doubts; doubt < reader->doubts + reader->doubt_count; doubt++)
-        set_number(reader->results, &reader->results->rows[doubt->row], doubt->column, doubt->with_comma);
-    return true;
-}
-
-static bool read_status(const Reader *reader, Row *row, const char *cell, Error *error) {
-    for (row->status = STATUS_OK; row->status <= STATUS_ERROR; row->status++)
-        if (strcasecmp(cell, status_name(row->status)) == 0)
+static bool find_status(const char *cell, Status *status) {
+    for (*status = STATUS_OK; *status <= STATUS_ERROR; ++*status)
+        if (strcasecmp(cell, status_name(*status)) == 0)
             return true;
-    return fail(reader, error, "status is '%.40s'; it must be ok, skipped, wrong or error", cell);
+    return false;
 }
 
 static bool read_cell(Reader *reader, Row *row, const Column *column, const char *cell, Error *error) {
     if (column->kind == COLUMN_STATUS)
-        return read_status(reader, row, cell, error);
+        return find_status(cell, &row->status) ||
+               sheet_fail(reader->sheet, reader->line, error,
+                          "status is '%.40s'; it must be ok, skipped, wrong or error", cell);
     if (column_is_numeric(column) || is_respelled_number(column, cell))
         return read_number(reader, row, column, cell, error);
     if (column->kind == COLUMN_TEXT)
@@ -226,14 +173,27 @@ static bool read_cell(Reader *reader, Row *row, const Column *column, const char
 static bool read_row(Reader *reader, const SheetRow *line, Error *error) {
     Results *results = reader->results;
     if (results->count == READER_ROW_LIMIT)
-        return fail(reader, error, "more than the limit of %d rows; split the file", READER_ROW_LIMIT);
+        return sheet_fail(reader->sheet, reader->line, error,
+                          "more than the limit of %d rows; split the file", READER_ROW_LIMIT);
     Row *row = MEMORY_APPEND(results->rows, results->count);
     *row = row_empty();
     for (const Column *column = row_columns; column < row_columns + ROW_COLUMNS; column++)
         if (!read_cell(reader, row, column, cell_of(reader, line, column), error))
             return false;
     return (*row->workload && *row->variant && *row->backend) ||
-           fail(reader, error, "workload, variant or backend is empty; fill it in or remove the line");
+           sheet_fail(reader->sheet, reader->line, error,
+                      "workload, variant or backend is empty; fill it in or remove the line");
+}
+
+/* Unlike a title, it has a status and enough other cells. */
+static bool is_result(const SheetRow *line) {
+    size_t filled = 0;
+    bool has_status = false;
+    for (size_t i = 0; i < line->count; i++) {
+        filled += *line->cells[i] != '\0';
+        has_status |= find_status(line->cells[i], &(Status){0});
+    }
+    return has_status && filled >= RESULT_CELLS;
 }
 
 static bool visit_line(const SheetRow *line, void *context, Error *error) {
@@ -242,8 +202,11 @@ static bool visit_line(const SheetRow *line, void *context, Error *error) {
     reader->saw_text = true;
     if (is_header(reader, line))
         return read_header(reader, line, error);
-    if (!reader->header_cells)
+    if (!reader->header_cells) {
+        if (!reader->early_line && is_result(line))
+            reader->early_line = line->line;
         return true;
+    }
     if (!line->terminated && line->count < reader->needed_cells) {
         reader->results->cut_line = line->line;
         return true;
@@ -260,38 +223,27 @@ static bool check_not_empty(const Reader *reader, Error *error) {
                                                       : "has a header but no rows";
     return reader->results->count ||
            error_set(error, ERROR_USAGE, "%s %s; write results with 'gpubench run WORKLOAD --csv=FILE'",
-                     reader->name, problem);
+                     reader->sheet->name, problem);
 }
 
-/* A file that stops inside quotes or inside a character is not valid text, so such a last line goes before
- * parsing. Returns its number, or 0. */
-static uint64_t drop_broken_last_line(Bytes *text) {
-    const unsigned char *end = text->data + text->size, *line_end = memrchr(text->data, '\n', text->size);
-    if (!line_end || line_end + 1 == end || memchr(line_end, '\0', (size_t)(end - line_end)))
-        return 0;
-    uint64_t line = 1, quotes = 0, last_quotes = 0;
-    for (const unsigned char *at = text->data; at < end; at++) {
-        line += *at == '\n';
-        quotes += *at == '"';
-        last_quotes += *at == '"' && at > line_end;
-    }
-    const unsigned char *lead = end - 1;
-    while ((*lead & 0xc0) == 0x80)
-        lead--;
-    bool in_character = *lead >= 0xc2 && end - lead < (*lead < 0xe0 ? 2 : *lead < 0xf0 ? 3 : 4);
-    if (!in_character && !(quotes % 2 && last_quotes % 2))
-        return 0;
-    text->size = (uint64_t)(line_end + 1 - text->data);
-    text->data[text->size] = '\0';
-    return line;
+static bool read_rows(Sheet *sheet, Results *results, Error *error) {
+    results_free(results);
+    Reader reader = {.sheet = sheet, .results = results};
+    Error cause = {0};
+    if (!sheet_visit(sheet, visit_line, &reader, &cause) && !sheet->cut_line)
+        return error_set(error, ERROR_USAGE, "%s", cause.text);
+    if (sheet->cut_line)
+        results->cut_line = sheet->cut_line;
+    return check_not_empty(&reader, error);
 }
 
 bool reader_parse(const char *name, Bytes text, Results *results, Error *error) {
-    *results = (Results){.cut_line = drop_broken_last_line(&text)};
-    Reader reader = {.name = name, .results = results};
-    bool read = sheet_parse(reader.name, text, 0, visit_line, &reader, error) &&
-                check_not_empty(&reader, error) && settle_doubts(&reader, error);
-    free(reader.doubts);
+    *results = (Results){0};
+    Sheet sheet;
+    bool read = sheet_open(name, text, &sheet, error) && read_rows(&sheet, results, error) &&
+                sheet_check_mark(&sheet, error) &&
+                (!sheet_was_misread(&sheet) || read_rows(&sheet, results, error));
+    sheet_close(&sheet);
     if (!read)
         results_free(results);
     return read;

@@ -19,7 +19,7 @@ typedef struct Results {
 /* Reads `path` ("-" is stdin) in time and memory linear in its size. Success means at least one row.
  * Failure is ERROR_USAGE, names the file and the line, and leaves nothing to free. */
 bool reader_read(const char *path, Results *results, Error *error);
-/* The same for text in memory, which it may change. */
+/* The same for text in memory. */
 bool reader_parse(const char *name, Bytes text, Results *results, Error *error);
 /* reader_read, with a warning on stderr for a line that was cut off. */
 bool reader_load(const char *path, Results *results, Error *error);

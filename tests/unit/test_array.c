@@ -26,17 +26,26 @@ static void assert_reads(const char *column, const char *expected) {
     array_free(&array);
 }
 
+typedef struct TextSample {
+    const char *text, *column, *expected;
+} TextSample;
+
+static void assert_all_read(const TextSample *samples, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        scratch_write("in", samples[i].text, strlen(samples[i].text));
+        assert_reads(samples[i].column, samples[i].expected);
+    }
+}
+
 static void reads_text(void **state) {
     (void)state;
-    static const struct {
-        const char *text, *column, *expected;
-    } samples[] = {
+    static const TextSample samples[] = {
         {"", NULL, "i64 0:"},
         {"# nothing\n\n", NULL, "i64 0:"},
         {"1\n\n-2 # low\n3", NULL, "i64 3: 1 -2 3"},
         {"12,\n13,\n", NULL, "i64 2: 12 13"},
         {"18446744073709551615\n", NULL, "u64 1: 1.84467e+19"},
-        {"-9223372036854775809\n", NULL, "f64 1: -9.22337e+18"},
+        {"-9223372036854775808\n", NULL, "i64 1: -9.22337e+18"},
         {"Run 3\nMass in kg\n1.234\nnan\n", "mass in kg", "f64 2: 1.234 nan"},
         {"Run 3 of May\n1 2\n3 4 # last\n", NULL, "i64 2x2: 1 2 3 4"},
         {"# x y\n1 2\n3 4\n", "y", "i64 2: 2 4"},
@@ -71,9 +80,131 @@ static void reads_text(void **state) {
         {"a,a\n1,2\n", "a", "!2 columns are named 'a'"},
         {"PK\3\4 arr_0.npy", NULL, "!.npz"},
     };
+    assert_all_read(samples, COUNT_OF(samples));
+}
+
+static void drops_no_row(void **state) {
+    (void)state;
+    static const TextSample samples[] = {
+        {"order,kg\n#71,8\n#72,1\nB9,2\n", "kg", "i64 3: 8 1 2"},
+        {"order,kg\n#71,8\n#72,1\n", "2", "i64 2: 8 1"},
+        {"#71,8\n#72,1\nB9,2\n", "2", "i64 3: 8 1 2"},
+        {"#71,8\n#72,1\n", "2", "i64 2: 8 1"},
+        {"colour,kg\n#ff0000,8\n#00ff00,1\n", "kg", "i64 2: 8 1"},
+        {"order,kg\n#71,\"1,234.5\"\n\"#x\",1\nB9,2\n", "kg", "f64 3: 1234.5 1 2"},
+        {",kg\n#71,8\nB9,2\n", NULL, "i64 2: 8 2"},
+        {"order,kg\n# checked, twice\n# Oslo,3\n##71,8\nB9,2\n", "kg", "i64 1: 2"},
+        {"x,y\n1,2\n#3,4\n# 5,6\n", NULL, "i64 1x2: 1 2"},
+        {"#1:x 2:y\n1 2\n# 3 4\n", "2", "i64 1: 2"},
+        {"order,kg\n#71,8\n#72,1\n", NULL, "!line 2, column 1: '#71' is not a number"},
+        {"order,kg\n#71,\nB9,2\n", "kg", "!line 2, column 2: the cell is empty"},
+        {"order,kg\n#71,8\n72,2\n", "kg", "!line 2: '#71' is ambiguous"},
+        {"city,kg\n#Oslo,8\nBern,2\n", "kg", "!line 2: '#Oslo' is ambiguous"},
+        {"1\n#WERT!\n", NULL, "!line 2, column 1: '#WERT!'"},
+        {"1\n#N/D\n", NULL, "!line 2, column 1: '#N/D'"},
+        {"kg\n1\n\"\"\n3\n", NULL, "!line 3, column 1: the cell is empty"},
+        {"kg\n\"\"\n3\n", NULL, "!line 2, column 1: the cell is empty"},
+        {"Title\n\"\"\nkg\n3\n", NULL, "i64 1: 3"},
+        {"kg\nmissing\n3\n", NULL, "!line 2, column 1: 'missing'"},
+        {"3 metres\n4\n5\n", NULL, "!line 1, column 1: '3 metres'"},
+        {"2024 sales\n4\n5\n", NULL, "i64 2: 4 5"},
+        {"t,10 mm depth\n1,2\n", NULL, "i64 1x2: 1 2"},
+        {"name,kg\nann,\nbob,\ncid,2\n", "2", "!line 2, column 2: the cell is empty"},
+        {"ann,\nbob,2\n", "2", "!line 1, column 2: the cell is empty"},
+        {"ann,1,\nbob,,\ncid,2,x\n", "2", "!line 2, column 2: the cell is empty"},
+        {"A17,5,\n18,6,x\n", "2", "i64 2: 5 6"},
+        {"name kg\nann wet\nbob 2\n", "2", "!line 2, column 2: 'wet'"},
+        {"name,kg\nann,7\nbob,2\n", "7", "!has no column '7'"},
+        {"name,kg,\nann,7,x\n", "2", "i64 1: 7"},
+        {"Run,3\nBy,ann\nname,x,y\nann,1,2\n", "3", "i64 1: 2"},
+        {"# 2 columns\n5 6\n", "2", "i64 1: 6"},
+    };
+    assert_all_read(samples, COUNT_OF(samples));
+}
+
+static void adds_no_index_or_total(void **state) {
+    (void)state;
+    static const TextSample samples[] = {
+        {",kg\n0,1.5\n1,2.5\n", NULL, "f64 2: 1.5 2.5"},
+        {",kg\n3,5\n8,6\n", NULL, "i64 2: 5 6"},
+        {"\ta\tb\nann\t1\t2\n", NULL, "i64 1x2: 1 2"},
+        {"Title\n;a;b\n0;1,5;2\n", NULL, "f64 1x2: 1.5 2"},
+        {",Unnamed: 0,kg\n0,0,7\n1,1,8\n", NULL, "i64 2: 7 8"},
+        {",0,1\n0,5,6\n1,7,8\n", NULL, "i64 2x2: 5 6 7 8"},
+        {",0,1\n0,5,6\n1,7,8\n", "1", "i64 2: 6 8"},
+        {",2023,2024\n0,5,6\n", "2023", "i64 1: 5"},
+        {"\"\",\"kg\"\n\"1\",7\n\"2\",8\n", NULL, "i64 2: 7 8"},
+        {"\"kg\"\n\"1\" 700\n\"2\" 800\n", NULL, "i64 2: 700 800"},
+        {"\"a\",\"b\"\n\"1\",5,6\n\"2\",7,8\n", "b", "i64 2: 6 8"},
+        {"\"Title\"\n\"5\",\"6\"\n\"7\",\"8\"\n", NULL, "i64 2x2: 5 6 7 8"},
+        {"#,kg\n1,7\n2,8\n", NULL, "i64 2: 7 8"},
+        {"#\tkg\n1\t7\n2\t8\n", NULL, "i64 2: 7 8"},
+        {"#\tnote\n5\t7\n2\t8\n", NULL, "i64 2x2: 5 7 2 8"},
+        {",0\n0,7\n1,8\n", NULL, "i64 2: 7 8"},
+        {"index,kg\n0,7\n1,8\n", NULL, "i64 2: 7 8"},
+        {"index,kg\n100,7\n103,8\n", NULL, "i64 2x2: 100 7 103 8"},
+        {"x,y\n0,7\n1,8\n", NULL, "i64 2x2: 0 7 1 8"},
+        {",y\n0.5,7\n1,8\n", NULL, "!line 2: the row that starts '0.5' is ambiguous"},
+        {",,y\n0,0,7\n0,1,8\n", NULL, "!may be an index or values"},
+        {"a b\n1 5 6\n2 7 8\n", NULL, "!a title or a header without the index"},
+        {"0,1,2\n0.5,1.5,2.5\n", NULL, "!line 1: the row that starts '0' is ambiguous"},
+        {",2023,2024\n0,5,6\n", "2", "!a header or values"},
+        {"0,1,2\n3,4,5\n", NULL, "i64 2x3: 0 1 2 3 4 5"},
+        {",kg\n0,1\n1,2\nTotaal,3\n", NULL, "!line 4: the row that starts 'Totaal' looks like a total"},
+        {"a,b\nann,1\nSubtotal,1\nbob,2\n", "b", "!line 3"},
+        {"a,b\nann,1\nbob,3\nMean:,2\n", "b", "!line 4"},
+        {"a,b\nann,1\nbob,3\n,4\n", "b", "!line 4"},
+        {"op,ns\nsum,1\nmin,2\nmax,3\n", "ns", "i64 3: 1 2 3"},
+    };
+    assert_all_read(samples, COUNT_OF(samples));
+}
+
+static void changes_no_value(void **state) {
+    (void)state;
+    static const TextSample samples[] = {
+        {"kg (net)\n4 321\n5 432\n", NULL, "!line 2: '4 321' is ambiguous"},
+        {"kg (net)\n4 321\n5 432\n", "kg (net)", "i64 2: 4321 5432"},
+        {"x y\n4 321\n5 432\n", "y", "i64 2: 321 432"},
+        {"4 321\n5 432\n", NULL, "!line 1: '4 321' is ambiguous"},
+        {"4,321,000\n5,432,000\n", NULL, "!line 1: '4,321,000' is ambiguous"},
+        {"mass, kg\n1,5\n2,5\n", NULL, "!line 2: '1,5' is ambiguous"},
+        {"x,\n1,5\n2,5\n", NULL, "!line 2: '1,5' is ambiguous"},
+        {"sep=;\n4 321\n", NULL, "i64 1: 4321"},
+        {"sep= \n4 321\n", NULL, "i64 1x2: 4 321"},
+        {"4 321\n5 43\n", NULL, "i64 2x2: 4 321 5 43"},
+        {"a;b\n1.234;5\n1.234.567;6\n", NULL, "i64 2x2: 1234 5 1.23457e+06 6"},
+        {"a;b\n1.500e-3;2,5\n1,250;1.000\n", NULL, "f64 2x2: 0.0015 2.5 1.25 1000"},
+        {"a;b\n1.5e-3;1.250\n", NULL, "f64 1x2: 0.0015 1.25"},
+        {"9007199254740993\n0.5\n", NULL, "!line 1, column 1: '9007199254740993' has more digits"},
+        {"9007199254740993.0\n", NULL, "!has more digits"},
+        {"18446744073709551617\n", NULL, "!has more digits"},
+        {"18446744073709551615\n-1\n", NULL, "!has more digits"},
+        {"-9223372036854775809\n", NULL, "!has more digits"},
+        {"9007199254740993e0\n18446744073709551616\n602200000000000000000000\n", NULL,
+         "f64 3: 9.0072e+15 1.84467e+19 6.022e+23"},
+        {"1\n1e-400\n", NULL, "!line 2, column 1: '1e-400'"},
+        {"0e-400\n5e-324\n", NULL, "f64 2: 0 4.94066e-324"},
+        {"2\n1.#INF\n", NULL, "!line 2, column 1: '1.#INF'"},
+    };
+    assert_all_read(samples, COUNT_OF(samples));
+}
+
+static void keeps_the_headings(void **state) {
+    (void)state;
+    static const TextSample samples[] = {
+        {"1,2,3\n", NULL, ""},      {"Title\nt,r0\n1,2\n", NULL, "t|r0"}, {"# t r0\n1 2\n", NULL, "t|r0"},
+        {"# 5 6\n1 2\n", NULL, ""}, {",t,r0\n0,1,2\n", NULL, "t|r0"},     {"t,r0\n1,2\n", "2", "r0"},
+    };
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         scratch_write("in", samples[i].text, strlen(samples[i].text));
-        assert_reads(samples[i].column, samples[i].expected);
+        Array array;
+        assert_true(array_read("in", samples[i].column, &array, &(Error){0}));
+        Text headings = {0};
+        for (size_t j = 0; j < array.headings.count; j++)
+            text_append_item(&headings, "|", array.headings.items[j]);
+        assert_string_equal(text_string(&headings), samples[i].expected);
+        text_free(&headings);
+        array_free(&array);
     }
 }
 
@@ -225,6 +356,10 @@ static void converts_only_what_fits(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_text),
+        cmocka_unit_test(drops_no_row),
+        cmocka_unit_test(adds_no_index_or_total),
+        cmocka_unit_test(changes_no_value),
+        cmocka_unit_test(keeps_the_headings),
         cmocka_unit_test(reads_npy),
         cmocka_unit_test(survives_damage),
         cmocka_unit_test(reads_back_what_it_writes),

@@ -205,7 +205,9 @@ static void refusals_name_the_cause(void **state) {
         {HEADER LINE "1,sum,k0,cpu,8,ok,fast,1\n", "line 3: median_ns is 'fast'"},
         {HEADER "1,sum,k0,cpu,8,ok,-5,1\n", "median_ns is '-5'"},
         {HEADER "1,sum,k0,cpu,8,fine,5,1\n", "status is 'fine'"},
-        {SEMICOLON_HEADER "1;sum;k0;cpu;8;ok;1.234;1\n", "line 2: median_ns '1.234' could be 1.234 or 1234"},
+        {SEMICOLON_HEADER "1;sum;k0;cpu;8;ok;1.234;1\n", "line 2: '1.234' is ambiguous"},
+        {SEMICOLON_HEADER "1;sum;k0;cpu;8;ok;1.234.567;0.5\n", "'1.234.567' needs a decimal comma"},
+        {LINE HEADER LINE, "line 1: a result stands above the header"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         store(cases[i][0]);

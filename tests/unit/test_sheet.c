@@ -26,7 +26,10 @@ static bool describe_row(const SheetRow *row, void *description, Error *error) {
 
 static Text describe(const void *text, size_t size, Error *error) {
     Text description = {0};
-    bool ok = sheet_parse("f", (Bytes){(unsigned char *)text, size}, 0, describe_row, &description, error);
+    Sheet sheet;
+    bool ok = sheet_open("f", (Bytes){(unsigned char *)text, size}, &sheet, error) &&
+              sheet_visit(&sheet, describe_row, &description, error);
+    sheet_close(&sheet);
     assert_int_equal(ok, error_ok(error));
     return description;
 }
@@ -48,6 +51,13 @@ static void splits_rows_as_they_were_saved(void **state) {
         SAMPLE("\xff\xfe\xb5\0,\0y\0\n\0", "1:\u00b5|y/"),
         SAMPLE("\0x\0,\0y\0\n", "1:x|y/"),
         SAMPLE("\x80,y\n", "1:\u20ac|y/"),
+        SAMPLE("t (\u00b5s)\t1\n", "1:t (\u00b5s)|1/"),
+        SAMPLE("T (\260C)\t1\n", "1:T (\u00b0C)|1/"),
+        SAMPLE("The heat of the oven in the test (\u00b0C),x\n",
+               "1:The heat of the oven in the test (\u00b0C)|x/"),
+        SAMPLE("7\0.\0005\0\n\0", "1:7.5/"),
+        SAMPLE("\xff\xfe\0\0y\0\0\0", "1:y"),
+        SAMPLE("#1,\"2,5\"\n", "1:#1|2,5/"),
     };
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         Error error = {0};
@@ -55,6 +65,21 @@ static void splits_rows_as_they_were_saved(void **state) {
         assert_string_equal(error.text, "");
         assert_string_equal(text_string(&description), samples[i].expected);
         text_free(&description);
+    }
+}
+
+static void finds_the_encoding_far_into_a_file(void **state) {
+    (void)state;
+    static const char *const last_lines[] = {"\u00b5s\n", "\265s\n"};
+    for (size_t i = 0; i < COUNT_OF(last_lines); i++) {
+        Text text = {0};
+        while (text.length < 200000)
+            text_append(&text, "the\n");
+        text_append(&text, "%s", last_lines[i]);
+        Text description = describe(text.data, text.length, &(Error){0});
+        assert_contains(text_string(&description), "/50001:\u00b5s/");
+        text_free(&description);
+        text_free(&text);
     }
 }
 
@@ -66,6 +91,7 @@ static void names_what_it_refuses(void **state) {
         SAMPLE("a,b\n1,\"2\n3,4\n", "line 2: a quote is never closed"),
         SAMPLE("\"a\" b,1\n\"c\",2\n", "line 1: the quotes do not pair up"),
         SAMPLE("1,2\n\0\0\0", "binary"),
+        SAMPLE("\0\0\0\0\0\0\0\0", "binary"),
         SAMPLE("PK\3\4", "save the sheet as CSV"),
         {long_cell, sizeof long_cell, "longer than 64 KiB"},
     };
@@ -88,9 +114,9 @@ static void reads_numbers(void **state) {
         {"1.234,5", ',', 1234.5}, {"1\u202f234", '.', 1234}, {"12,34,567", '.', 1234567},
         {"\u22122", '.', -2},     {"1.0D2", '.', 100},       {"-Inf", '.', -INFINITY},
     };
-    static const char *const bad[] = {"",      ".",      "-",        "1e",     "1,5",
-                                      "0,123", "1,2345", "1234,567", "1.2.3",  "0x10",
-                                      "1e999", "5%",     "1 2",      "1,234,", "1,234,56,789"};
+    static const char *const bad[] = {"",       ".",        "-",      "1e",          "1,5",   "0,123",
+                                      "1,2345", "1234,567", "1.2.3",  "0x10",        "1e999", "1e-999",
+                                      "5%",     "1 2",      "1,234,", "1,234,56,789"};
     double value;
     for (size_t i = 0; i < COUNT_OF(good); i++)
         if (!sheet_number(good[i].cell, good[i].mark, &value) || value != good[i].value)
@@ -114,6 +140,7 @@ static void rounds_as_strtod_does(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(splits_rows_as_they_were_saved),
+        cmocka_unit_test(finds_the_encoding_far_into_a_file),
         cmocka_unit_test(names_what_it_refuses),
         cmocka_unit_test(reads_numbers),
         cmocka_unit_test(rounds_as_strtod_does),
