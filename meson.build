@@ -19,6 +19,7 @@ base_dependencies = [
   # Clang's OpenMP calls it for a reduction over long double.
   cc.find_library('atomic', required: false),
   cc.find_library('csv', has_headers: 'csv.h'),
+  dependency('icu-i18n'),
 ]
 
 # Meson's own CUDA dependency links the shared runtime or misses a stock install, depending on the version,

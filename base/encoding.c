@@ -1,3 +1,4 @@
+/* ICU names the encoding, and iconv converts from it. */
 #include "base/encoding.h"
 
 #include "base/memory.h"
@@ -8,127 +9,108 @@
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/ucsdet.h>
 
 enum { DOS_END_OF_FILE = 0x1a };
+/* ICU reads about 50 MB/s, so it gets this much on each side of the first byte that is not ASCII. */
+enum { SAMPLE_REACH = 1 << 15 };
+/* ICU's confidence in an encoding that merely cannot be ruled out. */
+enum { NO_EVIDENCE = 10 };
 
-typedef struct Signature {
-    const char *bytes;
-    size_t length;
-    const char *meaning;
-} Signature;
-
-static const Signature wide_marks[] = {
-    {"\xff\xfe\0\0", 4, "UTF-32LE"},
-    {"\0\0\xfe\xff", 4, "UTF-32BE"},
-    {"\xff\xfe", 2, "UTF-16LE"},
-    {"\xfe\xff", 2, "UTF-16BE"},
+static const struct {
+    const char *signature, *meaning;
+} other_formats[] = {
+    {"PK\3\4", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
+    {"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
+    {"\x1f\x8b", "compressed with gzip; unpack it first"},
+    {"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"},
+    {"\3757zXZ", "compressed with xz; unpack it first"},
 };
 
-static const Signature other_formats[] = {
-    {"PK\3\4", 4, "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
-    {"\xd0\xcf\x11\xe0", 4, "an Excel workbook; save the sheet as CSV"},
-    {"\x1f\x8b", 2, "compressed with gzip; unpack it first"},
-    {"\x28\xb5\x2f\xfd", 4, "compressed with zstd; unpack it first"},
-    {"\3757zXZ", 5, "compressed with xz; unpack it first"},
-};
-
-static bool starts_with(Bytes text, const char *bytes, size_t length) {
-    return text.size >= length && memcmp(text.data, bytes, length) == 0;
+static bool starts_with(const void *text, uint64_t size, const char *prefix) {
+    return size >= strlen(prefix) && memcmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* NULL for text of single bytes. Without a BOM, UTF-16 shows by the zero halves of its ASCII characters. */
-static const char *wide_encoding(Bytes text) {
-    for (size_t i = 0; i < COUNT_OF(wide_marks); i++)
-        if (starts_with(text, wide_marks[i].bytes, wide_marks[i].length))
-            return wide_marks[i].meaning;
-    uint64_t pairs = size_min(text.size, FILE_HEAD) / 2, little = 0, big = 0;
-    for (const unsigned char *pair = text.data; pair < text.data + 2 * pairs; pair += 2) {
-        little += !pair[1] && (isprint(pair[0]) || isspace(pair[0]));
-        big += !pair[0] && (isprint(pair[1]) || isspace(pair[1]));
+/* Only ICU's Unicode matches count. It tells code pages apart by their words, which a table of numbers lacks:
+ * for a lone ° in Windows-1252, its best match is UTF-16. Returns NULL if memory ran out. */
+static const char *encoding_of(Bytes text) {
+    uint64_t ascii = 0;
+    while (ascii < text.size && text.data[ascii] < 0x80)
+        ascii++;
+    uint64_t start = (ascii - size_min(ascii, SAMPLE_REACH)) / 4 * 4;
+    UErrorCode status = U_ZERO_ERROR;
+    UCharsetDetector *detector = ucsdet_open(&status);
+    ucsdet_setText(detector, (const char *)text.data + start,
+                   (int32_t)size_min(text.size - start, 2 * SAMPLE_REACH), &status);
+    int32_t count = 0;
+    const UCharsetMatch **matches = ucsdet_detectAll(detector, &count, &status);
+    const char *encoding = "Windows-1252";
+    while (count--) {
+        const char *name = ucsdet_getName(matches[count], &status);
+        if (strncmp(name, "UTF-", 4) == 0 && ucsdet_getConfidence(matches[count], &status) > NO_EVIDENCE)
+            encoding = name;
     }
-    return 4 * little > 3 * pairs ? "UTF-16LE" : 4 * big > 3 * pairs ? "UTF-16BE" : NULL;
+    ucsdet_close(detector);
+    return status == U_MEMORY_ALLOCATION_ERROR ? NULL : encoding;
 }
 
-static bool refuse_binary(const char *name, Error *error) {
-    return error_set(error, ERROR_USAGE, "%s holds binary data, not text; check the name, or save it as CSV",
-                     name);
-}
-
-bool encoding_check(const char *name, Bytes text, Error *error) {
-    for (size_t i = 0; i < COUNT_OF(other_formats); i++)
-        if (starts_with(text, other_formats[i].bytes, other_formats[i].length))
-            return error_set(error, ERROR_USAGE, "%s is %s", name, other_formats[i].meaning);
-    if (wide_encoding(text))
-        return true;
-    uint64_t head = size_min(text.size, FILE_HEAD), controls = 0;
-    for (uint64_t i = 0; i < head; i++) {
-        if (!text.data[i])
-            return refuse_binary(name, error);
-        controls += text.data[i] < ' ' && !isspace(text.data[i]);
-    }
-    return controls <= 2 + head / 16 || refuse_binary(name, error);
-}
-
-/* A character cut off by the end is let through: the rest of such a file is still UTF-8. */
-static bool is_utf8(Bytes text) {
-    unsigned char bits = 0;
-    for (uint64_t i = 0; i < text.size; i++)
-        bits |= text.data[i];
-    if (bits < 0x80)
-        return true;
-    iconv_t converter = iconv_open("UTF-8", "UTF-8");
-    if (converter == (iconv_t)-1)
-        return true;
-    char *input = (char *)text.data, scratch[1 << 14];
-    size_t left = text.size;
-    int problem;
-    do {
-        char *output = scratch;
-        size_t room = sizeof scratch;
-        problem = iconv(converter, &input, &left, &output, &room) == (size_t)-1 ? errno : 0;
-    } while (problem == E2BIG);
-    iconv_close(converter);
-    return problem != EILSEQ;
-}
-
-static bool convert(const char *name, Bytes text, const char *encoding, Decoded *decoded, Error *error) {
+/* Returns 0 or an errno. The room is for the worst case; pages that stay untouched cost nothing. */
+static int convert(Bytes text, const char *encoding, Decoded *decoded) {
+    size_t left = text.size, room = 3 * text.size;
+    char *input = (char *)text.data, *output = decoded->storage = memory_bulk(room);
+    if (!output)
+        return ENOMEM;
     iconv_t converter = iconv_open("UTF-8", encoding);
     if (converter == (iconv_t)-1)
-        return error_set(error, ERROR_USAGE,
-                         "%s is in %s, which this system cannot convert; save it as UTF-8", name, encoding);
-    /* The worst case; pages that stay untouched cost nothing. */
-    size_t left = text.size, room = 3 * text.size;
-    char *input = (char *)text.data, *storage = memory_bulk(room), *output = storage;
-    bool ok = storage && iconv(converter, &input, &left, &output, &room) != (size_t)-1;
+        return ENOTSUP;
+    int problem = iconv(converter, &input, &left, &output, &room) == (size_t)-1 ? errno : 0;
     iconv_close(converter);
-    if (!storage)
-        return error_set(error, ERROR_USAGE, "%s is too large to convert from %s; save it as UTF-8", name,
-                         encoding);
-    if (!ok) {
-        free(storage);
-        return error_set(error, ERROR_USAGE, "%s is neither UTF-8 nor %s (see byte %zu); save it as UTF-8",
-                         name, encoding, (size_t)text.size - left);
-    }
-    *decoded = (Decoded){storage, output, storage};
-    return true;
+    decoded->start = decoded->storage;
+    decoded->end = output;
+    return problem;
 }
 
-bool encoding_decode(const char *name, Bytes text, Decoded *decoded, Error *error) {
+static bool is_binary(const char *text, uint64_t size) {
+    uint64_t head = size_min(size, FILE_HEAD), controls = 0;
+    for (uint64_t i = 0; i < head; i++)
+        controls += (unsigned char)text[i] < ' ' && !isspace(text[i]);
+    return controls > 2 + head / 16 || memchr(text, '\0', size);
+}
+
+/* The head of a file may end inside a character. */
+static bool decode(const char *name, Bytes text, bool is_head, Decoded *decoded, Error *error) {
     *decoded = (Decoded){(const char *)text.data, (const char *)text.data + text.size, NULL};
-    if (!encoding_check(name, text, error))
-        return false;
-    const char *encoding = wide_encoding(text);
-    if (!encoding && !starts_with(text, "\xef\xbb\xbf", 3) && !is_utf8(text))
-        encoding = "WINDOWS-1252";
-    if (encoding && !convert(name, text, encoding, decoded, error))
-        return false;
-    while (decoded->end - decoded->start >= 3 && memcmp(decoded->start, "\xef\xbb\xbf", 3) == 0)
+    if (!text.size)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(other_formats); i++)
+        if (starts_with(text.data, text.size, other_formats[i].signature))
+            return error_set(error, ERROR_USAGE, "%s is %s", name, other_formats[i].meaning);
+    const char *encoding = encoding_of(text);
+    if (!encoding)
+        return error_set(error, ERROR_USAGE, "there is not enough memory to read %s", name);
+    int problem = strcmp(encoding, "UTF-8") == 0 ? 0 : convert(text, encoding, decoded);
+    if (problem == EILSEQ || is_binary(decoded->start, (uint64_t)(decoded->end - decoded->start)))
+        return error_set(error, ERROR_USAGE,
+                         "%s holds binary data, not text in Unicode or Windows-1252; check the name, or save "
+                         "it as CSV in UTF-8",
+                         name);
+    if (problem && !(is_head && problem == EINVAL))
+        return error_set(error, ERROR_USAGE, "%s cannot be read as %s (%s); save it as UTF-8", name, encoding,
+                         problem == EINVAL ? "it ends inside a character" : strerror(problem));
+    while (starts_with(decoded->start, (uint64_t)(decoded->end - decoded->start), "\xef\xbb\xbf"))
         decoded->start += 3;
     if (decoded->end > decoded->start && decoded->end[-1] == DOS_END_OF_FILE)
         decoded->end--;
-    if (!memchr(decoded->start, '\0', (size_t)(decoded->end - decoded->start)))
-        return true;
-    free(decoded->storage);
-    *decoded = (Decoded){0};
-    return refuse_binary(name, error);
+    return true;
+}
+
+bool encoding_check(const char *name, Bytes head, Error *error) {
+    Decoded decoded;
+    bool is_text = decode(name, head, true, &decoded, error);
+    free(decoded.storage);
+    return is_text;
+}
+
+bool encoding_decode(const char *name, Bytes text, Decoded *decoded, Error *error) {
+    return decode(name, text, false, decoded, error);
 }

@@ -19,7 +19,7 @@ jobs:
       - name: Build both
         run: |
           sudo apt-get update
-          sudo apt-get install -y meson pkg-config libcsv-dev libjansson-dev
+          sudo apt-get install -y meson pkg-config libcsv-dev libjansson-dev libicu-dev
           for side in old new; do
             meson setup "$side/build" "$side" -Dtests=disabled
             ninja -C "$side/build"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What scripts/quickstart, scripts/test and scripts/lint share: installing packages, and building.
 
-build_packages=(build-essential meson ninja-build pkg-config python3 libcsv-dev libjansson-dev
+build_packages=(build-essential meson ninja-build pkg-config python3 libcsv-dev libjansson-dev libicu-dev
     ocl-icd-opencl-dev pocl-opencl-icd patchelf libpng-dev libjpeg-dev libhwy-dev
     libfftw3-single3 libfftw3-double3 libopenblas0-pthread libclblast1)
 # shellcheck disable=SC2034 # for the scripts that source this

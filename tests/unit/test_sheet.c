@@ -92,6 +92,7 @@ static void names_what_it_refuses(void **state) {
         SAMPLE("\"a\" b,1\n\"c\",2\n", "line 1: the quotes do not pair up"),
         SAMPLE("1,2\n\0\0\0", "binary"),
         SAMPLE("\0\0\0\0\0\0\0\0", "binary"),
+        SAMPLE("\xff\xfex\0y", "ends inside a character"),
         SAMPLE("PK\3\4", "save the sheet as CSV"),
         {long_cell, sizeof long_cell, "longer than 64 KiB"},
     };
