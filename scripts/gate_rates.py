@@ -4,11 +4,15 @@
     scripts/gate_rates.py slow /tmp/slow && meson setup /tmp/slow/build /tmp/slow && ninja -C /tmp/slow/build
     scripts/gate_rates.py cpu build/gpubench /tmp/slow/build/gpubench
 
-`slow` copies the source, and makes two kernels do part of their work twice: WordCount's plain loop a fifth of it,
+`slow` copies the source, and makes two kernels do work again: WordCount's plain loop `--extra` percent of it,
 and the GPU's vector kernels one block in `--one-in`. Their second launch adds a few percent of its own.
+
+For `compare`, each run is compared with the last unchanged run before it, and then again with the ceilings taken
+out of both files, as `--no-ceilings` would leave them.
 """
 
 import argparse
+import csv
 import os
 import shutil
 import statistics
@@ -16,7 +20,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,7 +30,10 @@ SLOWDOWNS = [
     ("bench/wordcount/cpu.c",
      "    count_all(job, wordcount_bytewise, job->threads);\n",
      "    RangeCounter *volatile again = wordcount_bytewise;\n"
-     "    again(span_native(job->inputs[0]), 0, job->problem->elements / 5);\n"),
+     "    char *getenv(const char *);\n"
+     "    int atoi(const char *), extra = getenv(\"SLOW_EXTRA\") ? atoi(getenv(\"SLOW_EXTRA\")) : 20;\n"
+     "    for (; extra > 0; extra -= 100)\n"
+     "        again(span_native(job->inputs[0]), 0, job->problem->elements * size_min(extra, 100) / 100);\n"),
     ("bench/vector/gpu.c",
      "    queue_launch(job->queue, launch->kernel, launch->grid, arguments, launch->argument_count);\n",
      "    char *getenv(const char *);\n"
@@ -63,40 +69,70 @@ def write_slow_copy(folder: Path) -> None:
         (folder / name).write_text(text.replace(line, line + addition), encoding="utf-8")
 
 
-def run(command: list[str]) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+def run(command: list[str], extra: int = 0) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, check=False,
+                          env={**os.environ, "SLOW_EXTRA": str(extra)})
     if done.returncode > 1:
         sys.exit(f"gate_rates: {' '.join(command)}: {done.stderr.strip()}")
     return done.stdout
 
 
-def slower_cases(gate: str, old: str, new: str, trial: Trial, options: list[str]) -> dict[str, float]:
-    """Those that the gate calls slower, each with its new time over its old."""
-    if gate == "ab":
-        table = run([old, "ab", old, new, *options, "--", *trial.arguments.split()])
-    else:
-        with tempfile.TemporaryDirectory() as folder:
-            files = [f"{folder}/old.csv", f"{folder}/new.csv"]
-            for program, file in zip((old, new), files):
-                run([program, "run", *trial.arguments.split(), "--no-ceilings", f"--csv={file}"])
-            table = run([old, "compare", *files, *(option for option in options if "threshold" in option)])
-    lines = [line.split() for line in table.splitlines() if line.startswith("slower ")]
-    return {words[1]: float(words[6]) for words in lines}
+def print_rates(title: str, trial: Trial, extras: list[int], tables: list[str]) -> None:
+    """`extras` has how much each comparison's new build was slowed, or 0."""
+    for extra in sorted(set(extras)):
+        found = [[line.split() for line in table.splitlines()] for own, table in zip(extras, tables) if own == extra]
+        if not extra:
+            alarms = sum(any(words[0] == "fail:" for words in lines) for lines in found)
+            print(f"{title}: {alarms} false alarms in {len(found)}", flush=True)
+            continue
+        slowed = [[words for words in lines if words[1].startswith(trial.slowed_case)] for lines in found]
+        caught = sum(any(words[0] == "slower" for words in lines) for lines in slowed)
+        ratio = statistics.median(float(words[6]) for lines in slowed for words in lines)
+        print(f"{title}: {caught} of {len(found)} slowdowns caught, of {ratio - 1:.1%}", flush=True)
+
+
+def without_ceilings(path: Path) -> Path:
+    with open(path, newline="", encoding="utf-8") as file:
+        rows = [row | {"ceiling": "", "of_peak": ""} for row in csv.DictReader(file)]
+    bare = path.with_suffix(".bare.csv")
+    with open(bare, "w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return bare
+
+
+def measure_compare(args: argparse.Namespace, extras: list[int], options: list[str], folder: Path) -> None:
+    trial, pairs, base = TRIALS[args.kind], [], None
+    for index, extra in enumerate([0, *extras]):
+        path = folder / f"{index:03}-{extra}.csv"
+        if not path.exists():
+            run([args.paths[bool(extra)], "run", *trial.arguments.split(), f"--csv={folder}/running.csv"], extra)
+            (folder / "running.csv").rename(path)
+        pairs += [(base, path)] if base else []
+        base = base if extra else path
+    rules = [option for option in options if "threshold" in option]
+    for title, prepare in ("compare", Path), ("compare, without ceilings", without_ceilings):
+        print_rates(title, trial, extras, [run([args.paths[0], "compare", *(str(prepare(path)) for path in pair),
+                                                *rules]) for pair in pairs])
 
 
 def measure(gate: str, args: argparse.Namespace, options: list[str]) -> None:
-    trial = TRIALS[args.kind]
-    start = time.monotonic()
-    programs = [args.paths[0]] * (args.same or trial.same) + [args.paths[1]] * (args.slowed or trial.slowed)
-    with ThreadPoolExecutor(args.jobs) as pool:
-        found = list(pool.map(lambda new: slower_cases(gate, args.paths[0], new, trial, options), programs))
-    same, slowed = found[:args.same or trial.same], found[args.same or trial.same:]
-    hits = [[ratio for case, ratio in cases.items() if case.startswith(trial.slowed_case)] for cases in slowed]
-    caught = sum(map(bool, hits))
-    ratios = [ratio for hit in hits for ratio in hit]
-    size = f", of {statistics.median(ratios) - 1:.1%}" if ratios else ""
-    print(f"{gate}: {sum(map(bool, same))} false alarms in {len(same)}; {caught} of {len(slowed)} slowdowns caught"
-          f"{size}; {(time.monotonic() - start) * args.jobs / len(programs):.1f} s each", flush=True)
+    trial, start = TRIALS[args.kind], time.monotonic()
+    same, slowed = args.same or trial.same, args.slowed or trial.slowed
+    # The slowed runs are spread among the others, so that both kinds meet the same machine.
+    extras = [extra for _, extra in sorted([(index / same, 0) for index in range(same)] + [
+        (index / slowed, extra) for index in range(slowed) for extra in args.extra or [20]])]
+    if gate == "ab":
+        old = args.paths[0]
+        print_rates(gate, trial, extras, [run([old, "ab", old, args.paths[bool(extra)], *options, "--",
+                                               *trial.arguments.split()], extra) for extra in extras])
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(args.keep or scratch)
+            folder.mkdir(exist_ok=True)
+            measure_compare(args, extras, options, folder)
+    print(f"{gate}: {(time.monotonic() - start) / len(extras):.1f} s each", flush=True)
 
 
 def main() -> None:
@@ -108,15 +144,17 @@ def main() -> None:
     parser.add_argument("--same", type=int, help="comparisons of the program with itself")
     parser.add_argument("--slowed", type=int, help="comparisons with the slowed build")
     parser.add_argument("--one-in", type=int, default=10, help="the GPU redoes one block in this many; by default 10")
-    parser.add_argument("--jobs", type=int, default=1, help="comparisons at once, which disturb each other")
+    parser.add_argument("--extra", type=int, action="append",
+                        help="the CPU redoes this percentage; by default 20. Repeat it for several")
+    parser.add_argument("--keep", metavar="FOLDER", help="keep compare's runs here, and reuse those that it has")
     args, options = parser.parse_known_args()
     if len(args.paths) != (1 if args.kind == "slow" else 2) or (args.kind == "slow" and Path(args.paths[0]).exists()):
         parser.error("give `slow` one new folder, and the others two programs")
     if args.kind == "slow":
         write_slow_copy(Path(args.paths[0]))
         return
-    if args.one_in < 1:
-        parser.error("--one-in must be at least 1")
+    if min([args.one_in, *(args.extra or [])]) < 1:
+        parser.error("--one-in and --extra must be at least 1")
     os.environ["SLOW_ONE_IN"] = str(args.one_in)
     for gate in [args.gate] if args.gate else ["ab", "compare"]:
         measure(gate, args, options)

@@ -71,6 +71,15 @@ static void refuse_run(const Side *side, bool is_new, ProcessResult *result, Err
               result->status, result->status ? "no full results" : "no results; it must be a gpubench", line);
 }
 
+/* A failing status needs a row that accounts for it. Otherwise the program died part of the way through. */
+static bool rows_explain(const Results *rows, int status) {
+    size_t counts[STATUS_ERROR + 1] = {0};
+    for (size_t i = 0; i < rows->count; i++)
+        counts[rows->rows[i].status]++;
+    return !rows->cut_line && (status == ERROR_NONE || (status == ERROR_WRONG && counts[STATUS_WRONG]) ||
+                               (status == ERROR_SYSTEM && (counts[STATUS_ERROR] || !counts[STATUS_OK])));
+}
+
 static void run_side(Duel *duel, Side *side, Error *error) {
     const char **words = memory_new(duel->options.count + 4, sizeof(const char *));
     size_t count = 0;
@@ -82,12 +91,12 @@ static void run_side(Duel *duel, Side *side, Error *error) {
     ProcessResult result;
     Results rows = {0};
     Error cause = {0};
-    /* A wrong or failed case has its row, and its status of 1 or 3. */
     if (!process_run(words, "", &result, &cause))
         error_set(error, ERROR_USAGE, "%s: %s", side->title, cause.text);
-    else if (result.status == ERROR_USAGE || result.status > ERROR_SYSTEM || !result.output.length ||
+    else if (!result.output.length ||
              !reader_parse("its output", (Bytes){(unsigned char *)result.output.data, result.output.length},
-                           &rows, &cause))
+                           &rows, &cause) ||
+             !rows_explain(&rows, result.status))
         refuse_run(side, side != duel->sides, &result, error);
     for (size_t i = 0; i < rows.count && error_ok(error); i++)
         results_add(&side->results, &rows.rows[i]);

@@ -77,6 +77,11 @@ static void add_rounds(Known *known, const Row *row, bool is_one_round) {
     }
     if (known->round_count == before && row->median_ns > 0)
         *MEMORY_APPEND(known->rounds, known->round_count) = row->median_ns;
+    if (known->round_count == before)
+        return;
+    double median = row->median_ns > 0 ? row->median_ns : known->rounds[before];
+    known->fastest_run = known->run_count++ ? fmin(known->fastest_run, median) : median;
+    known->slowest_run = fmax(known->slowest_run, median);
 }
 
 static int gravity(const Row *row) {
@@ -116,6 +121,7 @@ bool casebook_make(Casebook *book, const char *name, const Results *results, Ide
                 "%s has the same case on '%.80s' and on '%.80s'; keep each device's rows in its own file",
                 name, known->row->device, row->device);
         known->row = gravity(row) >= gravity(known->row) ? row : known->row;
+        known->skip = row->status == STATUS_SKIPPED ? row : known->skip;
         if (row->status == STATUS_OK)
             add_rounds(known, row, identity.is_one_round);
     }
@@ -178,4 +184,8 @@ double known_median(const Known *known) {
     double median = statistics_summarise(sorted, known->round_count).median;
     free(sorted);
     return median;
+}
+
+bool known_is_on_gpu(const Known *known) {
+    return strcmp(known->row->device_kind, "gpu") == 0;
 }

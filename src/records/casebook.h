@@ -7,6 +7,9 @@ typedef struct Known {
     const Row *row; /* the gravest of the case's rows; of `ok` ones, the last */
     double *rounds; /* of all its `ok` rows, in the file's order */
     size_t round_count;
+    size_t run_count;                /* those rows */
+    double fastest_run, slowest_run; /* of their medians */
+    const Row *skip;                 /* its last `skipped` row, or NULL */
     uint64_t hash;
 } Known;
 
@@ -41,3 +44,4 @@ Label case_id(const Row *row);
 /* Whether a shell pattern matches the whole name, or a run of its parts. */
 bool case_name_matches(const char *name, const char *pattern);
 double known_median(const Known *known);
+bool known_is_on_gpu(const Known *known);

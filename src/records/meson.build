@@ -8,6 +8,7 @@ records_library = static_library(
   'records',
   'casebook.c',
   'export.c',
+  'gate/drift.c',
   'gate/estimate.c',
   'gate/gate.c',
   'gate/print.c',

@@ -1,6 +1,7 @@
 """compare and ab: each verdict, with its exit code."""
 
 import random
+import statistics
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -11,6 +12,17 @@ from results import HOSTILE, row, unmeasured, write
 
 ROOT = Path(__file__).resolve().parents[2]
 STEADY = row("k0")
+REASONS = ["too slow: one run would take about 9 s; try --max-time=18", "needs 300 KiB of shared memory",
+           "library missing", ""]
+
+
+def rounds(*milliseconds, **cells):
+    return row(nanoseconds=statistics.median(milliseconds) * 1e6,
+               rounds_ns=" ".join(str(time * 1e6) for time in milliseconds), **cells)
+
+
+def on_cpu(variant="tuned", nanoseconds=1e6, **cells):
+    return row(variant, nanoseconds, **{"backend": "cpu", "device_kind": "cpu", "ceiling": 10, **cells})
 
 
 @pytest.fixture(name="compare")
@@ -33,17 +45,24 @@ def verdict_of(done, variant="tuned"):
     (row(), row(nanoseconds=1.08e6), "slower", 1, 1),
     (row(), row(nanoseconds=0.5e6), "faster", 0, 0),
     (row(spread=0.3), row(nanoseconds=1.2e6, spread=0.3), "inconclusive", 0, 1),
-    (row(rounds_ns="1000000"), row(nanoseconds=2e6, rounds_ns="2000000"), "inconclusive", 0, 1),
+    (rounds(1), rounds(1.5), "inconclusive", 0, 1),
+    (rounds(1), rounds(2), "slower", 1, 1),
+    (rounds(1, 1.1), rounds(40, 70), "slower", 1, 1),
+    (rounds(1, 1, 1.01), rounds(1.3, 1.31, 20), "slower", 1, 1),
+    (row(), rounds(1.2, 1.21, 50, 1.2, 1.19), "slower", 1, 1),
+    (rounds(1, 1.01, 900, 1, 0.99), row(nanoseconds=1.5e6), "slower", 1, 1),
+    (row(), rounds(0.5, 0.51, 0.5, 0.5, 0.49), "faster", 0, 0),
+    (row(), rounds(1, 1.01, 50, 1, 0.99), "inconclusive", 0, 1),
     (row(nanoseconds=1000), row(nanoseconds=1150), "same", 0, 0),
     (row(), None, "missing", 1, 1),
     (None, row(), "new", 0, 0),
     (row(), unmeasured("wrong", "the sum is 3"), "wrong", 1, 1),
     (None, unmeasured("error", "launch refused"), "error", 1, 1),
     (unmeasured("wrong", "the sum is 3"), row(), "new", 0, 0),
-    (row(), unmeasured("skipped", "too slow: one run would take about 9 s"), "inconclusive", 0, 1),
-    (row(), unmeasured("skipped", "needs at least 4 GiB of memory"), "inconclusive", 0, 1),
-    (row(), unmeasured("skipped", "library missing"), "missing", 1, 1),
-    (unmeasured("skipped", "library missing"), unmeasured("skipped", "library missing"), "same", 0, 0),
+    *((row(), unmeasured("skipped", reason), "missing", 1, 1) for reason in REASONS),
+    *((unmeasured("skipped", reason), unmeasured("skipped", reason), "same", 0, 0) for reason in REASONS),
+    (unmeasured("wrong", "the sum is 3"), unmeasured("skipped", "too slow"), "missing", 1, 1),
+    (row(), unmeasured("ok", ""), "missing", 1, 1),
 ])
 def test_verdicts_and_exit_codes(compare, base, new, verdict, status, strict_status):
     sides = [[STEADY] + ([case] if case else []) for case in (base, new)]
@@ -55,6 +74,68 @@ def test_the_interval_is_students(compare):
     # Logs 0, 0.1 and 0.2 apart have a standard error of 0.0816 on 4 degrees of freedom, where t is 2.776.
     done = compare([row(rounds_ns="1000000 1105171 1221403")], [row(rounds_ns="2000000 2210342 2442806")], status=1)
     assert "2.000  1.594 to 2.509" in done.stdout
+
+
+def test_an_outlier_does_not_set_the_ratio(compare):
+    assert " 4.000 " in compare([row()], [rounds(4, 4, 4, 4, 80)], status=1).stdout
+    compare([rounds(1)], [rounds(4)], "--threshold=400")
+
+
+def test_a_pass_needs_a_settled_case(compare):
+    noisy = [row(spread=0.3)], [row(nanoseconds=1.2e6, spread=0.3)]
+    skipped = unmeasured("skipped", "library missing", variant="cub")
+    for base, new in noisy, (noisy[0] + [skipped], noisy[1] + [skipped, STEADY]):
+        done = compare(base, new)
+        assert done.stdout.splitlines()[-1].startswith("no case was settled") and "--strict" in done.stderr
+        assert "pass" not in done.stdout + done.stderr + compare(base, new, "--format=markdown").stdout
+    assert compare(noisy[0] + [STEADY], noisy[1] + [STEADY]).stdout.splitlines()[-1].startswith("pass")
+
+
+def test_nothing_to_compare_is_exit_3(compare):
+    skipped, library = unmeasured("skipped", "too slow"), row("cub", library="CUB")
+    for base, new, *options in (([skipped], [skipped]), ([skipped], [row()]),
+                                ([row()], [skipped], "--allow-missing=*"), ([library], [library], "--relative")):
+        done = compare(base, new, *options, status=3)
+        assert "no times could be compared" in done.stderr and "pass" not in done.stdout
+
+
+@pytest.mark.parametrize("base, new, verdict", [
+    ([on_cpu()], [on_cpu(nanoseconds=1.2e6)], "slower"),
+    ([on_cpu()], [on_cpu(nanoseconds=1.2e6, ceiling=8.5)], "inconclusive"),
+    ([on_cpu()], [on_cpu(nanoseconds=2e6, ceiling=8.5)], "slower"),
+    ([on_cpu()], [on_cpu(nanoseconds=3e6, ceiling=3.3)], "slower"),
+    ([on_cpu(ceiling="")], [on_cpu(nanoseconds=1.2e6, ceiling="")], "inconclusive"),
+    ([on_cpu(ceiling="")], [on_cpu(nanoseconds=2e6, ceiling="")], "slower"),
+    ([on_cpu(ceiling=""), on_cpu("blas", ceiling="", library="BLAS")],
+     [on_cpu(nanoseconds=1.2e6, ceiling=""), on_cpu("blas", ceiling="", library="BLAS")], "slower"),
+    ([on_cpu(), on_cpu("blas", library="BLAS")],
+     [on_cpu(nanoseconds=1.2e6), on_cpu("blas", 1.2e6, library="BLAS")], "inconclusive"),
+    ([on_cpu(), on_cpu("blas", library="BLAS")],
+     [on_cpu(nanoseconds=2e6), on_cpu("blas", 2e6, library="BLAS")], "slower"),
+    ([on_cpu(library="BLAS"), on_cpu("plain")], [on_cpu(nanoseconds=1.2e6, library="BLAS"), on_cpu("plain")], "slower"),
+    ([on_cpu(), on_cpu("blas", library="BLAS 1")],
+     [on_cpu(nanoseconds=1.2e6), on_cpu("blas", 1.2e6, library="BLAS 2")], "slower"),
+    ([on_cpu(), on_cpu("blas", library="BLAS")],
+     [on_cpu(nanoseconds=1.5e6, ceiling=6), on_cpu("blas", library="BLAS", ceiling=6)], "slower"),
+    ([on_cpu(nanoseconds=time, ceiling="") for time in (1e6, 1.01e6, 0.99e6)],
+     [on_cpu(nanoseconds=1.2e6, ceiling="")], "slower"),
+    ([on_cpu(nanoseconds=time, ceiling="") for time in (1e6, 1.15e6, 0.9e6)],
+     [on_cpu(nanoseconds=1.25e6, ceiling="")], "inconclusive"),
+    ([on_cpu(), on_cpu("plain")], [on_cpu(nanoseconds=1.2e6), on_cpu("plain", spread=0.1)], "inconclusive"),
+    ([on_cpu()], [on_cpu(nanoseconds=1.3e6, rounds_ns="1300000 1301000 9000000 1299000 1302000")], "slower"),
+], ids=["steady ceiling", "fallen ceiling", "past the ceiling's fall", "past any drift", "no witness",
+        "large without a witness", "steady library", "slowed library", "all but the ceiling", "the library alone",
+        "another library", "slowed probes", "steady history", "unsteady history",
+        "another case swings", "its own outlier"])
+def test_a_change_on_a_cpu_is_held_against_witnesses_of_drift(compare, base, new, verdict):
+    assert verdict_of(compare(base, new, status=int(verdict == "slower"))) == verdict
+
+
+def test_a_case_that_doubles_alone_is_slower_on_a_busy_cpu(compare):
+    busy = [on_cpu("k0", size=size, rounds_ns="1000000 1001000 1900000 999000 1002000") for size in range(12)]
+    compare(busy + [on_cpu()], busy + [on_cpu(nanoseconds=2e6)], status=1)
+    compare(busy[:3] + [on_cpu()], busy[:3] + [on_cpu(nanoseconds=2e6)])
+    compare(busy + [on_cpu(), on_cpu("plain")], busy + [on_cpu(nanoseconds=2e6), on_cpu("plain", 1.8e6)])
 
 
 def test_many_noisy_cases_raise_no_alarm(compare):
@@ -166,6 +247,27 @@ def test_ab_catches_a_slowdown_and_passes_a_speed_up(gpubench, tmp_path):
     assert (tmp_path / "old.log").read_text().startswith("run reduction --size=1024 ")
 
 
+@pytest.mark.parametrize("case, verdict", [
+    *((f"[unmeasured('skipped', {reason!r})]", "missing") for reason in REASONS[:2]),
+    ("[unmeasured('skipped', 'too slow') if turn == 2 else row()]", "missing"),
+    ("[row()] * (turn != 2)", "missing"),
+    ("[row(nanoseconds=90e6 if turn == 2 else 1.4e6)]", "slower"),
+])
+def test_ab_fails_a_case_that_stops_running_or_is_always_slower(gpubench, tmp_path, case, verdict):
+    new = stand_in(tmp_path / "new", f"""turn = len(open(sys.argv[0] + '.log').readlines())
+write('/dev/stdout', [row('k0')] + {case})""")
+    assert verdict_of(gpubench("ab", timed(tmp_path / "old", "1e6"), new, "--budget=0", "--", "all",
+                               status=1)) == verdict
+
+
+def test_ab_fails_a_real_program_that_can_run_nothing(gpubench, build, tmp_path):
+    program = build / "gpubench"
+    new = stand_in(tmp_path / "new", f"import os; os.execv({str(program)!r}, [*sys.argv, '--max-memory=1K'])")
+    done = gpubench("ab", program, new, "--rounds=2", "--", "sort", "--backend=cpu", "--variant=tuned",
+                    "--size=100000", status=1)
+    assert verdict_of(done) == "missing"
+
+
 def test_ab_gives_further_rounds_to_inconclusive_cases(gpubench, tmp_path):
     old = timed(tmp_path / "old", "1e6")
     noisy = timed(tmp_path / "noisy", "1e6 * [0.8, 1.25][len(open(sys.argv[0] + '.log').readlines()) % 2]")
@@ -195,6 +297,8 @@ write("/dev/stdout", [dict(case, median_ns=time if case["size"] == "2000" else 1
     ("import os; os.abort()", 1, "NEW"),
     ("sys.exit(print('gpubench: cuda is missing', file=sys.stderr) or 3)", 3, "cuda is missing"),
     ("sys.exit(print('gpubench: unknown workload', file=sys.stderr) or 2)", 2, "unknown workload"),
+    ("write('/dev/stdout', [row('k0'), row()]); sys.exit(1)", 1, "no full results"),
+    ("write('/dev/stdout', [row('k0'), row()]); sys.exit(3)", 3, "no full results"),
     ("print('hello')", 2, "must be a gpubench"),
     ("write('/dev/stdout', [row('k0'), unmeasured('wrong', 'bad sum')]); sys.exit(1)", 1, "wrong"),
 ])
@@ -213,3 +317,13 @@ def test_ab_refuses_bad_usage(refused, build):
 def test_the_rate_script_can_still_slow_its_kernels(gpubench, tmp_path):
     gpubench("slow", tmp_path / "copy", program=ROOT / "scripts/gate_rates.py")
     assert "again" in (tmp_path / "copy/bench/wordcount/cpu.c").read_text()
+
+
+def test_the_rate_script_counts_alarms_and_catches(gpubench, build, tmp_path):
+    for name, time in [("000-0", 1e6), ("001-0", 1e6), ("002-20", 1.2e6), ("003-0", 1.1e6)]:
+        write(tmp_path / f"{name}.csv", [on_cpu("plain", time, workload="wordcount")])
+    lines = gpubench("cpu", build / "gpubench", "unused", "--gate=compare", "--same=2", "--slowed=1",
+                     f"--keep={tmp_path}", program=ROOT / "scripts/gate_rates.py").stdout.splitlines()
+    assert lines[:4] == ["compare: 1 false alarms in 2", "compare: 1 of 1 slowdowns caught, of 20.0%",
+                         "compare, without ceilings: 0 false alarms in 2",
+                         "compare, without ceilings: 0 of 1 slowdowns caught, of 20.0%"]

@@ -48,6 +48,14 @@ Estimate estimate_paired(const double base[], const double fresh[], size_t count
     return locate(logarithms(fresh, base, count), count, grain);
 }
 
+Extent estimate_extent(const double rounds[], size_t count) {
+    double *logs = logarithms(rounds, NULL, count), median = statistics_summarise(logs, count).median;
+    Extent extent = {logs[0], median, logs[count - 1], logs[count >= ENOUGH_TO_TRIM ? count / 5 : 0],
+                     logs[count - 1 - (count >= 3)]};
+    free(logs);
+    return extent;
+}
+
 /* The regularised incomplete beta function, by its continued fraction, which converges fast below the mean.
  */
 static double beta_below_mean(double x, double a, double b) {

@@ -1,6 +1,8 @@
 #include "src/records/gate/gate.h"
 
 #include "base/memory.h"
+#include "base/statistics.h"
+#include "src/records/gate/drift.h"
 #include "src/records/gate/estimate.h"
 
 #include <math.h>
@@ -12,10 +14,8 @@ static const double DEFAULT_PERCENT = 5, FALSE_ALARM_CHANCE = 0.01, INTERVAL_CHA
 static const double GPU_FLOOR_NS = 250, CPU_FLOOR_NS = 5;
 /* Rounds that agree to the last digit show the timer's grain, and no certainty. */
 static const double LEAST_SPREAD = 0.001;
-/* Rounds that differ by more than this share show a busy machine, in a file of enough cases. That excuses
- * no ratio past the second figure. */
-static const double WIDE_SWING = 0.15, NEVER_EXCUSED = 1.9;
-enum { FEWEST_WITNESSES = 12 };
+/* Two sides' rounds are clearly apart if the gap between them is this many times their own widths. */
+static const double CLEAR_WIDTHS = 3;
 
 const char *ruling_name(Ruling ruling) {
     static const char *const names[] = {"wrong",        "error", "slower", "missing",
@@ -75,32 +75,38 @@ static bool has_times(const Known *known) {
     return known && known->row->status == STATUS_OK && known->round_count;
 }
 
-static bool is_gpu(const Known *known) {
-    return strcmp(known->row->device_kind, "gpu") == 0;
+/* Why a case that ran in the baseline has no time, or only in some of its runs; NULL if it has. */
+static const char *why_missing(const Change *change, const Rules *rules) {
+    const Known *base = change->base, *fresh = change->fresh;
+    if (!fresh)
+        return "";
+    if (fresh->row->status == STATUS_SKIPPED || (fresh->skip && !base->skip))
+        return fresh->skip->reason;
+    if (!fresh->round_count)
+        return "the new row has no time";
+    return rules->is_paired && !base->skip && fresh->run_count < base->run_count ? "absent from some rounds"
+                                                                                 : NULL;
 }
 
 /* Returns false for a case that has times on both sides. */
-static bool rule_by_status(Change *change) {
+static bool rule_by_status(Change *change, const Rules *rules) {
     const Row *fresh = change->fresh ? change->fresh->row : NULL;
+    bool ran_before = change->base && change->base->row->status != STATUS_SKIPPED;
+    const char *absence = ran_before ? why_missing(change, rules) : NULL;
     change->note = fresh && fresh->status != STATUS_OK ? fresh->reason : "";
-    if (!fresh)
-        change->ruling = change->base->row->status == STATUS_SKIPPED ? RULING_SAME : RULING_MISSING;
-    else if (fresh->status >= STATUS_WRONG)
+    if (fresh && fresh->status >= STATUS_WRONG) {
         change->ruling = fresh->status == STATUS_WRONG ? RULING_WRONG : RULING_ERROR;
-    else if (!change->base || (fresh->status == STATUS_OK && change->base->row->status != STATUS_OK))
+    } else if (absence) {
+        change->ruling = RULING_MISSING;
+        change->note = absence;
+    } else if (!fresh || (change->base && fresh->status == STATUS_SKIPPED)) {
+        change->ruling = RULING_SAME;
+        change->note = fresh ? change->note : "skipped before, and absent now";
+    } else if (!has_times(change->base)) {
         change->ruling = RULING_NEW;
-    else if (fresh->status == STATUS_SKIPPED)
-        change->ruling = strstr(fresh->reason, "too slow") || strstr(fresh->reason, "memory") ||
-                                 strstr(fresh->reason, "max-time")
-                             ? RULING_INCONCLUSIVE
-                         : change->base->row->status == STATUS_OK ? RULING_MISSING
-                                                                  : RULING_SAME;
-    else if (has_times(change->base) && has_times(change->fresh))
+    } else {
         return false;
-    else
-        change->note = "a row has no time";
-    if (!fresh && change->ruling == RULING_SAME)
-        change->note = "skipped before, and absent now";
+    }
     return true;
 }
 
@@ -136,51 +142,69 @@ static bool find_yardsticks(const Comparison *comparison, const Words *libraries
     return *base_ns > 0 && *fresh_ns > 0;
 }
 
-static double swing_of(const Known *known) {
-    double least = INFINITY, most = 0;
-    for (size_t i = 0; i < known->round_count; i++) {
-        least = fmin(least, known->rounds[i]);
-        most = fmax(most, known->rounds[i]);
-    }
-    return log(most / least);
+static double width_of(const Known *known) {
+    Extent extent = estimate_extent(known->rounds, known->round_count);
+    return extent.high - extent.least;
 }
 
-/* A machine that has a neighbour runs at one speed for seconds and then at another, so one case's rounds can
- * agree in both files and still mislead. The cases that caught it changing show by how much. This gives the
- * second largest such swing of a kind of device, if one case in twelve has swung widely; else 0. */
-static double machine_swing(const Casebook *book, bool of_gpus) {
-    double widest[2] = {0};
-    size_t count = 0, wide = 0;
-    for (const Known *known = book->cases; known < book->cases + book->count; known++) {
-        if (!has_times(known) || is_gpu(known) != of_gpus)
-            continue;
-        double swing = swing_of(known);
-        count++;
-        wide += swing > log1p(WIDE_SWING);
-        widest[1] = fmax(widest[1], fmin(swing, widest[0]));
-        widest[0] = fmax(widest[0], swing);
-    }
-    return count >= FEWEST_WITNESSES && wide >= 2 && 12 * wide >= count ? widest[1] : 0;
+/* The median over the cases, since one case's few rounds may agree by luck. */
+static double usual_width(const Comparison *comparison) {
+    double *widths = memory_new(comparison->count, sizeof *widths);
+    size_t count = 0;
+    for (const Change *change = comparison->changes; change < comparison->changes + comparison->count;
+         change++)
+        if (has_times(change->base) && has_times(change->fresh))
+            widths[count++] = width_of(change->base) + width_of(change->fresh);
+    double median = count ? statistics_summarise(widths, count).median : 0;
+    free(widths);
+    return median;
+}
+
+/* Whether every round shows the change, so plainly that it needs no test. One outlier, or too few rounds,
+ * would make the test miss it. */
+static bool is_plain(const Change *change, bool is_slower, const Rules *rules, double usual) {
+    const Known *slow = is_slower ? change->fresh : change->base,
+                *fast = is_slower ? change->base : change->fresh;
+    Extent above = estimate_extent(slow->rounds, slow->round_count),
+           below = estimate_extent(fast->rounds, fast->round_count);
+    /* ab can take more rounds, so it excuses no outlier on the faster side, and wants more of them. */
+    double top = rules->is_paired || fast->round_count < 4 ? below.most : below.high;
+    size_t fewest = rules->is_paired ? 5 : 3;
+    double gap = above.least - top - (is_slower ? change->offset : -change->offset);
+    double width = fmax(usual, width_of(slow) + width_of(fast));
+    return gap > log1p(change->threshold) &&
+           (gap > log(known_is_on_gpu(slow) ? DRIFT_MOST_ON_GPU : DRIFT_MOST_ON_CPU) ||
+            (size_min(slow->round_count, fast->round_count) >= fewest && gap > CLEAR_WIDTHS * width));
 }
 
 /* Leaves a large change inconclusive, for its significance to decide. */
-static void rule_by_times(Change *change, const Rules *rules, double offset) {
+static void rule_by_times(Change *change, const Rules *rules, double usual) {
     const Known *base = change->base, *fresh = change->fresh;
-    double base_ns = known_median(base), floor_ns = is_gpu(fresh) ? GPU_FLOOR_NS : CPU_FLOOR_NS;
+    double base_ns = known_median(base), floor_ns = known_is_on_gpu(fresh) ? GPU_FLOOR_NS : CPU_FLOOR_NS;
     double grain = fmax(LEAST_SPREAD, floor_ns / 10 / base_ns), limit = log1p(change->threshold);
     bool is_level = base->round_count == fresh->round_count;
     Estimate estimate =
         rules->is_paired && is_level
             ? estimate_paired(base->rounds, fresh->rounds, base->round_count, grain)
             : estimate_apart(base->rounds, base->round_count, fresh->rounds, fresh->round_count, grain);
-    estimate.change -= offset;
+    estimate.change -= change->offset;
     double margin = estimate_margin(estimate, INTERVAL_CHANCE), size = fabs(estimate.change);
     change->ratio = exp(estimate.change);
     change->low = isfinite(margin) ? exp(estimate.change - margin) : NAN;
     change->high = isfinite(margin) ? exp(estimate.change + margin) : NAN;
     bool is_copy = is_level && size < 1e-9 &&
                    memcmp(base->rounds, fresh->rounds, base->round_count * sizeof(double)) == 0;
-    if (is_copy || (size <= limit && estimate.change + margin <= limit)) {
+    double of_medians = known_median(fresh) / base_ns / exp(change->offset);
+    if (fabs(of_medians - 1) * base_ns > floor_ns && is_plain(change, of_medians > 1, rules, usual)) {
+        change->wants_rounds = true;
+        change->chance = 0;
+        /* An outlier moves the mean, perhaps past 1, and then its interval says nothing. */
+        if (size <= margin || fabs(estimate.change - log(of_medians)) > fabs(log(of_medians)) / 4) {
+            change->ratio = of_medians;
+            change->low = change->high = NAN;
+            change->note = "every round shows it; the ratio is of the medians";
+        }
+    } else if (is_copy || (size <= limit && estimate.change + margin <= limit)) {
         change->ruling = RULING_SAME;
     } else if (fabs(change->ratio - 1) * base_ns <= floor_ns && isfinite(margin) &&
                (change->high - 1) * base_ns <= 2 * floor_ns) {
@@ -188,9 +212,10 @@ static void rule_by_times(Change *change, const Rules *rules, double offset) {
         change->note = "within the timer's resolution";
     } else {
         change->wants_rounds = true;
-        change->chance =
-            size > limit && fabs(change->ratio - 1) * base_ns > floor_ns ? estimate_chance(estimate) : 1;
-        change->note = isfinite(margin) ? change->note : "one round gives no interval; try more --rounds";
+        if (size > limit && fabs(change->ratio - 1) * base_ns > floor_ns)
+            change->chance = estimate_chance(estimate);
+        if (!isfinite(margin))
+            change->note = "one round gives no interval; try more --rounds";
     }
 }
 
@@ -201,7 +226,8 @@ static int by_chance(const void *left, const void *right) {
 
 /* Holm's correction: the surest change must pass the limit shared among all the cases, the next that among
  * the rest, and so on. */
-static void rule_by_significance(Comparison *comparison, const Rules *rules, size_t timed) {
+static void rule_by_significance(Comparison *comparison, const Rules *rules) {
+    size_t timed = comparison->compared;
     qsort(comparison->changes, comparison->count, sizeof(Change), by_chance);
     for (size_t i = 0; i < timed; i++) {
         Change *change = &comparison->changes[i];
@@ -276,18 +302,22 @@ static bool pair_cases(Comparison *comparison, Error *error) {
     return error_ok(error) && (any || refuse_strangers(comparison, error));
 }
 
-static size_t rule_each(Comparison *comparison, const Rules *rules) {
+static bool is_yardstick(const Comparison *comparison, const Change *change) {
+    return comparison->is_relative && *change->base->row->library;
+}
+
+static bool is_compared(const Comparison *comparison, const Change *change) {
+    return !isnan(change->ratio) && !is_yardstick(comparison, change);
+}
+
+static void rule_each(Comparison *comparison, const Rules *rules) {
     enum { MOST_LIBRARIES = 64 };
     Words libraries = {0};
     for (size_t i = 0; i < comparison->base.count && rules->is_relative && libraries.count < MOST_LIBRARIES;
          i++)
         if (*comparison->base.cases[i].row->library)
             words_intern(&libraries, comparison->base.cases[i].row->variant);
-    double swings[2] = {0};
-    for (int gpus = 0; gpus < 2 && !rules->is_paired; gpus++)
-        swings[gpus] = fmin(machine_swing(&comparison->base, gpus) + machine_swing(&comparison->fresh, gpus),
-                            log(NEVER_EXCUSED));
-    size_t timed = 0;
+    double usual = usual_width(comparison);
     for (Change *change = comparison->changes; change < comparison->changes + comparison->count; change++) {
         *change = (Change){change->base,
                            change->fresh,
@@ -298,25 +328,19 @@ static size_t rule_each(Comparison *comparison, const Rules *rules) {
                            1,
                            threshold_for(change_row(change), rules->thresholds)};
         double base_ns = 1, fresh_ns = 1;
-        if (rule_by_status(change) ||
+        if (rule_by_status(change, rules) ||
             (rules->is_relative && !find_yardsticks(comparison, &libraries, change, &base_ns, &fresh_ns)))
             continue;
-        timed++;
-        rule_by_times(change, rules, log(fresh_ns / base_ns));
-        if (change->chance < 1 && fabs(log(change->ratio)) <= swings[is_gpu(change->fresh)]) {
-            change->chance = 1;
-            change->note = "this machine's speed swings by as much; try ab";
-        } else if (change->chance < 1 && swings[is_gpu(change->fresh)] > 0) {
-            change->note = "this machine is busy; confirm with ab";
-        }
-        if (rules->is_relative && *change->base->row->library) {
+        change->offset = log(fresh_ns / base_ns);
+        rule_by_times(change, rules, usual);
+        if (is_yardstick(comparison, change)) {
             change->ruling = RULING_SAME;
             change->wants_rounds = false;
             change->chance = 1;
         }
+        comparison->compared += is_compared(comparison, change);
     }
     words_free(&libraries);
-    return timed;
 }
 
 bool gate_compare(const Results *base, const Results *fresh, const Rules *rules, Comparison *comparison,
@@ -328,13 +352,17 @@ bool gate_compare(const Results *base, const Results *fresh, const Rules *rules,
         !casebook_make(&comparison->fresh, "the new results", fresh, identity, error) ||
         !pair_cases(comparison, error))
         return false;
-    rule_by_significance(comparison, rules, rule_each(comparison, rules));
+    rule_each(comparison, rules);
+    if (!rules->is_paired)
+        drift_excuse(comparison);
+    rule_by_significance(comparison, rules);
     for (Change *change = comparison->changes; change < comparison->changes + comparison->count; change++) {
         bool is_allowed = change->ruling == RULING_MISSING && is_excused(change_row(change), rules->excused);
         change->note = is_allowed ? "allowed" : change->note;
         change->fails =
             !is_allowed && change->ruling <= (rules->is_strict ? RULING_INCONCLUSIVE : RULING_MISSING);
         comparison->failures += change->fails;
+        comparison->settled += is_compared(comparison, change) && change->ruling != RULING_INCONCLUSIVE;
         comparison->tally[change->ruling]++;
     }
     qsort(comparison->changes, comparison->count, sizeof(Change), by_gravity);

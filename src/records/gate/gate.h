@@ -33,6 +33,7 @@ typedef struct Change {
     bool wants_rounds;       /* more of them could settle it */
     double ratio, low, high; /* of the new time to the old, with its 95% interval; or NAN */
     double chance, threshold;
+    double offset; /* under --relative, the logarithm of the yardstick's ratio; else 0 */
     const char *note;
 } Change;
 
@@ -41,6 +42,7 @@ typedef struct Comparison {
     Casebook base, fresh;
     Change *changes; /* the worst first */
     size_t count, tally[RULING_COUNT], failures;
+    size_t compared, settled; /* cases whose times were compared; those of them that are not inconclusive */
     bool is_relative;
 } Comparison;
 
@@ -61,5 +63,5 @@ typedef enum GateFormat { GATE_TABLE, GATE_MARKDOWN, GATE_JUNIT } GateFormat;
 /* `name` may be NULL for the default. */
 bool gate_read_format(const char *name, GateFormat *format, Error *error);
 void gate_print(const Comparison *comparison, GateFormat format, FILE *file);
-/* Sets ERROR_WRONG if any case fails. */
+/* Sets ERROR_WRONG if any case fails, or else ERROR_SYSTEM if no times were compared. */
 void gate_conclude(const Comparison *comparison, Error *error);

@@ -47,7 +47,11 @@ static Text summarise(const Comparison *comparison) {
         if (comparison->tally[ruling])
             text_append_item(&counts, ", ",
                              label_printf("%zu %s", comparison->tally[ruling], ruling_name(ruling)).text);
-    text_append(&summary, "%s: %s", comparison->failures ? "fail" : "pass", text_string(&counts));
+    const char *outcome = comparison->failures    ? "fail"
+                          : !comparison->compared ? "fail, since no times could be compared"
+                          : !comparison->settled  ? "no case was settled"
+                                                  : "pass";
+    text_append(&summary, "%s: %s", outcome, text_string(&counts));
     text_free(&counts);
     return summary;
 }
@@ -117,7 +121,7 @@ static void print_markdown(const Comparison *comparison, const char *title, cons
 }
 
 static bool is_undecided(const Change *change) {
-    return !change->fails && change->ruling < RULING_NEW;
+    return !change->fails && (change->ruling < RULING_NEW || isnan(change->ratio));
 }
 
 static void print_test(const Comparison *comparison, const Change *change, FILE *file) {
@@ -172,6 +176,14 @@ void gate_print(const Comparison *comparison, GateFormat format, FILE *file) {
 
 void gate_conclude(const Comparison *comparison, Error *error) {
     const Change *worst = comparison->changes;
+    if (!comparison->failures && !comparison->compared)
+        error_set(error, ERROR_SYSTEM,
+                  "no times could be compared; the gate needs a case that is ok on both sides%s",
+                  comparison->is_relative ? ", with a library or a ceiling" : "");
+    else if (!comparison->failures && !comparison->settled)
+        fputs("gpubench: warning: no case was settled, so a slowdown is not ruled out; --strict makes that a "
+              "failure\n",
+              stderr);
     if (!comparison->failures)
         return;
     while (!worst->fails)
