@@ -124,9 +124,12 @@ def test_a_file_that_is_moved_aside_during_a_run_is_kept(build):
 def test_a_run_that_measures_nothing_replaces_nothing(gpubench, build):
     for name in ("r.csv", "s.csv", "t.json", "o.txt"):
         Path(name).write_text("old")
-    before, huge = contents(), [*SMALL, "--size=2^40"]
+    before, huge = contents(), [*SMALL, "--max-memory=1M", "--size=2^40"]
     assert "r.csv is left" in gpubench("run", *huge, "--csv=r.csv", "--output=o.txt", status=3).stderr
-    gpubench("run", "reduction", "--split=cpu+openmp", "--size=2^40", "--trace=t.json", status=3)
+    gpubench("run", "reduction", "--split=cpu+openmp", "--variant=tuned", "--max-memory=1M", "--size=2^40",
+             "--trace=t.json", status=3)
+    program = build / "gpubench"
+    gpubench("ab", program, program, "--save-old=r.csv", "--save-new=s.csv", "--rounds=2", "--", *huge, status=3)
     assert contents() == before
     gpubench("run", *huge, "--csv=new.csv", status=3)
     assert ",skipped," in Path("new.csv").read_text()
