@@ -33,17 +33,12 @@ static bool is_usable(Type type, const Source *source) {
     return usable;
 }
 
-/* Text has no type, and NumPy's integers are 64 bits wide by default; so the values decide. */
-static bool choose_type(Source *source, Error *error) {
-    static const Type narrowest_first[] = {TYPE_I32, TYPE_I64, TYPE_F32, TYPE_F64};
-    for (size_t i = 0; i < COUNT_OF(narrowest_first); i++) {
-        source->type = narrowest_first[i];
-        if (is_usable(source->type, source))
-            return true;
-    }
-    if (source->is_type_given)
+bool numbers_check_f64(const Source *source, Error *error) {
+    size_t file = 0;
+    while (file < source->paths.count && holds(TYPE_F64, &source->arrays[file]))
+        file++;
+    if (source->is_type_given || file == source->paths.count)
         return true;
-    size_t file = holds(TYPE_F64, &source->arrays[0]);
     const Array *array = &source->arrays[file];
     uint64_t index = first_rounded(array), bits = ((const uint64_t *)array->data)[index];
     Label value =
@@ -52,6 +47,17 @@ static bool choose_type(Source *source, Error *error) {
                      "no type of this workload holds the input exactly: f64 would round %s, number %" PRIu64
                      " of %s; add --type=f64 to allow that",
                      value.text, index + 1, file_name(source->paths.items[file]));
+}
+
+/* Text has no type, and NumPy's integers are 64 bits wide by default; so the values decide. */
+static bool choose_type(Source *source, Error *error) {
+    static const Type narrowest_first[] = {TYPE_I32, TYPE_I64, TYPE_F32, TYPE_F64};
+    for (size_t i = 0; i < COUNT_OF(narrowest_first); i++) {
+        source->type = narrowest_first[i];
+        if (is_usable(source->type, source))
+            return true;
+    }
+    return numbers_check_f64(source, error);
 }
 
 bool numbers_load(Source *source, Error *error) {

@@ -8,3 +8,5 @@
  * given.
  */
 bool numbers_load(Source *source, Error *error);
+/* Refuses loaded files that hold an integer which f64 would round, unless --type is given. */
+bool numbers_check_f64(const Source *source, Error *error);
