@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111, NO_LOCAL_MEMORY = -2046 };
+enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111, TRANSPOSE = 112, NO_LOCAL_MEMORY = -2046 };
 
 typedef int TemporarySize(int layout, int transpose_a, int transpose_b, size_t m, size_t n, size_t k,
                           size_t a_offset, size_t a_stride, size_t b_offset, size_t b_stride, size_t c_offset,
@@ -17,9 +17,16 @@ typedef int TemporarySize(int layout, int transpose_a, int transpose_b, size_t m
         size_t a_offset, size_t a_stride, cl_mem b, size_t b_offset, size_t b_stride, Real beta, cl_mem c,   \
         size_t c_offset, size_t c_stride, cl_command_queue *queue, cl_event *last, cl_mem temporary
 
+#define GEMV_PARAMETERS(Real)                                                                                \
+    int layout, int transpose, size_t rows, size_t columns, Real alpha, cl_mem matrix, size_t offset,        \
+        size_t stride, cl_mem x, size_t x_offset, size_t x_step, Real beta, cl_mem y, size_t y_offset,       \
+        size_t y_step, cl_command_queue *queue, cl_event *last
+
 static struct {
     int (*clear_cache)(void);
     TemporarySize *sgemm_bytes, *dgemm_bytes;
+    int (*sgemv)(GEMV_PARAMETERS(float));
+    int (*dgemv)(GEMV_PARAMETERS(double));
     int (*sgemm)(GEMM_PARAMETERS(float));
     int (*dgemm)(GEMM_PARAMETERS(double));
 } clblast;
@@ -35,6 +42,8 @@ static bool load(Error *error) {
         {"CLBlastClearCache", &clblast.clear_cache},
         {"CLBlastSGemmTempBufferSize", &clblast.sgemm_bytes},
         {"CLBlastDGemmTempBufferSize", &clblast.dgemm_bytes},
+        {"CLBlastSgemv", &clblast.sgemv},
+        {"CLBlastDgemv", &clblast.dgemv},
         {"CLBlastSgemmWithTempBuffer", &clblast.sgemm},
         {"CLBlastDgemmWithTempBuffer", &clblast.dgemm},
         {0},
@@ -79,6 +88,25 @@ void matmul_clblast_prepare(Job *job) {
     state->mark = job_scratch(job, sizeof(uint32_t));
 }
 
+/* gemv multiplies the old C by 0, which keeps a NaN, so C is cleared first. */
+static void enqueue_vector(Job *job) {
+    Product p = matmul_product(job->problem);
+    bool on_right = p.n == 1;
+    cl_mem matrix = span_native(job->inputs[!on_right]), x = span_native(job->inputs[on_right]);
+    cl_mem y = span_native(job->outputs[0]);
+    size_t rows = on_right ? p.m : p.k, columns = on_right ? p.k : p.n;
+    int transpose = on_right ? NO_TRANSPOSE : TRANSPOSE;
+    queue_fill(job->queue, job->outputs[0], 0);
+    cl_command_queue queue = queue_native(job->queue);
+    cl_event *last = queue_timed_event(job->queue);
+    if (job->problem->type == TYPE_F64)
+        check(job, clblast.dgemv(ROW_MAJOR, transpose, rows, columns, 1, matrix, 0, columns, x, 0, 1, 0, y, 0,
+                                 1, &queue, last));
+    else
+        check(job, clblast.sgemv(ROW_MAJOR, transpose, rows, columns, 1, matrix, 0, columns, x, 0, 1, 0, y, 0,
+                                 1, &queue, last));
+}
+
 static void enqueue(Job *job, const State *state) {
     Product p = matmul_product(job->problem);
     cl_mem a = span_native(job->inputs[0]), b = span_native(job->inputs[1]), c = span_native(job->outputs[0]);
@@ -104,7 +132,10 @@ void matmul_clblast_run(Job *job) {
         return;
     check(job, clEnqueueBarrierWithWaitList(queue_native(job->queue), 1, &gate, NULL));
     queue_fill(job->queue, state->mark, 0);
-    if (job_ok(job))
+    Product product = matmul_product(job->problem);
+    if (job_ok(job) && (product.m == 1 || product.n == 1))
+        enqueue_vector(job);
+    else if (job_ok(job))
         enqueue(job, state);
     check(job, clSetUserEventStatus(gate, CL_COMPLETE));
     clReleaseEvent(gate);
