@@ -30,7 +30,7 @@ typedef struct Operand {
     Span span;
     uint64_t height, pitch;
 
-    /* How it is made from the input; no kernel if the input serves as it is. */
+    /* How it is made from the input; no kernel if the input serves as it is, or if a Splitter makes it. */
     Kernel *kernel;
     Grid grid;
     Span input;
@@ -43,6 +43,19 @@ bool matmul_needs_copy(const Job *job, int port, Layout layout);
 Operand matmul_operand(Job *job, int port, Layout layout);
 /* Queues the copy, if there is one. It belongs in the timed span. */
 void matmul_operand_pack(Job *job, const Operand *operand);
+
+/* ---- gpu_split.c ---- */
+
+typedef struct Splitter {
+    Kernel *split, *split_scaled, *unscale;
+    Span ranges; /* of the magnitudes in each row of A, then in each column of B */
+} Splitter;
+
+Splitter matmul_splitter(Job *job);
+/* Fills the spans of the two split Operands. It may scale rows of A and columns of B. */
+void matmul_split(Job *job, const Splitter *splitter, Span a_pieces, Span b_pieces);
+/* Undoes that scaling, once C is complete. */
+void matmul_unscale(Job *job, const Splitter *splitter);
 
 /* ---- gpu_choice.c ---- */
 
@@ -95,19 +108,19 @@ typedef struct Launch {
     Grid grid;
     Slices slices;
     Operand a, b;
-    Span c; /* one for each slice */
+    Splitter splitter; /* zeroed unless they are split */
+    Span c;            /* one for each slice */
 } Launch;
 
 Launch matmul_launch_prepare(Job *job, const Way *way);
-void matmul_add_slices(Job *job, const Launch *launch);
+void matmul_launch_begin(Job *job, const Launch *launch), matmul_launch_end(Job *job, const Launch *launch);
 
 /* Queues them all. The arguments are the kernel's. */
 #define MATMUL_LAUNCH(job, launch, ...)                                                                      \
     do {                                                                                                     \
-        matmul_operand_pack(job, &(launch)->a);                                                              \
-        matmul_operand_pack(job, &(launch)->b);                                                              \
+        matmul_launch_begin(job, launch);                                                                    \
         JOB_LAUNCH(job, (launch)->kernel, (launch)->grid, __VA_ARGS__);                                      \
-        matmul_add_slices(job, launch);                                                                      \
+        matmul_launch_end(job, launch);                                                                      \
     } while (0)
 
 /* ---- A file for each kernel. These consider each define-set that the job's type and device allow. ---- */

@@ -19,12 +19,19 @@ Launch matmul_launch_prepare(Job *job, const Way *way) {
     }
     launch.a = matmul_operand(job, 0, way->layouts[0]);
     launch.b = matmul_operand(job, 1, way->layouts[1]);
+    if (way->layouts[0].is_split)
+        launch.splitter = matmul_splitter(job);
     return launch;
 }
 
-void matmul_add_slices(Job *job, const Launch *launch) {
-    if (launch->slices.count == 1)
-        return;
+void matmul_launch_begin(Job *job, const Launch *launch) {
+    if (launch->splitter.split)
+        matmul_split(job, &launch->splitter, launch->a.span, launch->b.span);
+    matmul_operand_pack(job, &launch->a);
+    matmul_operand_pack(job, &launch->b);
+}
+
+static void add_slices(Job *job, const Launch *launch) {
     Product product = matmul_product(job->problem);
     uint64_t entries = product.m * product.n, width = THREADS;
     while (width > 8 && THREADS / width * SLICES_PER_THREAD < launch->slices.count)
@@ -32,4 +39,11 @@ void matmul_add_slices(Job *job, const Launch *launch) {
     Grid grid = {{size_divide_up(entries, width)}, {THREADS}};
     JOB_LAUNCH(job, launch->add, grid, ARG_SPAN(launch->c), ARG_SPAN(job->outputs[0]), ARG_U64(entries),
                ARG_U32(launch->slices.count), ARG_U32(width));
+}
+
+void matmul_launch_end(Job *job, const Launch *launch) {
+    if (launch->slices.count > 1)
+        add_slices(job, launch);
+    if (launch->splitter.split)
+        matmul_unscale(job, &launch->splitter);
 }

@@ -1,7 +1,7 @@
 /* Brings A and B into the layouts that the fast kernels read. */
 #include "bench/matmul/gpu.h"
 
-extern const Module matmul_pack_module, matmul_split_module;
+extern const Module matmul_pack_module;
 
 enum { VECTOR_BYTES = 16, PACK_THREADS = 128, PACK_SQUARE = 32 };
 
@@ -28,17 +28,14 @@ Operand matmul_operand(Job *job, int port, Layout layout) {
     operand.height = size_round_up(layout.is_transposed ? operand.columns : operand.rows,
                                    size_max(layout.height_multiple, 1));
     operand.pitch = size_round_up(layout.is_transposed ? operand.rows : operand.columns, VECTOR_BYTES / size);
-    uint64_t bytes = operand.height * operand.pitch * size, blocks = 0;
-    operand.span = job_scratch(job, (layout.is_split ? SPLIT_PIECES : 1) * bytes);
-    if (layout.is_split) {
-        operand.kernel = job_plain_kernel(job, &matmul_split_module, "matmul_split");
-        blocks = size_divide_up(bytes / VECTOR_BYTES, PACK_THREADS);
-    } else {
-        operand.kernel =
-            job_kernel(job, &matmul_pack_module, layout.is_transposed ? "matmul_transpose" : "matmul_pad",
-                       "BYTES=%zu", size);
-        blocks = size_divide_up(operand.height, PACK_SQUARE) * size_divide_up(operand.pitch, PACK_SQUARE);
-    }
+    operand.span =
+        job_scratch(job, (layout.is_split ? SPLIT_PIECES : 1) * operand.height * operand.pitch * size);
+    if (layout.is_split)
+        return operand;
+    operand.kernel = job_kernel(job, &matmul_pack_module,
+                                layout.is_transposed ? "matmul_transpose" : "matmul_pad", "BYTES=%zu", size);
+    uint64_t blocks =
+        size_divide_up(operand.height, PACK_SQUARE) * size_divide_up(operand.pitch, PACK_SQUARE);
     operand.grid = (Grid){{blocks}, {PACK_THREADS}};
     return operand;
 }

@@ -1,6 +1,8 @@
-host_sources = ['matmul.c', 'input.c', 'check.c', 'cpu.c', 'openblas.c'] + (opencl.found() ? ['clblast.c'] : [])
+host_sources = ['matmul.c', 'input.c', 'check.c', 'cpu.c', 'openblas.c']
+host_sources += opencl.found() ? ['clblast.c'] : []
 gpu_sources = [
-  'gpu.c', 'gpu_choice.c', 'gpu_launch.c', 'gpu_mma.c', 'gpu_narrow.c', 'gpu_operand.c', 'gpu_tuned.c', 'gpu_wgmma.c',
+  'gpu.c', 'gpu_choice.c', 'gpu_launch.c', 'gpu_mma.c', 'gpu_narrow.c', 'gpu_operand.c', 'gpu_split.c',
+  'gpu_tuned.c', 'gpu_wgmma.c',
 ]
 
 workload = {
