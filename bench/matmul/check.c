@@ -1,27 +1,21 @@
-/* The checker: a grid of sampled entries, and Freivalds' test, C x = A (B x), on every row. Both references
- * are in long double, and cost a pass over the inputs.
- *
- * A sum may be off by a tolerance times the scale of its terms. Generated terms have random signs, so partial
- * sums in any order stay near the terms' 2-norm and rounding errors add as a random walk: the scale is that
- * norm, and the tolerance grows as sqrt(K). The user's terms may all round one way, or cancel late, so they
- * get the worst-case bound: the 1-norm, and K. */
-#include "bench/matmul/matmul.h"
+/* The checker. Entries on a grid of samples are each held to a limit of their own (rounding.c). Freivalds'
+ * test, C x = A (B x), then covers every row in one pass: it may miss by as much, for the size of its terms,
+ * as a sample could. Rows that miss by more are judged entry by entry. */
+#include "bench/matmul/check.h"
 
+#include "base/memory.h"
 #include "base/random.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
-enum { SAMPLES = 32, WORTH_SHARING = 1 << 18 };
+enum { SAMPLES = 32, MOST_SUSPECT_ROWS = 8, WORTH_SHARING = 1 << 18 };
 
-typedef long double Wide;
-
-/* `mass` sums the terms' squares, or for the user's input their magnitudes. */
 typedef struct Sum {
-    Wide value, mass;
+    Wide value, squares; /* of its terms */
 } Sum;
 
 typedef struct Samples {
@@ -30,54 +24,12 @@ typedef struct Samples {
 
 typedef struct Reference {
     Samples rows, columns;
-    Sum entries[SAMPLES][SAMPLES];
-    double *weights; /* x */
-    Sum *row_sums;   /* A (B x) */
+    Entry entries[SAMPLES][SAMPLES];
+    double *weights;               /* x */
+    Sum *row_sums;                 /* A (B x) */
+    Wide underflow, row_underflow; /* what it may add to the error of an entry, and of a row's sum */
+    Wide zeros_miss;               /* the largest row_miss of a C of zeros */
 } Reference;
-
-static inline Wide element(Type type, const void *data, uint64_t index) {
-    if (type == TYPE_F64)
-        return ((const double *)data)[index];
-    if (type != TYPE_BF16)
-        return ((const float *)data)[index];
-    uint32_t bits = (uint32_t)((const uint16_t *)data)[index] << 16;
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static inline Wide operand(const Problem *problem, int port, uint64_t index) {
-    return element(problem->type, problem->inputs[port].data, index);
-}
-
-static inline Wide mass_of(const Problem *problem, Wide term) {
-    return problem->source ? fabsl(term) : term * term;
-}
-
-static inline Sum add_term(const Problem *problem, Sum sum, Wide term) {
-    return (Sum){sum.value + term, sum.mass + mass_of(problem, term)};
-}
-
-/* Tensor cores truncate as they accumulate, an error that grows as K whatever the data; and tf32 operands,
- * rounded or truncated, keep ten bits of fraction. */
-static double tolerance(const Problem *problem) {
-    double k = (double)matmul_product(problem).k;
-    double unit = problem->type == TYPE_F64 ? 0x1p-53 : 0x1p-24;
-    double operands = problem->type == TYPE_TF32 ? 0x1p-10 : 0;
-    if (problem->source)
-        return (2 * k + 16) * unit + 2 * operands;
-    if (problem->settings[SETTING_DATA].number == DATA_INTEGERS)
-        return 0;
-    return (8 * sqrt(k) + 16 + (matmul_is_plain(problem) ? 0 : 2 * k)) * unit + 7 * operands;
-}
-
-/* For a sum over `entries` entries of C. Each of the user's terms may also underflow. */
-static Wide limit_of(const Problem *problem, Sum sum, uint64_t entries) {
-    if (!problem->source)
-        return tolerance(problem) * sqrtl(sum.mass);
-    Wide least = problem->type == TYPE_F64 ? DBL_MIN : FLT_MIN;
-    return tolerance(problem) * sum.mass + 2 * least * (Wide)entries * (Wide)matmul_product(problem).k;
-}
 
 /* Both edges, and a random index in each stretch between. */
 static Samples choose_samples(uint64_t extent, uint64_t seed) {
@@ -89,47 +41,72 @@ static Samples choose_samples(uint64_t extent, uint64_t seed) {
     return samples;
 }
 
-/* Some entries of one row of C. */
-static void compute_entries(const Problem *problem, uint64_t row, const Samples *columns, Sum entries[]) {
-    enum { STRETCH = 64 }; /* of B's rows, which stay in the cache from one column to the next */
+static void compute_samples(const Problem *problem, Reference *reference) {
+    uint64_t k = matmul_product(problem).k, rows = reference->rows.count,
+             count = rows * reference->columns.count;
+    Wide largest = 0;
+#pragma omp parallel for schedule(static) reduction(max : largest) if (8 * k * count > WORTH_SHARING)
+    for (uint64_t index = 0; index < count; index++) {
+        uint64_t i = index % rows, j = index / rows;
+        reference->entries[i][j] = matmul_entry(problem, reference->rows.at[i], reference->columns.at[j], 0);
+        largest = fmaxl(largest, fabsl(reference->entries[i][j].value));
+    }
+    /* A device may flush subnormal terms to 0, as long as that does not show beside the largest entries. */
+    bool is_f64 = problem->type == TYPE_F64;
+    Wide normal = (is_f64 ? DBL_MIN : FLT_MIN) * (Wide)k, epsilon = is_f64 ? DBL_EPSILON : FLT_EPSILON;
+    reference->underflow = fmaxl(2 * normal * epsilon, fminl(2 * normal, largest * epsilon));
+}
+
+/* Weights of one size would let two errors in a row cancel. In the user's B they also even out the columns,
+ * so that a large one does not hide a small one. */
+static void choose_weights(const Problem *problem, Reference *reference) {
     Product product = matmul_product(problem);
-    memset(entries, 0, columns->count * sizeof *entries);
-    for (uint64_t begin = 0; begin < product.k; begin += STRETCH) {
-        for (uint64_t j = 0; j < columns->count; j++) {
-            Sum sum = entries[j];
-            for (uint64_t l = begin; l < size_min(begin + STRETCH, product.k); l++)
-                sum = add_term(problem, sum,
-                               operand(problem, 0, row * product.k + l) *
-                                   operand(problem, 1, l * product.n + columns->at[j]));
-            entries[j] = sum;
+    double *weights = reference->weights, least = sqrt(problem->type == TYPE_F64 ? DBL_MIN : FLT_MIN);
+    for (uint64_t j = 0; j < product.n; j++)
+        weights[j] = problem->source ? least : 1;
+    for (uint64_t l = 0; problem->source && l < product.k; l++) {
+        for (uint64_t j = 0; j < product.n; j++) {
+            double size = fabs(matmul_value(problem, 1, l * product.n + j));
+            weights[j] = size > weights[j] ? size : weights[j];
         }
     }
+    for (uint64_t j = 0; j < product.n; j++) {
+        uint64_t bits = random_bits(problem->seed + 2, j);
+        weights[j] = ldexp((bits >> 63 ? -1 : 1) * (1 + (double)(bits % 1024) / 1024), -ilogb(weights[j]));
+        reference->row_underflow += reference->underflow * fabs(weights[j]);
+    }
+}
+
+/* How far `found` is from a row's sum, over the 2-norm of its terms. */
+static Wide row_miss(const Reference *reference, uint64_t row, Wide found) {
+    Sum expected = reference->row_sums[row];
+    Wide miss = fabsl(found - expected.value) - reference->row_underflow;
+    return miss > 0 ? miss / sqrtl(expected.squares) : 0;
 }
 
 /* `inner` gets B x. */
 static void compute_row_sums(const Problem *problem, Reference *reference, Sum inner[]) {
     Product product = matmul_product(problem);
-    /* Weights of one size would let two errors in a row cancel. Eleven bits keep sums of integers exact. */
-    for (uint64_t j = 0; j < product.n; j++) {
-        uint64_t bits = random_bits(problem->seed + 2, j);
-        reference->weights[j] = (bits >> 63 ? -1 : 1) * (1 + (double)(bits % 1024) / 1024);
-    }
 #pragma omp parallel for schedule(static) if (product.k * product.n > WORTH_SHARING)
     for (uint64_t l = 0; l < product.k; l++) {
         Sum sum = {0};
-        for (uint64_t j = 0; j < product.n; j++)
-            sum = add_term(problem, sum, operand(problem, 1, l * product.n + j) * reference->weights[j]);
+        for (uint64_t j = 0; j < product.n; j++) {
+            Wide term = (Wide)matmul_value(problem, 1, l * product.n + j) * reference->weights[j];
+            sum = (Sum){sum.value + term, sum.squares + term * term};
+        }
         inner[l] = sum;
     }
 #pragma omp parallel for schedule(static) if (product.m * product.k > WORTH_SHARING)
     for (uint64_t i = 0; i < product.m; i++) {
         Sum sum = {0};
         for (uint64_t l = 0; l < product.k; l++) {
-            Wide a = operand(problem, 0, i * product.k + l);
-            sum = (Sum){sum.value + a * inner[l].value, sum.mass + mass_of(problem, a) * inner[l].mass};
+            Wide a = matmul_value(problem, 0, i * product.k + l);
+            sum = (Sum){sum.value + a * inner[l].value, sum.squares + a * a * inner[l].squares};
         }
         reference->row_sums[i] = sum;
     }
+    for (uint64_t i = 0; i < product.m; i++)
+        reference->zeros_miss = fmaxl(reference->zeros_miss, row_miss(reference, i, 0));
 }
 
 bool matmul_make_reference(Problem *problem, Error *error) {
@@ -142,90 +119,123 @@ bool matmul_make_reference(Problem *problem, Error *error) {
     *reference =
         (Reference){choose_samples(product.m, problem->seed), choose_samples(product.n, problem->seed + 1),
                     .weights = weights, .row_sums = sums};
-#pragma omp parallel for schedule(static) if (product.k * SAMPLES * SAMPLES > WORTH_SHARING)
-    for (uint64_t i = 0; i < reference->rows.count; i++)
-        compute_entries(problem, reference->rows.at[i], &reference->columns, reference->entries[i]);
+    compute_samples(problem, reference);
+    choose_weights(problem, reference);
     compute_row_sums(problem, reference, sums + product.m);
-    for (uint64_t i = 0; problem->source && i < product.m; i++)
-        if (!(sums[i].mass <= (problem->type == TYPE_F64 ? DBL_MAX : FLT_MAX)))
-            return error_set(error, ERROR_LIMIT,
-                             "row %" PRIu64 " of the product may overflow %s; scale the input", i,
-                             type_name(matmul_result_type(problem)));
     return true;
 }
 
-static Wide entry_of(const Problem *problem, const void *result, uint64_t row, uint64_t column) {
-    return element(matmul_result_type(problem), result, row * matmul_product(problem).n + column);
+/* One check, as it goes. */
+typedef struct Judge {
+    const Problem *problem;
+    const Reference *reference;
+    const void *result;
+    Verdict *verdict;
+    int order;        /* the last that explained an error */
+    Wide tolerance;   /* the widest limit so far, over the 2-norm of its entry's terms */
+    bool tells_zeros; /* some entry is larger than its limit */
+} Judge;
+
+static double found_at(const Judge *judge, uint64_t row, uint64_t column) {
+    const Problem *problem = judge->problem;
+    return matmul_element(matmul_result_type(problem), judge->result,
+                          row * matmul_product(problem).n + column);
 }
 
-/* Returns the squared error. */
-static Wide judge_entries(const Problem *problem, const void *result, uint64_t row, const Samples *columns,
-                          const Sum entries[], Error *failure) {
-    int digits = problem->type == TYPE_F64 ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG;
-    Wide squares = 0;
-    for (uint64_t j = 0; j < columns->count; j++) {
-        Wide found = entry_of(problem, result, row, columns->at[j]), miss = fabsl(found - entries[j].value);
-        Wide limit = limit_of(problem, entries[j], 1);
-        if (!(miss <= limit))
-            error_set(failure, ERROR_WRONG,
-                      "C[%" PRIu64 ", %" PRIu64 "] is %.*Lg, expected %.*Lg within %.2Lg", row,
-                      columns->at[j], digits, found, digits, entries[j].value, limit);
-        squares += miss * miss;
+/* Terms whose signs repeat can cancel at once in one order, and build up in another. So an entry is wrong
+ * only if a plain loop does much better in each. Returns its error. */
+static Wide judge_entry(Judge *judge, uint64_t row, uint64_t column, Entry entry) {
+    double found = found_at(judge, row, column);
+    Wide miss = fabsl(found - entry.value), underflow = judge->reference->underflow;
+    int orders = matmul_order_count(matmul_product(judge->problem).k), first = judge->order;
+    bool may_retry = isfinite(found) && entry.limit > 0 && error_ok(&judge->verdict->failure);
+    for (int i = 0; may_retry && i < orders && miss > entry.limit + underflow; i++) {
+        judge->order = (first + i) % orders;
+        entry.limit = fmaxl(entry.limit, matmul_entry(judge->problem, row, column, judge->order).limit);
     }
-    return squares;
+    int digits = judge->problem->type == TYPE_F64 ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG;
+    if (!(miss <= entry.limit + underflow))
+        error_set(&judge->verdict->failure, ERROR_WRONG,
+                  "C[%" PRIu64 ", %" PRIu64 "] is %.*g, expected %.*Lg within %.2Lg", row, column, digits,
+                  found, digits, entry.value, entry.limit + underflow);
+    /* What the plain loop lost to underflow says nothing of larger entries. */
+    if (entry.limit > 4 * underflow)
+        judge->tolerance = fmaxl(judge->tolerance, (entry.limit - 4 * underflow) / entry.norm);
+    judge->tells_zeros |= fabsl(entry.value) > entry.limit + underflow;
+    return miss;
 }
 
-/* Names the entry to blame for a row that failed Freivalds' test, if one is past its own limit. */
-static void explain_row(const Problem *problem, const void *result, uint64_t row, Error *failure) {
-    uint64_t n = matmul_product(problem).n;
-    for (uint64_t begin = 0; begin < n && error_ok(failure); begin += SAMPLES) {
-        Samples columns = {.count = size_min(n - begin, SAMPLES)};
-        Sum entries[SAMPLES];
-        for (uint64_t j = 0; j < columns.count; j++)
-            columns.at[j] = begin + j;
-        compute_entries(problem, row, &columns, entries);
-        judge_entries(problem, result, row, &columns, entries, failure);
+static void judge_samples(Judge *judge) {
+    const Reference *reference = judge->reference;
+    Wide errors = 0, values = 0;
+    for (uint64_t i = 0; i < reference->rows.count; i++) {
+        for (uint64_t j = 0; j < reference->columns.count; j++) {
+            Entry entry = reference->entries[i][j];
+            Wide miss = judge_entry(judge, reference->rows.at[i], reference->columns.at[j], entry);
+            errors += miss * miss;
+            values += entry.value * entry.value;
+        }
     }
-    error_set(failure, ERROR_WRONG,
-              "the errors in row %" PRIu64 " of C add up to more than rounding explains", row);
+    judge->verdict->error = errors == 0 ? 0 : (double)sqrtl(errors / values);
 }
 
-/* Returns the sum of C's squares. */
-static Wide judge_rows(const Problem *problem, const void *result, Error *failure) {
-    const Reference *reference = problem->reference;
-    Product product = matmul_product(problem);
-    uint64_t first_wrong = product.m;
+/* Gives each row's row_miss, and returns the sum of C's squares. */
+static Wide weigh_rows(const Judge *judge, double misses[]) {
+    Product product = matmul_product(judge->problem);
+    Type type = matmul_result_type(judge->problem);
     Wide squares = 0;
-#pragma omp parallel for schedule(static) reduction(min : first_wrong) reduction(+ : squares) \
-    if (product.m * product.n > WORTH_SHARING)
+#pragma omp parallel for schedule(static) reduction(+ : squares) if (product.m * product.n > WORTH_SHARING)
     for (uint64_t i = 0; i < product.m; i++) {
         Wide sum = 0;
         /* Arithmetic on NaNs, such as an untouched output holds, is very slow in long double. */
-        for (uint64_t j = 0; j < product.n && i < first_wrong; j++) {
-            Wide entry = entry_of(problem, result, i, j);
-            sum += entry * reference->weights[j];
+        for (uint64_t j = 0; j < product.n && !isnan(sum); j++) {
+            Wide entry = matmul_element(type, judge->result, i * product.n + j);
+            sum += entry * judge->reference->weights[j];
             squares += entry * entry;
         }
-        Sum expected = reference->row_sums[i];
-        if (i < first_wrong && !(fabsl(sum - expected.value) <= limit_of(problem, expected, product.n)))
-            first_wrong = i;
+        misses[i] = isnan(sum) ? INFINITY : (double)row_miss(judge->reference, i, sum);
     }
-    if (first_wrong < product.m)
-        explain_row(problem, result, first_wrong, failure);
     return squares;
 }
 
-void matmul_check(const Problem *problem, const void *const outputs[], Verdict *verdict) {
-    const Reference *reference = problem->reference;
-    Wide norm = sqrtl(judge_rows(problem, outputs[0], &verdict->failure)), errors = 0, values = 0;
-    for (uint64_t i = 0; i < reference->rows.count; i++) {
-        const Sum *entries = reference->entries[i];
-        errors += judge_entries(problem, outputs[0], reference->rows.at[i], &reference->columns, entries,
-                                &verdict->failure);
-        for (uint64_t j = 0; j < reference->columns.count; j++)
-            values += entries[j].value * entries[j].value;
+/* The worst first. False if too many are left that miss by more than the tolerance. */
+static bool judge_rows(Judge *judge, double misses[]) {
+    Product product = matmul_product(judge->problem);
+    const Error *failure = &judge->verdict->failure;
+    for (int judged = 0;; judged++) {
+        uint64_t worst = 0;
+        for (uint64_t i = 1; i < product.m; i++)
+            worst = misses[i] > misses[worst] ? i : worst;
+        if (misses[worst] <= judge->tolerance || !error_ok(failure))
+            return true;
+        if (judged == MOST_SUSPECT_ROWS)
+            return false;
+        for (uint64_t j = 0; j < product.n && error_ok(failure); j++)
+            judge_entry(judge, worst, j, matmul_entry(judge->problem, worst, j, 0));
+        misses[worst] = 0;
     }
-    verdict->error = errors == 0 ? 0 : (double)sqrtl(errors / values);
-    if (error_ok(&verdict->failure))
-        snprintf(verdict->answer, sizeof verdict->answer, "norm=%.6Lg", norm);
+}
+
+void matmul_check(const Problem *problem, const void *const outputs[], Verdict *verdict) {
+    Product product = matmul_product(problem);
+    const Reference *reference = problem->reference;
+    /* The rows' sums are rounded too. */
+    Judge judge = {problem, reference, outputs[0], verdict,
+                   .tolerance = LDBL_EPSILON * (product.k + product.n)};
+    judge_samples(&judge);
+    if (!error_ok(&verdict->failure))
+        return;
+    double *misses = memory_new(product.m, sizeof *misses);
+    Wide norm = sqrtl(weigh_rows(&judge, misses));
+    bool is_complete = judge_rows(&judge, misses);
+    free(misses);
+    if (!error_ok(&verdict->failure))
+        return;
+    snprintf(verdict->answer, sizeof verdict->answer, "norm=%.6Lg", norm);
+    if (!is_complete)
+        verdict->caveat =
+            "the answer could not be verified in every row: too many have unusually large errors";
+    else if (verdict->error > 0 && !judge.tells_zeros && reference->zeros_miss <= judge.tolerance)
+        verdict->caveat =
+            "the answer could not be verified: on this input, rounding may be as large as the product";
 }

@@ -2,15 +2,11 @@
 #include "bench/matmul/matmul.h"
 
 #include "base/random.h"
+#include "bench/numbers.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
-
-static double array_value(const Array *array, uint64_t index) {
-    return array->type == TYPE_F32 ? ((const float *)array->data)[index]
-                                   : ((const double *)array->data)[index];
-}
 
 /* A one-dimensional .npy file is a row on the left and a column on the right, as in NumPy. */
 static bool is_vector(const Array *array) {
@@ -33,10 +29,10 @@ static bool read_matrix(const char *path, const char *column, Array *array, Erro
         return error_set(error, ERROR_USAGE, "%s has more than two dimensions; matmul takes matrices", path);
     uint64_t count = type_is_float(array->type) ? array_values(array) : 0;
     for (uint64_t i = 0; i < count; i++)
-        if (!isfinite(array_value(array, i)))
+        if (!isfinite(matmul_element(array->type, array->data, i)))
             return error_set(error, ERROR_USAGE,
                              "%s: element %" PRIu64 " is %g; only a finite product can be checked", path, i,
-                             array_value(array, i));
+                             matmul_element(array->type, array->data, i));
     return true;
 }
 
@@ -55,7 +51,7 @@ bool matmul_load(Source *source, Error *error) {
                          paths[0], label_shape(a).text, paths[1], label_shape(b).text);
     source->shape = (Shape){3, {a.extent[0], b.extent[1], a.extent[1]}};
     source->type = arrays[0].type == TYPE_F32 && arrays[1].type == TYPE_F32 ? TYPE_F32 : TYPE_F64;
-    return true;
+    return numbers_check_f64(source, error);
 }
 
 /* To nearest, ties to even. */
@@ -83,28 +79,75 @@ static void generate(const Problem *problem, int port, void *data) {
     }
 }
 
-static bool take(Problem *problem, int port, Error *error) {
-    const Array *array = &problem->source->arrays[port];
-    if (!problem_take_input(problem, port, array, matmul_result_type(problem), error))
+bool matmul_has_integers(const Source *source) {
+    return !type_is_float(source->arrays[0].type) && !type_is_float(source->arrays[1].type);
+}
+
+/* Gives each row's largest magnitude, and returns the matrix's. */
+static double measure_rows(const Problem *problem, int port, uint64_t rows, uint64_t columns,
+                           double sizes[]) {
+    double largest = 0;
+#pragma omp parallel for schedule(static) reduction(max : largest) if (rows * columns > 1 << 18)
+    for (uint64_t i = 0; i < rows; i++) {
+        double size = 0;
+        for (uint64_t j = 0; j < columns; j++) {
+            double value = fabs(matmul_value(problem, port, i * columns + j));
+            size = value > size ? value : size;
+        }
+        sizes[i] = size;
+        largest = fmax(largest, size);
+    }
+    return largest;
+}
+
+/* No partial sum, in any order, is larger. `sizes` are those of B's rows. */
+static long double bound_sums(const Problem *problem, const double sizes[]) {
+    Product product = matmul_product(problem);
+    long double bound = 0;
+#pragma omp parallel for schedule(static) reduction(max : bound) if (product.m * product.k > 1 << 18)
+    for (uint64_t i = 0; i < product.m; i++) {
+        long double sum = 0;
+        for (uint64_t l = 0; l < product.k; l++)
+            sum += fabsl(matmul_value(problem, 0, i * product.k + l)) * sizes[l];
+        bound = fmaxl(bound, sum);
+    }
+    return bound;
+}
+
+/* Refuses a product that may overflow, or one of integers that may be rounded without the user's leave. */
+static bool check_range(Problem *problem, Error *error) {
+    Product product = matmul_product(problem);
+    double *sizes = problem_allocate(problem, size_max(product.m, product.k) * sizeof *sizes, error);
+    if (!sizes)
         return false;
-    if (problem->type != TYPE_BF16)
-        return true;
-    const float *wide = problem->inputs[port].data;
-    uint16_t *narrow = problem_new_input(problem, port, error);
-    for (uint64_t i = 0, count = array_values(array); narrow && i < count; i++)
-        narrow[i] = round_to_bf16(wide[i]);
-    return narrow;
+    double largest = problem->type == TYPE_TF32 ? measure_rows(problem, 0, product.m, product.k, sizes) : 0;
+    largest = fmax(largest, measure_rows(problem, 1, product.k, product.n, sizes));
+    if (problem->type == TYPE_TF32 && largest >= 0x1.ffep127)
+        return error_set(error, ERROR_LIMIT, "the value %g overflows tf32; try --type=f32", largest);
+    long double bound = bound_sums(problem, sizes);
+    if (problem->type == TYPE_F64 && bound > DBL_MAX)
+        return error_set(error, ERROR_LIMIT, "the product may overflow f64; scale the input down");
+    if (problem->type != TYPE_F64 && bound > FLT_MAX)
+        return error_set(error, ERROR_LIMIT, "the product may overflow f32; try --type=f64");
+    if (matmul_has_integers(problem->source) && !problem->source->is_type_given && bound > 0x1p53)
+        return error_set(error, ERROR_USAGE,
+                         "the product of these integers may reach %.2Lg, and f64 is exact only up to 2^53; "
+                         "add --type=f64 to allow rounding",
+                         bound);
+    return true;
 }
 
 bool matmul_make_inputs(Problem *problem, Error *error) {
+    Type stored = problem->type == TYPE_TF32 ? TYPE_F32 : problem->type;
     for (int port = 0; port < 2; port++) {
         void *data = problem->source ? NULL : problem_new_input(problem, port, error);
         if (data)
             generate(problem, port, data);
-        else if (!problem->source || !take(problem, port, error))
+        else if (!problem->source ||
+                 !problem_take_input(problem, port, &problem->source->arrays[port], stored, error))
             return false;
     }
-    return true;
+    return !problem->source || check_range(problem, error);
 }
 
 bool matmul_save(const Problem *problem, const void *const outputs[], const char *path, Error *error) {

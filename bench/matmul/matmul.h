@@ -6,6 +6,8 @@
 
 #include "bench/workload.h"
 
+#include <string.h>
+
 enum { SETTING_DATA };
 enum { DATA_UNIFORM, DATA_INTEGERS };
 
@@ -21,7 +23,25 @@ bool matmul_is_plain(const Problem *problem);
 /* For Variant.adjust_work: f64 is held to the tensor instructions' ceiling, where there are any. */
 void matmul_use_tensor_f64(const Problem *problem, const DeviceInfo *device, Work *work);
 
+static inline double matmul_element(Type type, const void *data, uint64_t index) {
+    if (type == TYPE_F64)
+        return ((const double *)data)[index];
+    if (type != TYPE_BF16)
+        return ((const float *)data)[index];
+    uint32_t bits = (uint32_t)((const uint16_t *)data)[index] << 16;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* An element of A, which is port 0, or of B. */
+static inline double matmul_value(const Problem *problem, int port, uint64_t index) {
+    return matmul_element(problem->type, problem->inputs[port].data, index);
+}
+
 /* input.c */
+/* Whether both files are of integers. */
+bool matmul_has_integers(const Source *source);
 bool matmul_load(Source *source, Error *error);
 bool matmul_make_inputs(Problem *problem, Error *error);
 bool matmul_save(const Problem *problem, const void *const outputs[], const char *path, Error *error);

@@ -1,4 +1,4 @@
-host_sources = ['matmul.c', 'input.c', 'check.c', 'cpu.c', 'openblas.c']
+host_sources = ['matmul.c', 'input.c', 'check.c', 'rounding.c', 'cpu.c', 'openblas.c']
 host_sources += opencl.found() ? ['clblast.c'] : []
 gpu_sources = [
   'gpu.c', 'gpu_choice.c', 'gpu_launch.c', 'gpu_mma.c', 'gpu_narrow.c', 'gpu_operand.c', 'gpu_split.c',

@@ -82,6 +82,22 @@ def test_emulation_is_about_as_accurate_as_cublas(rows, backends, size):
     assert errors["emulated"] <= 2 * errors["cublas"]
 
 
+@pytest.mark.parametrize("a_scale, b_scale", [
+    (3e-38, 1e30), (1e-41, 1e30), (5e37, 1e-30), (np.logspace(-38, 15, 150)[:, None], np.logspace(-20, 15, 130)),
+    (np.logspace(-36, 36, 300), np.logspace(36, -36, 300)[:, None]),
+], ids=["tiny", "subnormal", "huge", "by lines", "along K"])
+def test_emulation_holds_over_the_whole_exponent_range(rows, saved, backends, a_scale, b_scale):
+    if "cuda" not in backends:
+        pytest.skip("no cuda device")
+    a, b = random_pair(150, 130, 300, "float64")
+    inputs = saved((a * a_scale).astype("float32"), (b * b_scale).astype("float32"))
+    found = rows("matmul", "--backend=cuda", "--variant=emulated,cublas", *inputs, *ROOMY)
+    errors = {row["variant"]: float(row["error"]) for row in found if row["status"] != "skipped"}
+    if len(errors) < 2:
+        pytest.skip("needs cuBLAS and bf16 tensor cores")
+    assert errors["emulated"] <= 2 * errors["cublas"]
+
+
 @pytest.mark.parametrize("orders", ["CF", "FC", "FF"])
 def test_fortran_order_gives_the_same_product(product, orders):
     a, b = random_pair(5, 7, 3)
@@ -102,6 +118,29 @@ def test_text_is_a_row_a_line(product, a, b, expected):
     assert product(a, b, *HOST)[1].tolist() == expected
 
 
+def test_large_integers_are_exact(product):
+    a, b = np.random.default_rng(1).integers(-4 * 10**7, 4 * 10**7, (2, 5, 5))
+    [row], c = product(a.astype("int32"), b, *HOST)
+    assert np.array_equal(c.astype("int64"), a @ b) and float(row["error"]) == 0
+
+
+@pytest.mark.parametrize("a, b", [
+    (np.full((2, 3), 10**9 + 1, "int32"), np.full((3, 2), 10**8 + 1)),
+    (np.full((1, 5000), 2**21 + 1), np.full((5000, 1), 2**21 + 1)),
+    (np.full((1, 1), 0.5), np.full((1, 1), 2**53 + 1, "uint64")),
+    ("9007199254740993\n", "1\n"),
+], ids=["products", "sums", "an input", "text"])
+def test_integers_are_rounded_only_on_request(refused, saved, product, a, b):
+    assert "add --type=f64" in refused("run", "matmul", *saved(a, b), *HOST)
+    product(a, b, *HOST, "--type=f64")
+
+
+@pytest.mark.parametrize("other", [np.int32(2**24 + 1), np.float64(0.1)], ids=str)
+def test_mixed_types_take_one_that_holds_both(product, other):
+    _, c = product(np.ones((1, 1), "float32"), np.full((1, 1), other), *HOST)
+    assert c.dtype == "float64" and c[0, 0] == other
+
+
 def test_type_converts_the_input(product):
     a, b = random_pair(5, 7, 3, "float64")
     _, c = product(a, b, *HOST, "--type=f32")
@@ -113,9 +152,16 @@ def test_type_converts_the_input(product):
     (np.tile([1e4, 0.1, -1e4], (2, 500)), np.ones((1500, 3))),
     (np.full((3, 9), 1e-25), np.full((9, 2), 1e-20)),
     (np.zeros((3, 9)), np.ones((9, 2))),
-], ids=["biased", "cancelling", "underflowing", "zero"])
+    (np.tile([0.1, -0.1], (2, 20000)), np.full((40000, 3), 0.7)),
+    (np.full((2, 9), 3e38), np.eye(9)[:, :1] * np.ones(40)),
+], ids=["biased", "cancelling", "underflowing", "zero", "alternating", "nearly overflowing"])
 def test_hard_input_is_not_called_wrong(product, a, b):
     product(a, b, "--backend=cpu", "--variant=naive,blocked,tuned", "--type=f32")
+
+
+def test_an_answer_lost_in_rounding_is_not_called_verified(product):
+    [row], _ = product(np.tile([1e9, 0.1, -1e9], (2, 5)), np.ones((15, 2)), *HOST, "--type=f32")
+    assert "could not be verified" in row["reason"]
 
 
 @pytest.mark.parametrize("a, b, words", [
