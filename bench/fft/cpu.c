@@ -200,7 +200,7 @@ static const uint32_t *make_reach(const Plan *plan, uint64_t bins) {
 
 static void add_fused_filter(Plan *plan, const void *from, void *to) {
     uint64_t width = plan->transform.width, height = plan->transform.height, batch = plan->transform.batch;
-    uint64_t bins = size_min(size_max(plan->transform.radius, 1), width / 2 + 1), rows = batch * height;
+    uint64_t bins = size_max(fft_stopped_columns(&plan->transform), 1), rows = batch * height;
     void *low = fft_plan_memory(plan, rows * bins);
     Strides strides = {height * bins, 1, bins};
     add_lines(plan, (Step){STEP_LOW_ROWS, from, low, 1, rows, .bins = bins}, width);

@@ -1,6 +1,7 @@
-/* The transforms and the filter by cuFFT: out of place, with real transforms for the filter. cuFFT neither
- * scales nor masks, so one kernel of ours does, in one pass. Its few entry points are declared here, so a
- * toolkit without cuFFT builds this. */
+/* The transforms and the filter by cuFFT, out of place. The filter is pruned as ours is: real transforms take
+ * the rows, and only the columns under the radius go down the image and back. cuFFT neither scales nor masks,
+ * so one kernel of ours does, in one pass. Its few entry points are declared here, so a toolkit without cuFFT
+ * builds this. */
 #include "bench/fft/gpu.h"
 
 #include "base/library.h"
@@ -26,11 +27,14 @@ static struct {
     int (*execute)(int handle, void *in, void *out, int direction);
 } cufft;
 
+/* The order in which the plans are made. A transform has only the first. */
+enum { THERE, BACK, COLUMNS, HANDLES };
+
 typedef struct State {
-    int handles[2]; /* the second is the filter's way back */
-    int handle_count;
-    Span spectrum; /* where the first writes */
-    Plan *ours;    /* the mask or the scaling, if any */
+    int handles[HANDLES], handle_count;
+    size_t work_bytes; /* the most that any of them needs */
+    Span spectrum;     /* where the first writes */
+    Plan *ours;        /* the mask or the scaling, if any */
 } State;
 
 static bool load(Job *job) {
@@ -70,20 +74,46 @@ static void release(void *resource) {
         cufft.destroy(state->handles[i]);
 }
 
-/* Gives the bytes of work area that the new plan needs. */
-static size_t add_handle(Job *job, Transform shape, int type) {
+/* With a `pitch`, the batch is of neighbouring columns, in rows that far apart. Else it is dense. */
+static void add_handle(Job *job, Transform shape, uint64_t pitch, int type) {
     State *state = job->state;
     int *handle = &state->handles[state->handle_count];
-    long long extents[] = {(long long)shape.height, (long long)shape.width};
+    long long sides[] = {(long long)shape.height, (long long)shape.width};
     int rank = shape.height > 1 ? 2 : 1;
+    long long *extents = sides + 2 - rank, *stored = pitch ? extents : NULL;
+    long long stride = pitch ? (long long)pitch : 1, distance = pitch ? 1 : 0;
     size_t bytes = 0;
     if (!job_ok(job) || !check(job, cufft.create(handle)))
-        return 0;
+        return;
     state->handle_count++;
     check(job, cufft.set_allocation(*handle, 0));
-    check(job, cufft.make_plan(*handle, rank, extents + 2 - rank, NULL, 1, 0, NULL, 1, 0, type,
-                               (long long)shape.batch, &bytes));
-    return bytes;
+    check(job, cufft.make_plan(*handle, rank, extents, stored, stride, distance, stored, stride, distance,
+                               type, (long long)shape.batch, &bytes));
+    state->work_bytes = size_max(state->work_bytes, bytes);
+}
+
+/* A plan has one batch axis, so pruning takes two calls for each image. A batch repays that only if its
+ * images are large and most columns are spared. */
+static bool repays_pruning(Transform shape) {
+    enum { LEAST_PIXELS = 1 << 22 };
+    bool spares_much =
+        shape.width * shape.height >= LEAST_PIXELS && fft_stopped_columns(&shape) <= shape.width / 4;
+    return shape.height > 1 && (shape.batch == 1 || spares_much);
+}
+
+static void prepare_filter(Job *job, Transform shape, double scale) {
+    State *state = job->state;
+    bool is_f32 = job->problem->type == TYPE_F32, prunes = repays_pruning(shape);
+    uint64_t half = shape.width / 2 + 1, columns = prunes ? fft_stopped_columns(&shape) : half;
+    Transform real = prunes ? (Transform){shape.op, shape.width, 1, shape.batch * shape.height} : shape;
+    add_handle(job, real, 0, is_f32 ? CUFFT_R2C : CUFFT_D2Z);
+    add_handle(job, real, 0, is_f32 ? CUFFT_C2R : CUFFT_Z2D);
+    if (prunes && columns)
+        add_handle(job, (Transform){shape.op, shape.height, 1, columns}, half,
+                   is_f32 ? CUFFT_C2C : CUFFT_Z2Z);
+    Step *mask = plan_add_mask(state->ours, half, scale);
+    mask->pass.length = (uint32_t)columns;
+    state->spectrum = job_scratch(job, mask->bytes);
 }
 
 void fft_cufft_prepare(Job *job) {
@@ -94,26 +124,30 @@ void fft_cufft_prepare(Job *job) {
     if (!job_ok(job) || !load(job))
         return;
     job_defer(job, release, state);
-    bool is_f32 = job->problem->type == TYPE_F32;
     double scale = 1 / (double)(shape.width * shape.height);
-    size_t work_bytes;
     state->spectrum = job->outputs[0];
     state->ours = shape.op == FFT_FORWARD ? NULL : plan_new(job, METHOD_TUNED);
-    if (shape.op == FFT_HIGHPASS) {
-        work_bytes = add_handle(job, shape, is_f32 ? CUFFT_R2C : CUFFT_D2Z);
-        work_bytes = size_max(work_bytes, add_handle(job, shape, is_f32 ? CUFFT_C2R : CUFFT_Z2D));
-        state->spectrum = job_scratch(job, plan_add_mask(state->ours, shape.width / 2 + 1, scale)->bytes);
-    } else {
-        work_bytes = add_handle(job, shape, is_f32 ? CUFFT_C2C : CUFFT_Z2Z);
-        if (state->ours)
-            plan_add_pointwise(state->ours, "fft_scale", job->problem->elements, (Pass){0})->scale = scale;
-    }
+    if (shape.op == FFT_HIGHPASS)
+        prepare_filter(job, shape, scale);
+    else
+        add_handle(job, shape, 0, job->problem->type == TYPE_F32 ? CUFFT_C2C : CUFFT_Z2Z);
+    if (shape.op == FFT_INVERSE)
+        plan_add_pointwise(state->ours, "fft_scale", job->problem->elements, (Pass){0})->scale = scale;
     if (state->ours)
         plan_connect(state->ours, state->spectrum, state->spectrum);
-    Span work_area = job_scratch(job, size_max(work_bytes, 1));
+    Span work_area = job_scratch(job, size_max(state->work_bytes, 1));
     for (int i = 0; i < state->handle_count && job_ok(job); i++) {
         check(job, cufft.set_work_area(state->handles[i], span_native(work_area)));
         check(job, cufft.set_stream(state->handles[i], queue_native(job->queue)));
+    }
+}
+
+static void transform_columns(Job *job, int direction) {
+    const State *state = job->state;
+    uint64_t images = state->handle_count > COLUMNS ? fft_transform(job->problem).batch : 0;
+    for (uint64_t i = 0; i < images; i++) {
+        char *image = (char *)span_native(state->spectrum) + state->spectrum.bytes / images * i;
+        check(job, cufft.execute(state->handles[COLUMNS], image, image, direction));
     }
 }
 
@@ -121,10 +155,13 @@ void fft_cufft_run(Job *job) {
     const State *state = job->state;
     FftOp op = fft_transform(job->problem).op;
     void *spectrum = span_native(state->spectrum);
-    check(job, cufft.execute(state->handles[0], span_native(job->inputs[0]), spectrum,
+    check(job, cufft.execute(state->handles[THERE], span_native(job->inputs[0]), spectrum,
                              op == FFT_INVERSE ? CUFFT_INVERSE : CUFFT_FORWARD));
+    transform_columns(job, CUFFT_FORWARD);
     if (state->ours)
         plan_run(state->ours);
+    transform_columns(job, CUFFT_INVERSE);
     if (op == FFT_HIGHPASS)
-        check(job, cufft.execute(state->handles[1], spectrum, span_native(job->outputs[0]), CUFFT_INVERSE));
+        check(job,
+              cufft.execute(state->handles[BACK], spectrum, span_native(job->outputs[0]), CUFFT_INVERSE));
 }

@@ -23,6 +23,11 @@ static inline bool fft_is_stopped(const Transform *transform, uint64_t x, uint64
     return fx * fx + fy * fy < transform->radius * transform->radius;
 }
 
+/* The columns of a real image's half spectrum that hold such bins. */
+static inline uint64_t fft_stopped_columns(const Transform *transform) {
+    return size_min(transform->radius, transform->width / 2 + 1);
+}
+
 typedef struct Complex {
     double re, im;
 } Complex;

@@ -1,5 +1,6 @@
-/* FFTW, with measured plans, its OpenMP threads, and real transforms for the filter. Its few entry points are
- * declared here, so that building needs nothing of it. */
+/* FFTW, with measured plans and its OpenMP threads. The filter is pruned as ours is: real transforms take the
+ * rows, and only the columns under the radius go down the image and back. Its few entry points are declared
+ * here, so that building needs nothing of it. */
 #include "bench/fft/fft.h"
 
 #include "backends/threads.h"
@@ -40,11 +41,14 @@ typedef struct Fftw {
     const char *version;
 } Fftw;
 
+/* A transform has only the first of these plans. */
+enum { THERE, BACK, COLUMNS_THERE, COLUMNS_BACK, PLANS };
+
 typedef struct State {
     Fftw fftw;
     Transform transform;
     Type type;
-    void *plans[2];
+    void *plans[PLANS];
     void *scaled; /* the inverse's output, or the filter's half spectrum */
 } State;
 
@@ -79,39 +83,52 @@ static bool load(Job *job, Fftw *fftw) {
     return job_ok(job);
 }
 
-/* The batch, then the two sides, for rows of the given lengths in memory. */
-static void describe(const Transform *transform, uint64_t in_row, uint64_t out_row, Dimension dimensions[3]) {
-    ptrdiff_t height = (ptrdiff_t)transform->height, in = (ptrdiff_t)in_row, out = (ptrdiff_t)out_row;
-    dimensions[0] = (Dimension){(ptrdiff_t)transform->batch, height * in, height * out};
-    dimensions[1] = (Dimension){height, in, out};
-    dimensions[2] = (Dimension){(ptrdiff_t)transform->width, 1, 1};
+static Dimension dimension(uint64_t length, uint64_t in_stride, uint64_t out_stride) {
+    return (Dimension){(ptrdiff_t)length, (ptrdiff_t)in_stride, (ptrdiff_t)out_stride};
 }
 
-/* Measuring overwrites `input`. */
-static void make_plans(Job *job, State *state, void *input) {
+static void keep_plan(Job *job, int index, void *plan) {
+    State *state = job->state;
+    state->plans[index] = plan;
+    if (plan)
+        job_defer(job, state->fftw.destroy_plan, plan);
+    else
+        job_fail(job, "FFTW could not make a plan");
+}
+
+static void plan_transform(Job *job, void *input, unsigned effort) {
+    const State *state = job->state;
     const Transform *transform = &state->transform;
-    void *output = span_native(job->outputs[0]);
-    uint64_t width = transform->width, half = width / 2 + 1;
-    unsigned effort = job->is_untimed ? FFTW_ESTIMATE : FFTW_MEASURE;
-    /* A plan holds for other arrays that are aligned alike, which the parts of a batch may not be. */
-    if (!job->problem->inputs[0].data && job->inputs[0].bytes / transform->batch % 16)
-        effort |= FFTW_UNALIGNED;
-    Dimension shape[3];
-    if (transform->op != FFT_HIGHPASS) {
-        describe(transform, width, width, shape);
-        int sign = transform->op == FFT_FORWARD ? FFTW_FORWARD : FFTW_BACKWARD;
-        state->plans[0] = state->fftw.plan_complex(2, shape + 1, 1, shape, input, output, sign, effort);
-        return;
-    }
-    Span spectrum =
-        job_scratch(job, transform->batch * transform->height * half * 2 * type_size(state->type));
+    uint64_t width = transform->width, points = width * transform->height;
+    Dimension sides[] = {dimension(transform->height, width, width), dimension(width, 1, 1)};
+    Dimension batch = dimension(transform->batch, points, points);
+    int sign = transform->op == FFT_FORWARD ? FFTW_FORWARD : FFTW_BACKWARD;
+    keep_plan(
+        job, THERE,
+        state->fftw.plan_complex(2, sides, 1, &batch, input, span_native(job->outputs[0]), sign, effort));
+}
+
+static void plan_filter(Job *job, void *input, unsigned effort) {
+    State *state = job->state;
+    const Transform *transform = &state->transform;
+    uint64_t width = transform->width, height = transform->height, half = width / 2 + 1;
+    uint64_t rows = transform->batch * height, columns = fft_stopped_columns(transform);
+    Span spectrum = job_scratch(job, rows * half * 2 * type_size(state->type));
     if (!job_ok(job))
         return;
-    state->scaled = span_native(spectrum);
-    describe(transform, width, half, shape);
-    state->plans[0] = state->fftw.plan_from_real(2, shape + 1, 1, shape, input, state->scaled, effort);
-    describe(transform, half, width, shape);
-    state->plans[1] = state->fftw.plan_to_real(2, shape + 1, 1, shape, state->scaled, output, effort);
+    void *bins = state->scaled = span_native(spectrum), *output = span_native(job->outputs[0]);
+    Dimension row = dimension(width, 1, 1), there = dimension(rows, width, half),
+              back = dimension(rows, half, width);
+    keep_plan(job, THERE, state->fftw.plan_from_real(1, &row, 1, &there, input, bins, effort));
+    keep_plan(job, BACK, state->fftw.plan_to_real(1, &row, 1, &back, bins, output, effort));
+    if (height == 1 || columns == 0)
+        return;
+    Dimension column = dimension(height, half, half);
+    Dimension batch[] = {dimension(transform->batch, height * half, height * half), dimension(columns, 1, 1)};
+    keep_plan(job, COLUMNS_THERE,
+              state->fftw.plan_complex(1, &column, 2, batch, bins, bins, FFTW_FORWARD, effort));
+    keep_plan(job, COLUMNS_BACK,
+              state->fftw.plan_complex(1, &column, 2, batch, bins, bins, FFTW_BACKWARD, effort));
 }
 
 void fft_fftw_prepare(Job *job) {
@@ -122,23 +139,20 @@ void fft_fftw_prepare(Job *job) {
     snprintf(job->library.name, sizeof job->library.name, "%s", state->fftw.version);
     state->fftw.set_timelimit(PLANNING_SECONDS);
     state->fftw.plan_with_nthreads(job_threads_for(job, 4 * job->inputs[0].bytes));
+    unsigned effort = job->is_untimed ? FFTW_ESTIMATE : FFTW_MEASURE;
+    /* A plan holds for other arrays that are aligned alike, which the parts of a batch may not be. */
+    if (!job->problem->inputs[0].data && job->inputs[0].bytes / state->transform.batch % 16)
+        effort |= FFTW_UNALIGNED;
+    /* Measuring overwrites the input. */
     Span stand_in = device_allocate(job->device, job->inputs[0].bytes);
     if (job_ok(job))
-        make_plans(job, state, span_native(stand_in));
+        (fft_is_filter(job->problem) ? plan_filter : plan_transform)(job, span_native(stand_in), effort);
     device_free(stand_in);
-    for (int i = 0; i < (fft_is_filter(job->problem) ? 2 : 1); i++) {
-        if (state->plans[i])
-            job_defer(job, state->fftw.destroy_plan, state->plans[i]);
-        else
-            job_fail(job, "FFTW could not make a plan");
-    }
 }
 
 /* FFTW leaves the scaling to its caller. */
-static void scale_values(void *context, Range range, int part) {
-    (void)part;
-    const State *state = context;
-    double scale = 1 / (double)(state->transform.width * state->transform.height);
+static void divide_values(const State *state, Range range, uint64_t divisor) {
+    double scale = 1 / (double)divisor;
     if (state->type == TYPE_F32)
         for (uint64_t i = range.begin; i < range.end; i++)
             ((float *)state->scaled)[i] *= (float)scale;
@@ -147,17 +161,33 @@ static void scale_values(void *context, Range range, int part) {
             ((double *)state->scaled)[i] *= scale;
 }
 
-static void filter_rows(void *context, Range rows, int part) {
+static void scale_inverse(void *context, Range range, int part) {
+    (void)part;
     const State *state = context;
-    uint64_t half = state->transform.width / 2 + 1, size = 2 * type_size(state->type);
+    divide_values(state, range, state->transform.width * state->transform.height);
+}
+
+static void filter_rows(void *context, Range rows, int part) {
+    (void)part;
+    const State *state = context;
+    uint64_t width = state->transform.width, half = width / 2 + 1, size = 2 * type_size(state->type);
+    uint64_t columns = fft_stopped_columns(&state->transform);
     for (uint64_t row = rows.begin; row < rows.end; row++) {
         uint64_t y = row % state->transform.height, stopped = 0;
         for (uint64_t step = UINT64_C(1) << size_log2(half); step; step /= 2)
             if (stopped + step <= half && fft_is_stopped(&state->transform, stopped + step - 1, y))
                 stopped += step;
         memset((char *)state->scaled + row * half * size, 0, stopped * size);
-        scale_values(context, (Range){2 * (row * half + stopped), 2 * (row + 1) * half}, part);
+        uint64_t first_pruned = 2 * (row * half + columns);
+        divide_values(state, (Range){2 * (row * half + stopped), first_pruned},
+                      width * state->transform.height);
+        divide_values(state, (Range){first_pruned, 2 * (row + 1) * half}, width);
     }
+}
+
+static void transform_columns(const State *state, int plan) {
+    if (state->plans[plan])
+        state->fftw.execute_complex(state->plans[plan], state->scaled, state->scaled);
 }
 
 void fft_fftw_run(Job *job) {
@@ -166,13 +196,15 @@ void fft_fftw_run(Job *job) {
     int threads = job_threads_for(job, job->inputs[0].bytes);
     void *input = span_native(job->inputs[0]), *output = span_native(job->outputs[0]);
     if (transform->op == FFT_HIGHPASS) {
-        state->fftw.execute_from_real(state->plans[0], input, state->scaled);
+        state->fftw.execute_from_real(state->plans[THERE], input, state->scaled);
+        transform_columns(state, COLUMNS_THERE);
         threads_share(threads, transform->batch * transform->height, 1, filter_rows, state);
-        state->fftw.execute_to_real(state->plans[1], state->scaled, output);
+        transform_columns(state, COLUMNS_BACK);
+        state->fftw.execute_to_real(state->plans[BACK], state->scaled, output);
         return;
     }
-    state->fftw.execute_complex(state->plans[0], input, output);
+    state->fftw.execute_complex(state->plans[THERE], input, output);
     state->scaled = output;
     if (transform->op == FFT_INVERSE)
-        threads_share(threads, 2 * job->problem->elements, 64, scale_values, state);
+        threads_share(threads, 2 * job->problem->elements, 64, scale_inverse, state);
 }

@@ -49,7 +49,7 @@ static void add_complex_filter(Plan *plan, Transform shape, bool visits_host) {
 
 /* The columns of a real image's half spectrum that hold low bins; one at least. */
 static uint64_t low_columns(Transform shape) {
-    return size_max(size_min(shape.radius, shape.width / 2 + 1), 1);
+    return size_max(fft_stopped_columns(&shape), 1);
 }
 
 static void add_fused_pass(Plan *plan, Tile tile, const char *mixed_name, Step step) {

@@ -52,6 +52,7 @@ Step *plan_add_pointwise(Plan *plan, const char *name, uint64_t count, Pass pass
 Step *plan_add_mask(Plan *plan, uint64_t columns, double scale) {
     Transform transform = fft_transform(plan->job->problem);
     Pass pass = {.radius_squared = transform.radius * transform.radius,
+                 .length = columns,
                  .width = transform.width,
                  .height = transform.height,
                  .columns = columns};

@@ -74,12 +74,14 @@ KERNEL void fft_scale(PASS_PARAMETERS) {
         to[POINT_INDEX] = scaled(from[POINT_INDEX], scale, scale);
 }
 
-/* Zeroes the low bins or, with `inverse`, the others. */
+/* Zeroes the low bins or, with `inverse`, the others. Only the first `length` columns were transformed down
+ * the image, so the rest do without the height's share of the scale. */
 KERNEL void fft_mask(PASS_PARAMETERS) {
     u32 index = POINT_INDEX, x = index % pass.columns, y = index / pass.columns % pass.height;
     bool is_kept = is_low(pass, frequency(x, pass.width), frequency(y, pass.height)) == (pass.inverse != 0);
+    Real gain = x < pass.length ? scale : scale * (Real)pass.height;
     if (index < pass.count)
-        to[index] = is_kept ? scaled(from[index], scale, scale) : ZERO;
+        to[index] = is_kept ? scaled(from[index], gain, gain) : ZERO;
 }
 
 /* ---- The filter by the method of pairs.cl.h, at any size. Here rows 2n and 2n + 1 make line n. ---- */
