@@ -1,7 +1,10 @@
 /* The L2 distance from an fp64 transform. The reference is kept as a sketch of bounded size: value i is
  * added, with a random sign, to bucket i mod BUCKETS. That is linear and keeps lengths, so the distance
  * between two sketches is the distance between their arrays: exactly when each bucket has one value, and else
- * very nearly. Every value counts, so a single wrong one shows at any size. */
+ * very nearly. Every value counts, so a single wrong one shows at any size.
+ *
+ * Each of the user's transforms is first weighted by a power of two that brings its norm near 1. So a loud
+ * one does not hide a quiet one, and the reference neither underflows nor overflows. */
 #include "bench/fft/fft.h"
 
 #include "base/memory.h"
@@ -22,7 +25,11 @@ typedef struct Bucket {
 
 typedef struct Reference {
     uint64_t values, bucket_count;
-    long double norm; /* of the answer or, for the filter, of the input */
+    uint64_t weighted; /* values that share a weight */
+    double *weights;
+    long double norm;      /* of the answer or, for the filter, of the input */
+    long double underflow; /* the norm at which it matters as much as rounding */
+    long double faintest;  /* the least norm, but for 0, of one of the user's answers */
     Bucket buckets[];
 } Reference;
 
@@ -33,13 +40,19 @@ typedef struct Values {
     uint64_t first, count, stride;
 } Values;
 
-/* Adds to `chunk` the values that belong to the CHUNK buckets from `start` on. */
-static void sketch_chunk(Bucket *chunk, uint64_t start, const Values *values) {
+static double weight_of(const Reference *reference, uint64_t index) {
+    return reference->weights[reference->weighted == reference->values ? 0 : index / reference->weighted];
+}
+
+/* Adds to `chunk` the values that belong to the CHUNK buckets from `start` on. They take the weights of
+ * `weigher`, unless that is NULL. */
+static void sketch_chunk(Bucket *chunk, uint64_t start, const Values *values, const Reference *weigher) {
     uint64_t end = values->first + values->count;
     for (uint64_t base = values->first / BUCKETS * BUCKETS + start; base < end; base += BUCKETS) {
         for (uint64_t i = size_max(base, values->first); i < size_min(base + CHUNK, end); i++) {
             double sign = i < BUCKETS ? 1 : (double)(int)(random_mix(i) & 2) - 1;
             double value = sign * fft_value(values->type, values->data, (i - values->first) * values->stride);
+            value *= weigher ? weight_of(weigher, i) : 1;
             Bucket *bucket = &chunk[i - base];
             double sum = bucket->sum + value, taken = sum - bucket->sum;
             bucket->lost += (bucket->sum - (sum - taken)) + (value - taken);
@@ -51,18 +64,49 @@ static void sketch_chunk(Bucket *chunk, uint64_t start, const Values *values) {
 static void sketch(Reference *reference, const Values *values) {
 #pragma omp parallel for if (values->count > WORTH_THREADS)
     for (uint64_t start = 0; start < reference->bucket_count; start += CHUNK)
-        sketch_chunk(reference->buckets + start, start, values);
+        sketch_chunk(reference->buckets + start, start, values, NULL);
 }
 
 static long double total(Bucket bucket) {
     return (long double)bucket.sum + bucket.lost;
 }
 
-static long double sketch_norm(const Reference *reference) {
+static long double sum_squares(Values values) {
     long double squares = 0;
-    for (uint64_t i = 0; i < reference->bucket_count; i++)
-        squares += total(reference->buckets[i]) * total(reference->buckets[i]);
-    return sqrtl(squares);
+#pragma omp parallel for reduction(+ : squares) if (values.count > WORTH_THREADS)
+    for (uint64_t i = values.first; i < values.first + values.count; i++) {
+        long double value = fft_value(values.type, values.data, i * values.stride);
+        squares += value * value;
+    }
+    return squares;
+}
+
+/* An answer's norm follows from its input's, by Parseval's theorem. A value that underflows is off by as much
+ * as the least normal number is by rounding, and a transform spreads that over all its points. */
+static void choose_weights(const Problem *problem, Reference *reference) {
+    Transform transform = fft_transform(problem);
+    long double points = transform.width * transform.height, norms = 0, underflows = 0;
+    long double gain = transform.op == FFT_FORWARD ? points : transform.op == FFT_INVERSE ? 1 / points : 1;
+    long double least = problem->type == TYPE_F32 ? FLT_MIN : DBL_MIN;
+    long double underflow = least * least * points * reference->weighted;
+    Values input = {problem->type, problem->inputs[0].data, 0, reference->weighted, 1};
+    for (double *weight = reference->weights; input.first < reference->values; input.first += input.count) {
+        long double squares = gain * sum_squares(input);
+        *weight = problem->source ? ldexp(1, -ilogbl(squares + underflow) / 2) : 1;
+        norms += squares * *weight * *weight;
+        underflows += underflow * *weight * *weight;
+        weight++;
+    }
+    reference->norm = sqrtl(norms);
+    reference->underflow = sqrtl(underflows);
+}
+
+static void note_faintest(Reference *reference, Values answers, uint64_t each) {
+    for (uint64_t first = 0; first < answers.count; first += each) {
+        long double norm =
+            sqrtl(sum_squares((Values){answers.type, answers.data, first, each, answers.stride}));
+        reference->faintest = norm > 0 ? fminl(reference->faintest, norm) : reference->faintest;
+    }
 }
 
 /* Transforms a few of the batch at a time, so that the whole is never held in fp64. */
@@ -74,15 +118,22 @@ static bool sketch_answer(const Problem *problem, Reference *reference, Error *e
     if (!data)
         return error_set(error, ERROR_LIMIT, "too little memory for the reference transform");
     const void *input = problem->inputs[0].data;
-    for (uint64_t done = 0; done < whole.batch && error_ok(error); done += most) {
+    for (uint64_t done = 0; done < whole.batch; done += most) {
         group.batch = size_min(most, whole.batch - done);
         uint64_t first = done * points * parts, count = group.batch * points;
 #pragma omp parallel for if (count > WORTH_THREADS)
-        for (uint64_t i = 0; i < count; i++)
-            data[i] = (Complex){fft_value(problem->type, input, first + i * parts),
-                                parts == 2 ? fft_value(problem->type, input, first + 2 * i + 1) : 0};
-        if (fft_reference(&group, data, error))
-            sketch(reference, &(Values){TYPE_F64, data, first, count * parts, 2 / parts});
+        for (uint64_t i = 0; i < count; i++) {
+            uint64_t at = first + i * parts;
+            double weight = weight_of(reference, at);
+            data[i] = (Complex){weight * fft_value(problem->type, input, at),
+                                parts == 2 ? weight * fft_value(problem->type, input, at + 1) : 0};
+        }
+        if (!fft_reference(&group, data, error))
+            break;
+        Values answers = {TYPE_F64, data, first, count * parts, 2 / parts};
+        sketch(reference, &answers);
+        if (problem->source)
+            note_faintest(reference, answers, points * parts);
     }
     free(data);
     return error_ok(error);
@@ -91,21 +142,16 @@ static bool sketch_answer(const Problem *problem, Reference *reference, Error *e
 bool fft_make_reference(Problem *problem, Error *error) {
     uint64_t values = problem->outputs[0].bytes / type_size(problem->type), count = size_min(values, BUCKETS);
     Reference *reference = problem_allocate(problem, sizeof *reference + count * sizeof(Bucket), error);
-    if (!reference)
+    /* The filter may transform rows of two images as one, so its images share their errors, and a weight. */
+    uint64_t weight_count = problem->source && !fft_is_filter(problem) ? fft_transform(problem).batch : 1;
+    double *weights = problem_allocate(problem, weight_count * sizeof *weights, error);
+    if (!reference || !weights)
         return false;
     problem->reference = reference;
-    *reference = (Reference){values, count};
+    *reference = (Reference){values, count, values / weight_count, weights, .faintest = INFINITY};
     memset(reference->buckets, 0, count * sizeof(Bucket));
-    if (fft_is_filter(problem)) {
-        sketch(reference, &(Values){problem->type, problem->inputs[0].data, 0, values, 1});
-        reference->norm = sketch_norm(reference);
-        memset(reference->buckets, 0, count * sizeof(Bucket));
-    }
-    if (!sketch_answer(problem, reference, error))
-        return false;
-    if (!fft_is_filter(problem))
-        reference->norm = sketch_norm(reference);
-    return true;
+    choose_weights(problem, reference);
+    return sketch_answer(problem, reference, error);
 }
 
 /* Rounding errors add up as a random walk over the stages. Other lengths than powers of two may take three
@@ -125,24 +171,26 @@ static void report(const Problem *problem, const Values *output, long double all
     /* At least one bucket has more than an even share of the allowed distance. */
     long double share = allowed / sqrtl(reference->bucket_count), got = 0, wanted = 0;
     uint64_t index = 0;
-    for (Bucket chunk[CHUNK]; index < reference->bucket_count; index++) {
+    for (Bucket chunk[CHUNK];; index++) {
         if (index % CHUNK == 0) {
             memset(chunk, 0, sizeof chunk);
-            sketch_chunk(chunk, index, output);
+            sketch_chunk(chunk, index, output, reference);
         }
         got = total(chunk[index % CHUNK]);
         wanted = total(reference->buckets[index]);
-        if (!(fabsl(got - wanted) <= share))
+        if (!(fabsl(got - wanted) <= share) || index + 1 == reference->bucket_count)
             break;
     }
     const char *part = parts == 1 ? "value" : index % 2 ? "imaginary part" : "real part";
     Label others = reference->values > BUCKETS
                        ? label_printf(" (summed with those every %" PRIu64 " on)", BUCKETS / parts)
                        : (Label){""};
+    double weight = weight_of(reference, index);
     error_set(&verdict->failure, ERROR_WRONG,
               "the relative error is %.2g, over the limit of %.2g; the %s at index %" PRIu64
               "%s is %.17Lg, not %.17Lg",
-              verdict->error, error_limit(problem), part, index / parts, others.text, got, wanted);
+              verdict->error, (double)(allowed / reference->norm), part, index / parts, others.text,
+              got / weight, wanted / weight);
 }
 
 void fft_check(const Problem *problem, const void *const outputs[], Verdict *verdict) {
@@ -152,16 +200,20 @@ void fft_check(const Problem *problem, const void *const outputs[], Verdict *ver
 #pragma omp parallel for reduction(+ : squares) if (output.count > WORTH_THREADS)
     for (uint64_t start = 0; start < reference->bucket_count; start += CHUNK) {
         Bucket chunk[CHUNK] = {{0}};
-        sketch_chunk(chunk, start, &output);
+        sketch_chunk(chunk, start, &output, reference);
         for (uint64_t i = 0; i < size_min(CHUNK, reference->bucket_count - start); i++) {
             long double difference = total(chunk[i]) - total(reference->buckets[start + i]);
             squares += difference * difference;
         }
     }
-    long double distance = sqrtl(squares), allowed = error_limit(problem) * reference->norm;
+    long double distance = sqrtl(squares),
+                allowed = error_limit(problem) * hypotl(reference->norm, reference->underflow);
     verdict->error = distance == 0 ? 0 : (double)(distance / reference->norm);
     if (!(distance <= allowed))
         report(problem, &output, allowed, verdict);
+    else if (reference->faintest <= allowed)
+        verdict->caveat =
+            "the answer could not be verified: on this input, rounding may be as large as the answer";
     double first = fft_value(problem->type, outputs[0], 0);
     if (fft_is_filter(problem))
         snprintf(verdict->answer, sizeof verdict->answer, "first=%.5g", first);

@@ -3,10 +3,12 @@
 
 #include "base/image.h"
 #include "base/random.h"
+#include "bench/numbers.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* Keeps sums of squared frequencies inside 63 bits. */
 #define LONGEST (UINT64_C(1) << 31)
@@ -63,6 +65,14 @@ static Sizes sizes(const Problem *problem, bool is_gpu) {
     };
 }
 
+/* Pixels and 16-bit samples arrive as i32. Wider integers have more digits than f32's sums would keep. */
+static bool suits_f32(const Array *array) {
+    for (uint64_t i = 0, count = array->type == TYPE_I32 ? array_values(array) : 0; i < count; i++)
+        if (llabs(((const int32_t *)array->data)[i]) > UINT16_MAX)
+            return false;
+    return array->type == TYPE_F32 || array->type == TYPE_I32;
+}
+
 static bool load(Source *source, Error *error) {
     const char *path = source->paths.items[0];
     Array *array = &source->arrays[0];
@@ -71,9 +81,8 @@ static bool load(Source *source, Error *error) {
     source->shape.rank = array->shape.rank;
     for (int i = 0; i < array->shape.rank; i++)
         source->shape.extent[i] = array->shape.extent[array->shape.rank - 1 - i];
-    /* Narrow integers, such as pixels, arrive as i32. */
-    source->type = array->type == TYPE_F32 || array->type == TYPE_I32 ? TYPE_F32 : TYPE_F64;
-    return true;
+    source->type = suits_f32(array) ? TYPE_F32 : TYPE_F64;
+    return numbers_check_f64(source, error);
 }
 
 static bool check_usage(const Problem *problem, Error *error) {
@@ -128,8 +137,12 @@ static bool generate(Problem *problem, Error *error) {
 /* Each bin depends on every point, so one NaN or overflow would leave nothing to check. */
 static bool check_values(const Problem *problem, uint64_t count, Error *error) {
     Transform transform = fft_transform(problem);
+    uint64_t points = transform.width * transform.height;
     bool is_f32 = problem->type == TYPE_F32;
-    double limit = (is_f32 ? FLT_MAX : DBL_MAX) / (4 * (double)(transform.width * transform.height));
+    double limit = (is_f32 ? FLT_MAX : DBL_MAX) / (4 * (double)points);
+    /* Other lengths may take a convolution, padded up to four times, and scale it only at the end. */
+    if (!size_is_power_of_two(points))
+        limit /= 4 * (double)size_max(transform.width, transform.height);
     for (uint64_t i = 0; i < count; i++) {
         double value = fft_value(problem->type, problem->inputs[0].data, i);
         if (!(fabs(value) <= limit))
@@ -193,7 +206,7 @@ static const Variant variants[] = {
      fft_host_textbook_prepare, fft_host_textbook_run},
     {"tuned", "any length, with a row or column in each SIMD lane; the filter's middle passes are fused",
      ON_HOST, VARIANT_ISA, fft_host_tuned_prepare, fft_host_tuned_run},
-    {"fftw", "FFTW, with measured plans, and real transforms for the filter", ON_HOST, VARIANT_LIBRARY,
+    {"fftw", "FFTW, with measured plans; its filter is pruned as ours is", ON_HOST, VARIANT_LIBRARY,
      fft_fftw_prepare, fft_fftw_run},
     /* The GPU's rungs. */
     {"textbook", "a bit reversal, a launch per radix-2 stage, and transposes", ON_KERNELS, 0,
@@ -206,8 +219,8 @@ static const Variant variants[] = {
     {"tuned", "no transposes; the filter packs real rows and fuses its middle", ON_KERNELS, 0,
      fft_gpu_tuned_prepare, fft_gpu_run},
 #if HAVE_CUDA
-    {"cufft", "NVIDIA's cuFFT, with real transforms for the filter", ON_CUDA, VARIANT_LIBRARY,
-     fft_cufft_prepare, fft_cufft_run},
+    {"cufft", "NVIDIA's cuFFT; its filter is pruned as ours is", ON_CUDA, VARIANT_LIBRARY, fft_cufft_prepare,
+     fft_cufft_run},
 #endif
     {0},
 };

@@ -63,6 +63,26 @@ def test_one_dimension_transforms_each_row_of_real_input(answer):
     assert distance(answer(values, "--dims=1"), expected, expected) < 1e-14
 
 
+@pytest.mark.parametrize("values, kind", [(2**30 + np.arange(96, dtype="int32") % 7, "complex128"),
+                                          (2**22 + np.arange(96, dtype="int32") % 7, "complex128"),
+                                          (np.arange(96, dtype="uint16") * 680, "complex64")])
+def test_integers_take_a_type_that_keeps_their_digits(answer, values, kind):
+    found, expected = answer(values), np.fft.fft(values)
+    assert found.dtype == kind and distance(found[1:], expected[1:], expected[1:]) < 1e-6
+
+
+def test_integers_are_rounded_on_request(answer):
+    assert answer(np.array([2**53 + 1, 0]), "--type=f64")[0] == 2**53
+
+
+@pytest.mark.parametrize("length", [64, 67])
+@pytest.mark.parametrize("kind, scale", [("float32", 1e-41), ("float64", 1e-319), ("float32", 4e32)])
+def test_the_ends_of_the_range_are_right(rows, tmp_path, kind, scale, length):
+    np.save(tmp_path / "in.npy", (noise((length,), "float64") * scale).astype(kind))
+    found = rows("fft", f"--input={tmp_path / 'in.npy'}", "--backend=cpu", "--variant=tuned,fftw", "--op=all")
+    assert {(row["status"], "verified" in row["reason"]) for row in found} == {("ok", False)}
+
+
 def test_a_radius_may_stop_nothing_or_everything(gpubench):
     done = gpubench("verify", "fft", "--op=highpass", "--radius=0,1,16,17,1000", "--size=32x20,33x21,256x2",
                     "--dims=2", "--batch=2", "--type=f32")
@@ -94,6 +114,8 @@ def test_fftw_is_measured_and_named(rows):
     (np.ones((4, 4)), ["--radius=2"], "add --op=highpass"),
     (np.array([1, 2, np.nan]), [], "nan at index 2"),
     (np.array([1, 3e38], "float32"), [], "try --type=f64"),
+    (np.full(1031, 5e34, "float32"), [], "try --type=f64"),
+    (np.array([1, 2**53 + 1]), [], "add --type=f64"),
 ])
 def test_senseless_input_is_refused(refused, tmp_path, values, options, message):
     np.save(tmp_path / "in.npy", values)
