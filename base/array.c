@@ -57,7 +57,10 @@ static bool read_contents(const char *name, const char *column, Bytes *file, Arr
     return npy_read(name, file, array, error);
 }
 
-static bool read_file(const char *path, const char *column, bool takes_images, Array *array, Error *error) {
+typedef enum Images { IMAGES_REFUSED, IMAGES_AS_GREY, IMAGES_IN_COLOUR } Images;
+
+static bool read_file(const char *path, const char *column, Images images, Array *array, Error *error) {
+    bool takes_images = images != IMAGES_REFUSED;
     *array = (Array){0};
     Bytes file;
     if (!file_read_filtered(path, SIZE_LIMIT, takes_images ? accept_head_or_image : accept_head, &file,
@@ -68,7 +71,7 @@ static bool read_file(const char *path, const char *column, bool takes_images, A
     bool ok =
         !is_image ? read_contents(file_name(path), column, &file, array, &cause)
         : column ? error_set(&cause, ERROR_USAGE, "%s is an image, and --column is for text", file_name(path))
-                 : image_decode(file_name(path), file, array, &cause);
+                 : image_decode(file_name(path), file, images == IMAGES_IN_COLOUR, array, &cause);
     bytes_free(&file);
     if (ok)
         return true;
@@ -79,11 +82,15 @@ static bool read_file(const char *path, const char *column, bool takes_images, A
 }
 
 bool array_read(const char *path, const char *column, Array *array, Error *error) {
-    return read_file(path, column, false, array, error);
+    return read_file(path, column, IMAGES_REFUSED, array, error);
 }
 
 bool array_read_or_image(const char *path, const char *column, Array *array, Error *error) {
-    return read_file(path, column, true, array, error);
+    return read_file(path, column, IMAGES_AS_GREY, array, error);
+}
+
+bool array_read_or_colour_image(const char *path, const char *column, Array *array, Error *error) {
+    return read_file(path, column, IMAGES_IN_COLOUR, array, error);
 }
 
 typedef union FloatBits {

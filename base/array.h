@@ -27,6 +27,8 @@ typedef struct Array {
 bool array_read(const char *path, const char *column, Array *array, Error *error);
 /* The same, but it also takes the images of base/image.h. */
 bool array_read_or_image(const char *path, const char *column, Array *array, Error *error);
+/* The same again, but a colour image keeps its channels. */
+bool array_read_or_colour_image(const char *path, const char *column, Array *array, Error *error);
 
 /* Whether every value survives array_convert to `type`. */
 bool array_fits(const Array *array, Type type);

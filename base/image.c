@@ -68,12 +68,13 @@ bool image_has_extension(const char *path) {
     return format_by_extension(path);
 }
 
-bool image_decode(const char *name, Bytes file, Array *array, Error *error) {
+bool image_decode(const char *name, Bytes file, bool keeps_colour, Array *array, Error *error) {
     const Format *format = format_by_content(file);
-    return is_built(format, name, error) && format->decode(name, file, array, error);
+    return is_built(format, name, error) && format->decode(name, file, keeps_colour, array, error);
 }
 
-bool image_allocate(const char *name, uint64_t width, uint64_t height, Array *array, Error *error) {
+bool image_allocate(const char *name, uint64_t width, uint64_t height, bool is_colour, Array *array,
+                    Error *error) {
     Shape shape = {2, {height, width}};
     if (!width || !height)
         return error_set(error, ERROR_USAGE, "%s has no pixels", name);
@@ -82,7 +83,7 @@ bool image_allocate(const char *name, uint64_t width, uint64_t height, Array *ar
                          "%s claims %" PRIu64 "x%" PRIu64
                          " pixels, past the limit of 2^28 (16384x16384); scale it down",
                          name, width, height);
-    *array = (Array){TYPE_F32, .typed = true, .shape = shape};
+    *array = (Array){TYPE_F32, .typed = true, .shape = is_colour ? (Shape){3, {height, width, 3}} : shape};
     return array_allocate(array, error);
 }
 
@@ -108,7 +109,7 @@ bool image_write(const char *path, const Array *array, Error *error) {
     if (!count || count > IMAGE_MOST_PIXELS)
         return error_set(error, ERROR_SYSTEM, "cannot write %s: an image has 1 to 2^28 pixels; use .npy",
                          path);
-    Picture picture = {path, width, count / width, memory_bulk(count)};
+    Picture picture = {path, width, count / width, 1, memory_bulk(count)};
     if (!picture.pixels)
         return error_set(error, ERROR_SYSTEM, "cannot write %s: too little memory; use .npy", path);
     double largest = 0;
@@ -122,4 +123,11 @@ bool image_write(const char *path, const Array *array, Error *error) {
     bool ok = file_write_atomic(path, format->write, &picture, error);
     free(picture.pixels);
     return ok;
+}
+
+bool image_write_bytes(const char *path, const Array *array, Error *error) {
+    const Format *format = format_by_extension(path);
+    Shape shape = array->shape;
+    Picture picture = {path, shape.extent[1], shape.extent[0], shape.rank == 3 ? 3 : 1, array->data};
+    return is_built(format, path, error) && file_write_atomic(path, format->write, &picture, error);
 }

@@ -40,22 +40,25 @@ static struct jpeg_error_mgr *set_trap(Trap *trap) {
     return &trap->manager;
 }
 
-static float pixel_luma(const JSAMPLE *pixel, int channels) {
-    if (channels == 1)
-        return pixel[0];
+static void put_pixel(Array *array, uint64_t index, const JSAMPLE *pixel, int channels) {
     /* CMYK is stored inverted: each sample is the light that its ink lets through. */
     double light = channels == 4 ? pixel[3] / 255.0 : 1;
-    return image_luma(pixel[0] * light, pixel[1] * light, pixel[2] * light);
+    if (channels == 1)
+        ((float *)array->data)[index] = pixel[0];
+    else
+        image_put(array, index, pixel[0] * light, pixel[1] * light, pixel[2] * light);
 }
 
-static bool read_pixels(j_decompress_ptr codec, const char *name, Bytes file, Array *array, Error *error) {
+static bool read_pixels(j_decompress_ptr codec, const char *name, Bytes file, bool keeps_colour, Array *array,
+                        Error *error) {
     jpeg_create_decompress(codec);
     jpeg_mem_src(codec, file.data, file.size);
     jpeg_read_header(codec, TRUE);
-    if (!image_allocate(name, codec->image_width, codec->image_height, array, error))
+    if (!image_allocate(name, codec->image_width, codec->image_height,
+                        keeps_colour && codec->num_components > 1, array, error))
         return false;
     /* Such a file holds the luma already. */
-    if (codec->jpeg_color_space == JCS_YCbCr)
+    if (codec->jpeg_color_space == JCS_YCbCr && !keeps_colour)
         codec->out_color_space = JCS_GRAYSCALE;
     jpeg_start_decompress(codec);
     int channels = codec->output_components;
@@ -63,26 +66,27 @@ static bool read_pixels(j_decompress_ptr codec, const char *name, Bytes file, Ar
         return image_refuse_damaged(name, "JPEG", "it is not grey, RGB or CMYK", error);
     JSAMPARRAY row =
         codec->mem->alloc_sarray((j_common_ptr)codec, JPOOL_IMAGE, codec->output_width * channels, 1);
-    for (float *pixel = array->data; codec->output_scanline < codec->output_height;) {
+    for (uint64_t index = 0; codec->output_scanline < codec->output_height;) {
         jpeg_read_scanlines(codec, row, 1);
         for (uint64_t x = 0; x < codec->output_width; x++)
-            *pixel++ = pixel_luma(row[0] + x * channels, channels);
+            put_pixel(array, index++, row[0] + x * channels, channels);
     }
     jpeg_finish_decompress(codec);
     return true;
 }
 
-static bool try_reading(j_decompress_ptr codec, const char *name, Bytes file, Array *array, Error *error) {
+static bool try_reading(j_decompress_ptr codec, const char *name, Bytes file, bool keeps_colour, Array *array,
+                        Error *error) {
     Trap *trap = (Trap *)codec->err;
     if (setjmp(trap->exit))
         return image_refuse_damaged(name, "JPEG", trap->fault, error);
-    return read_pixels(codec, name, file, array, error);
+    return read_pixels(codec, name, file, keeps_colour, array, error);
 }
 
-bool image_decode_jpeg(const char *name, Bytes file, Array *array, Error *error) {
+bool image_decode_jpeg(const char *name, Bytes file, bool keeps_colour, Array *array, Error *error) {
     Trap trap;
     struct jpeg_decompress_struct codec = {.err = set_trap(&trap)};
-    bool ok = try_reading(&codec, name, file, array, error);
+    bool ok = try_reading(&codec, name, file, keeps_colour, array, error);
     jpeg_destroy_decompress(&codec);
     return ok;
 }
@@ -94,13 +98,14 @@ static bool try_writing(j_compress_ptr codec, FILE *file, const Picture *picture
     jpeg_stdio_dest(codec, file);
     codec->image_width = (JDIMENSION)picture->width;
     codec->image_height = (JDIMENSION)picture->height;
-    codec->input_components = 1;
-    codec->in_color_space = JCS_GRAYSCALE;
+    codec->input_components = (int)picture->channels;
+    codec->in_color_space = picture->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(codec);
     jpeg_set_quality(codec, QUALITY, TRUE);
     jpeg_start_compress(codec, TRUE);
+    uint64_t row_bytes = picture->width * picture->channels;
     while (codec->next_scanline < codec->image_height)
-        jpeg_write_scanlines(codec, &(JSAMPROW){picture->pixels + codec->next_scanline * picture->width}, 1);
+        jpeg_write_scanlines(codec, &(JSAMPROW){picture->pixels + codec->next_scanline * row_bytes}, 1);
     jpeg_finish_compress(codec);
     return true;
 }

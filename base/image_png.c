@@ -12,6 +12,7 @@ typedef struct Codec {
     png_structp png;
     png_infop info;
     Bytes unread;
+    bool keeps_colour;
     unsigned char *rows;
     char fault[256];
 } Codec;
@@ -35,14 +36,22 @@ static void supply(png_structp png, unsigned char *to, size_t size) {
     *unread = (Bytes){unread->data + size, unread->size - size};
 }
 
-static void convert_row(const Codec *codec, const unsigned char *row, float *pixels, uint64_t width) {
-    uint64_t channels = png_get_channels(codec->png, codec->info);
+static void convert_row(const Codec *codec, const unsigned char *row, Array *array, uint64_t y) {
+    uint64_t channels = png_get_channels(codec->png, codec->info), width = array->shape.extent[1];
     bool is_wide = png_get_bit_depth(codec->png, codec->info) == 16;
-    for (uint64_t x = 0, i = 0; x < width; x++, i += channels)
-        pixels[x] = channels < 3
-                        ? (float)image_sample(row, i, is_wide)
-                        : image_luma(image_sample(row, i, is_wide), image_sample(row, i + 1, is_wide),
-                                     image_sample(row, i + 2, is_wide));
+    bool is_blended = channels == 4 && array->shape.rank == 3;
+    double white = is_wide ? UINT16_MAX : UINT8_MAX;
+    for (uint64_t pixel = y * width, i = 0; i < width * channels; pixel++, i += channels) {
+        if (channels < 3) {
+            ((float *)array->data)[pixel] = (float)image_sample(row, i, is_wide);
+            continue;
+        }
+        double alpha = is_blended ? image_sample(row, i + 3, is_wide) / white : 1,
+               behind = white * (1 - alpha);
+        image_put(array, pixel, behind + alpha * image_sample(row, i, is_wide),
+                  behind + alpha * image_sample(row, i + 1, is_wide),
+                  behind + alpha * image_sample(row, i + 2, is_wide));
+    }
 }
 
 static bool read_pixels(Codec *codec, const char *name, Array *array, Error *error) {
@@ -53,7 +62,8 @@ static bool read_pixels(Codec *codec, const char *name, Array *array, Error *err
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, codec->info);
     uint64_t width = png_get_image_width(png, codec->info), height = png_get_image_height(png, codec->info);
-    if (!image_allocate(name, width, height, array, error))
+    bool is_colour = codec->keeps_colour && png_get_color_type(png, codec->info) & PNG_COLOR_MASK_COLOR;
+    if (!image_allocate(name, width, height, is_colour, array, error))
         return false;
     png_set_expand(png);
     int passes = png_set_interlace_handling(png);
@@ -67,7 +77,7 @@ static bool read_pixels(Codec *codec, const char *name, Array *array, Error *err
         for (uint64_t y = 0; y < height; y++) {
             png_read_row(png, codec->rows + y * stride, NULL);
             if (pass == passes)
-                convert_row(codec, codec->rows + y * stride, (float *)array->data + y * width, width);
+                convert_row(codec, codec->rows + y * stride, array, y);
         }
     }
     png_read_end(png, NULL);
@@ -82,8 +92,8 @@ static bool try_reading(Codec *codec, const char *name, Array *array, Error *err
     return read_pixels(codec, name, array, error);
 }
 
-bool image_decode_png(const char *name, Bytes file, Array *array, Error *error) {
-    Codec codec = {.unread = file};
+bool image_decode_png(const char *name, Bytes file, bool keeps_colour, Array *array, Error *error) {
+    Codec codec = {.unread = file, .keeps_colour = keeps_colour};
     codec.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &codec, on_error, on_warning);
     codec.info = png_create_info_struct(codec.png);
     bool ok = try_reading(&codec, name, array, error);
@@ -98,11 +108,11 @@ static bool try_writing(Codec *codec, FILE *file, const Picture *picture) {
     png_init_io(codec->png, file);
     png_set_user_limits(codec->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_IHDR(codec->png, codec->info, (png_uint_32)picture->width, (png_uint_32)picture->height, 8,
-                 PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
-                 PNG_FILTER_TYPE_DEFAULT);
+                 picture->channels == 1 ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_write_info(codec->png, codec->info);
     for (uint64_t y = 0; y < picture->height; y++)
-        png_write_row(codec->png, picture->pixels + y * picture->width);
+        png_write_row(codec->png, picture->pixels + y * picture->width * picture->channels);
     png_write_end(codec->png, NULL);
     return true;
 }

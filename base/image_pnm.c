@@ -48,23 +48,25 @@ static double scan_sample(Scanner *scanner) {
 }
 
 static void scan_pixels(Scanner *scanner, uint64_t channels, Array *array) {
-    uint64_t count = shape_elements(array->shape);
+    uint64_t count = array->shape.extent[0] * array->shape.extent[1];
     /* One blank ends the header; the next byte is a sample even if it looks like another. */
     skip_comment(scanner);
     scanner->at += scanner->at < scanner->end;
     uint64_t sample_bytes = !scanner->is_plain && scanner->most > UINT8_MAX ? 2 : 1;
     if ((uint64_t)(scanner->end - scanner->at) < count * channels * sample_bytes)
         note_fault(scanner, CUT_SHORT);
-    float *pixels = array->data;
     for (uint64_t i = 0; i < count && !scanner->fault; i++) {
         double samples[3] = {0};
         for (uint64_t channel = 0; channel < channels; channel++)
             samples[channel] = scan_sample(scanner);
-        pixels[i] = channels == 1 ? (float)samples[0] : image_luma(samples[0], samples[1], samples[2]);
+        if (channels == 1)
+            ((float *)array->data)[i] = (float)samples[0];
+        else
+            image_put(array, i, samples[0], samples[1], samples[2]);
     }
 }
 
-bool image_decode_pnm(const char *name, Bytes file, Array *array, Error *error) {
+bool image_decode_pnm(const char *name, Bytes file, bool keeps_colour, Array *array, Error *error) {
     bool is_grey = file.data[1] == '2' || file.data[1] == '5';
     Scanner scanner = {file.data + 2, file.data + file.size, .is_plain = file.data[1] < '5'};
     uint64_t width = scan_number(&scanner);
@@ -73,7 +75,7 @@ bool image_decode_pnm(const char *name, Bytes file, Array *array, Error *error) 
     if (scanner.most < 1 || scanner.most > UINT16_MAX)
         note_fault(&scanner, "the header's maximum is not between 1 and 65535");
     if (!scanner.fault) {
-        if (!image_allocate(name, width, height, array, error))
+        if (!image_allocate(name, width, height, keeps_colour && !is_grey, array, error))
             return false;
         scan_pixels(&scanner, is_grey ? 1 : 3, array);
     }
@@ -86,7 +88,8 @@ static bool write_map(FILE *file, const Picture *picture, uint64_t channels) {
             picture->height);
     for (uint64_t i = 0; i < picture->width * picture->height; i++)
         for (uint64_t channel = 0; channel < channels; channel++)
-            putc_unlocked(picture->pixels[i], file);
+            putc_unlocked(picture->pixels[picture->channels == 1 ? i : 3 * i + (channels == 1 ? 1 : channel)],
+                          file);
     return true;
 }
 

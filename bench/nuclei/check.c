@@ -72,7 +72,7 @@ static void grow(Grower *grower, u32 seed_x, u32 seed_y) {
     grower->top = (int)seed_y - y;
     memset(grower->joined, 0, (size_t)side * sizeof grower->joined[0]);
     Region region = {0};
-    u32 best_score = LEAST_SCORE, best_area = 0;
+    u32 best_score = frame.least_score, best_area = 0;
     for (u32 key = 0; key != UINT32_MAX; x = (int)(key & 127), y = (int)(key >> 7 & 127)) {
         bool is_last = join(grower, &region, x, y) || is_at_radius(frame, (u32)x, (u32)y);
         if (region_score(frame, region) > best_score) {

@@ -7,12 +7,19 @@
  * depend on a nucleus in the next row of cells, that on one in the next, and that on the filters of two more.
  */
 enum { MARGIN_BANDS = 2 };
+/* Generated nuclei have sharp edges, in noise that must not count. Smoothing leaves neither. */
+enum { LEAST_SHARP_SCORE = 8 * 256, LEAST_SMOOTHED_SCORE = 2 * 256 };
 
 Frame nuclei_frame(const Problem *problem) {
     u32 width = (u32)problem->shape.extent[0], height = (u32)problem->shape.extent[1];
     u32 radius = (u32)problem->settings[NUCLEI_RADIUS].number, cell = 2 * radius + 2;
-    return (Frame){
-        width, height, radius, cell, (u32)size_divide_up(width, cell), (u32)size_divide_up(height, cell)};
+    return (Frame){width,
+                   height,
+                   radius,
+                   cell,
+                   (u32)size_divide_up(width, cell),
+                   (u32)size_divide_up(height, cell),
+                   problem->settings[NUCLEI_IS_SMOOTHED].number ? LEAST_SMOOTHED_SCORE : LEAST_SHARP_SCORE};
 }
 
 static uint64_t rows_dropped(const Problem *problem) {
@@ -61,6 +68,11 @@ static bool plan(Problem *problem, Error *error) {
         return error_set(error, ERROR_USAGE, "nuclei's size is N or WxH, not %s", label_shape(*shape).text);
     if (shape->rank == 1)
         *shape = (Shape){2, {shape->extent[0], shape->extent[0]}};
+    if (problem->source && problem->source->arrays[0].shape.rank == 2 &&
+        problem->settings[NUCLEI_STAIN].number == STAIN_DAB)
+        return error_set(error, ERROR_USAGE, "--stain=dab needs colour, and %s is grey; use --stain=dark",
+                         file_name(problem->source->paths.items[0]));
+    problem->settings[NUCLEI_IS_SMOOTHED].number |= problem->source != NULL;
     problem->work = (Work){.unit = "Gpixel/s"};
     if (shape_elements(*shape) == 0 || shape_elements(*shape) > IMAGE_MOST_PIXELS)
         return error_set(error, ERROR_LIMIT, "an image has from 1 to %d pixels", IMAGE_MOST_PIXELS);
@@ -75,13 +87,12 @@ static bool fill(Problem *problem, Error *error) {
     uint8_t *image = problem_new_input(problem, 0, error);
     if (!image)
         return false;
-    if (problem->source) {
-        const uint8_t *grey = problem->source->arrays[0].data;
-        for (uint64_t i = 0; i < problem->elements; i++)
-            image[i] = problem->settings[NUCLEI_STAIN].number ? grey[i] : 255 - grey[i];
-    } else {
-        tissue_draw(nuclei_frame(problem), problem->seed, image);
-    }
+    Frame frame = nuclei_frame(problem);
+    if (!problem->source)
+        tissue_draw(frame, problem->seed, image);
+    else if (!stain_measure(&problem->source->arrays[0], (Stain)problem->settings[NUCLEI_STAIN].number,
+                            frame.radius, image, error))
+        return false;
     return nuclei_make_reference(problem, error);
 }
 
@@ -124,8 +135,10 @@ static const Parameter parameters[] = {
     [NUCLEI_RADIUS] = {"max-radius",
                        "how far a region grows from its seed, in pixels: about twice a nucleus's radius",
                        .least = 4, .most = 36, .fallback = "16", .verify = "16,5,36", .verify_quick = "9"},
-    [NUCLEI_STAIN] = {"stain", "in --input, nuclei are darker than the tissue, or lighter",
-                      (const char *const[]){"dark", "light", NULL}, .verify = "dark"},
+    [NUCLEI_STAIN] = {"stain",
+                      "nuclei in --input are dark (in colour, haematoxylin), light, or brown with DAB; auto "
+                      "tells light from dark",
+                      (const char *const[]){"auto", "dark", "light", "dab", NULL}, .verify = "auto"},
     {0},
 };
 

@@ -8,8 +8,10 @@
 
 #include "bench/nuclei/rules.cl.h"
 
-/* A part is a band of the image with margins above and below, whose labels are not kept. */
-enum { NUCLEI_RADIUS, NUCLEI_STAIN, NUCLEI_ROWS_ABOVE, NUCLEI_ROWS_BELOW };
+/* A part is a band of the image with margins above and below, whose labels are not kept. A user's image is
+ * smoothed, and its parts know that by the last setting. */
+enum { NUCLEI_RADIUS, NUCLEI_STAIN, NUCLEI_ROWS_ABOVE, NUCLEI_ROWS_BELOW, NUCLEI_IS_SMOOTHED };
+typedef enum Stain { STAIN_AUTO, STAIN_DARK, STAIN_LIGHT, STAIN_DAB } Stain;
 
 Frame nuclei_frame(const Problem *problem);
 
@@ -23,6 +25,9 @@ Planes nuclei_planes(Job *job);
 /* Where to grow, cleared. */
 Span nuclei_start_labels(Job *job, const Planes *planes);
 void nuclei_keep_labels(Job *job, const Planes *planes);
+
+/* stain.c: makes the input from a user's picture, which is bytes, grey or [height][width][3]. */
+bool stain_measure(const Array *picture, Stain stain, uint32_t radius, uint8_t *image, Error *error);
 
 /* tissue.c: generated images. */
 void tissue_draw(Frame frame, uint64_t seed, uint8_t *image);

@@ -137,7 +137,7 @@ DEVICE void growth_add(Frame frame, Window window, Growth *growth, u32 key) {
 }
 
 DEVICE Growth growth_start(Frame frame, Window window) {
-    Growth growth = {{0, 0, 0, 0, 0, 0}, {0, 0, 0, 0}, 1, 0, LEAST_SCORE, 0};
+    Growth growth = {{0, 0, 0, 0, 0, 0}, {0, 0, 0, 0}, 1, 0, frame.least_score, 0};
     u32 seed = pixel_pack(frame.radius + 1, frame.radius + 1, 0);
     window.list[0] = seed;
     window.places[pixel_index(frame, seed)] = 1;

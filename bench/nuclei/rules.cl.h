@@ -7,6 +7,7 @@
 
 typedef struct Frame {
     u32 width, height, radius, cell, columns, rows; /* the last two count cells */
+    u32 least_score;                                /* of a nucleus: see region_score */
 } Frame;
 
 #define COLOURS 4
@@ -14,7 +15,6 @@ typedef struct Frame {
 #define LEAST_STAIN (BACKGROUND + 1) /* of a region's pixel */
 #define LEAST_SEED (BACKGROUND + 24)
 #define SEED_REACH 2 /* a seed is the strongest pixel this far each way */
-#define LEAST_SCORE (8 * 256)
 
 typedef struct Sums {
     u32 values, squares;

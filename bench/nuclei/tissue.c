@@ -1,26 +1,43 @@
-/* Generated tissue: noisy, unevenly lit, with an elliptical nucleus at most sites of a jittered grid. */
+/* Generated tissue: noisy, unevenly lit, with an elliptical nucleus at most sites of a jittered grid.
+ * Two more cover the first pixel and the last, so that a variant cannot leave out an edge unnoticed. */
 #include "bench/nuclei/nuclei.h"
 
 #include "base/random.h"
 
 #include <math.h>
 
-enum { SITE = 32 };
+/* A corner's nucleus is centred this far from both edges, and lies within the reach. */
+enum { SITE = 32, CORNER_INSET = 2, CORNER_RADIUS = 8, CORNER_REACH = 12 };
 
 typedef struct Ellipse {
     bool exists;
+    uint64_t site;
     double x, y, long_radius, short_radius, cosine, sine, contrast;
 } Ellipse;
 
-uint64_t tissue_sites(Frame frame) {
-    return (uint64_t)(frame.width / SITE) * (frame.height / SITE);
+static uint64_t sites_along(uint32_t pixels) {
+    return size_divide_up(pixels, SITE);
 }
 
-/* It stays inside its site. */
+uint64_t tissue_sites(Frame frame) {
+    return sites_along(frame.width) * sites_along(frame.height);
+}
+
+static Ellipse corner_disc(uint64_t site, double x, double y) {
+    return (Ellipse){true, site, x, y, CORNER_RADIUS, CORNER_RADIUS, .cosine = 1, .contrast = 130};
+}
+
+/* It stays inside its site, but for the last corner's, which takes every site that it reaches. */
 static Ellipse ellipse_at(Frame frame, uint64_t seed, uint32_t column, uint32_t row) {
+    if ((column + 1) * SITE + CORNER_REACH > frame.width && (row + 1) * SITE + CORNER_REACH > frame.height)
+        return corner_disc(tissue_sites(frame) - 1, frame.width - 1.0 - CORNER_INSET,
+                           frame.height - 1.0 - CORNER_INSET);
+    if (column == 0 && row == 0)
+        return corner_disc(0, CORNER_INSET, CORNER_INSET);
     uint64_t own = random_bits(~seed, (uint64_t)row << 32 | column);
     double angle = M_PI * random_signed(own, 0), long_radius = 7.5 + 1.5 * random_signed(own, 1);
     return (Ellipse){column < frame.width / SITE && row < frame.height / SITE && random_signed(own, 2) < 0.7,
+                     row * sites_along(frame.width) + column,
                      (column + 0.5) * SITE + 6 * random_signed(own, 3),
                      (row + 0.5) * SITE + 6 * random_signed(own, 4),
                      long_radius,
@@ -41,16 +58,17 @@ static double reach_of(const Ellipse *ellipse, double x, double y) {
 
 uint64_t tissue_count(Frame frame, uint64_t seed) {
     uint64_t count = 0;
-    for (uint32_t row = 0; row < frame.height / SITE; row++)
-        for (uint32_t column = 0; column < frame.width / SITE; column++)
-            count += ellipse_at(frame, seed, column, row).exists;
+    for (uint64_t site = 0, across = sites_along(frame.width); site < tissue_sites(frame); site++) {
+        Ellipse ellipse = ellipse_at(frame, seed, (uint32_t)(site % across), (uint32_t)(site / across));
+        count += ellipse.exists && ellipse.site == site;
+    }
     return count;
 }
 
 uint64_t tissue_find(Frame frame, uint64_t seed, double x, double y) {
     uint32_t column = (uint32_t)(x / SITE), row = (uint32_t)(y / SITE);
     Ellipse ellipse = ellipse_at(frame, seed, column, row);
-    return reach_of(&ellipse, x, y) <= 1 ? (uint64_t)row * (frame.width / SITE) + column : UINT64_MAX;
+    return reach_of(&ellipse, x, y) <= 1 ? ellipse.site : UINT64_MAX;
 }
 
 /* The sum of four uniform numbers, which is near enough to normal, with a deviation of 12. */
