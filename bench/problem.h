@@ -54,6 +54,7 @@ typedef struct Setting {
     bool given;      /* off the default */
     double real;
     const char *text; /* outlives the problem; NULL if there is neither a value nor a default */
+    bool is_explicit; /* an option set this value, even if to the default */
 } Setting;
 
 /* The user's --input files, loaded once for the whole run. */

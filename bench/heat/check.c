@@ -1,13 +1,11 @@
 /* Heat's checker. Its solver moves joules between volumes in fp64, where the variants take weighted sums. */
 #include "bench/heat/heat.h"
 
-#include "base/memory.h"
 #include "base/random.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { SAMPLED = 16 };
 
@@ -16,7 +14,7 @@ typedef double Field[LEVELS][RINGS];
 typedef struct Reference {
     uint64_t count, coolings[SAMPLED];
     Cooled cooled[SAMPLED];
-    double first_rms; /* of the swarm's first particle */
+    double limits[SAMPLED][MOST_SAMPLES];
     double readings[];
 } Reference;
 
@@ -90,7 +88,24 @@ static void take_step(const Cylinder *cylinder, const double areas[], const floa
                 (cylinder->heat_capacity * areas[ring] * level_height(cylinder, level));
 }
 
-Cooled heat_reference(const Cylinder *cylinder, const float *table, double readings[]) {
+/* In kelvin, after `steps` steps. Rounding in f32 can lean one way at every step, by the last bit of the
+ * excess over the bath. An error then fades as that excess does, so the limit follows the grid's largest
+ * excess. */
+static double limit_for(const Cylinder *cylinder, double excess, uint32_t steps) {
+    double least = 4 * fabs(cylinder->bath) + 0x1p-20 * fabs(cylinder->start - cylinder->bath);
+    return (excess * fmax(steps, 400) + least) * 0x1p-24;
+}
+
+static double largest_excess(const Cylinder *cylinder, const Cooled *cooled) {
+    double largest = 0;
+    for (int cell = 0; cell < CELLS; cell++) {
+        double excess = fabs(cooled->grid[cell / RINGS][cell % RINGS] - cylinder->bath);
+        largest = excess > largest ? excess : largest;
+    }
+    return largest;
+}
+
+Cooled heat_reference(const Cylinder *cylinder, const float *table, double readings[], double limits[]) {
     Cooled cooled = {0};
     double areas[RINGS];
     for (int cell = 0; cell < CELLS; cell++) {
@@ -98,64 +113,49 @@ Cooled heat_reference(const Cylinder *cylinder, const float *table, double readi
         areas[cell % RINGS] = ring_area(cylinder, cell % RINGS);
     }
     for (uint32_t sample = 0, step = 0; sample < cylinder->samples; sample++) {
-        for (; step < (sample + 1) * cylinder->steps / cylinder->samples; step++)
+        for (; step < (sample + (uint64_t)1) * cylinder->steps / cylinder->samples; step++)
             take_step(cylinder, areas, table, step, &cooled);
         for (uint32_t probe = 0; probe < cylinder->probes; probe++)
             readings[sample * cylinder->probes + probe] =
                 read_probe(cylinder, (const double *)cooled.grid, probe);
+        if (limits)
+            limits[sample] = limit_for(cylinder, largest_excess(cylinder, &cooled), step);
     }
     return cooled;
 }
 
-static double rms_of(const Problem *problem, const Cylinder *cylinder, const float *table) {
-    const float *measured = problem->inputs[0].data;
-    double *readings = memory_new(cylinder_readings(cylinder), sizeof *readings), squares = 0;
-    heat_reference(cylinder, table, readings);
-    for (uint32_t i = 0; i < cylinder_readings(cylinder); i++)
-        squares += (readings[i] - measured[i]) * (readings[i] - measured[i]);
-    free(readings);
-    return sqrt(squares / cylinder_readings(cylinder));
-}
-
-bool heat_make_reference(Problem *problem, Error *error) {
+static bool make_reference(Problem *problem, Error *error) {
     Cylinder cylinder = cylinder_of(problem);
     uint64_t each = cylinder_readings(&cylinder), count = problem->elements;
     Reference *reference = problem->reference =
         problem_allocate(problem, sizeof(Reference) + SAMPLED * each * sizeof(double), error);
-    if (reference && heat_inverts(problem)) {
-        float table[MOST_HEIGHTS * MOST_TIMES];
-        Swarm swarm = heat_setup(problem).swarm;
-        for (uint32_t i = 0; i < swarm.dimensions; i++)
-            table[i] = swarm_coefficient(swarm, swarm_random(swarm, i, 0));
-        reference->first_rms = rms_of(problem, &cylinder, table);
-    } else if (reference) {
-        reference->count = size_min(count, SAMPLED);
-        const uint64_t fixed[] = {0, count - 1, count / 2};
+    if (!reference)
+        return false;
+    reference->count = size_min(count, SAMPLED);
+    const uint64_t fixed[] = {0, count - 1, count / 2};
 #pragma omp parallel for schedule(dynamic)
-        for (uint64_t i = 0; i < reference->count; i++) {
-            uint64_t cooling = count <= SAMPLED      ? i
-                               : i < COUNT_OF(fixed) ? fixed[i]
-                                                     : random_bits(problem->seed, i) % count;
-            const float *table =
-                (const float *)problem->inputs[0].data + cooling * cylinder_table_size(&cylinder);
-            reference->coolings[i] = cooling;
-            reference->cooled[i] = heat_reference(&cylinder, table, reference->readings + i * each);
-        }
+    for (uint64_t i = 0; i < reference->count; i++) {
+        uint64_t cooling = count <= SAMPLED      ? i
+                           : i < COUNT_OF(fixed) ? fixed[i]
+                                                 : random_bits(problem->seed, i) % count;
+        const float *table =
+            (const float *)problem->inputs[0].data + cooling * cylinder_table_size(&cylinder);
+        reference->coolings[i] = cooling;
+        reference->cooled[i] =
+            heat_reference(&cylinder, table, reference->readings + i * each, reference->limits[i]);
     }
-    return reference != NULL;
+    return true;
 }
 
-/* In kelvin. Rounding in f32 can lean one way at every step, while a change is near the last bit. */
-static double tolerance(const Cylinder *cylinder) {
-    return (fabs(cylinder->start - cylinder->bath) * fmax(cylinder->steps, 400) + 4 * fabs(cylinder->bath)) *
-           0x1p-24;
+bool heat_make_reference(Problem *problem, Error *error) {
+    return (heat_inverts(problem) ? inversion_make_reference : make_reference)(problem, error);
 }
 
-static void check_near(double got, double expected, const Cylinder *cylinder, uint64_t cooling,
-                       const char *what, Verdict *verdict) {
+static void check_near(double got, double expected, double limit, uint64_t cooling, const char *what,
+                       Verdict *verdict) {
     verdict->error = fmax(verdict->error, fabs(got - expected));
-    if (!(fabs(got - expected) <= tolerance(cylinder)))
-        error_set(&verdict->failure, ERROR_WRONG, "cooling %" PRIu64 " has %s of %.6g C, expected %.6g",
+    if (!(fabs(got - expected) <= limit))
+        error_set(&verdict->failure, ERROR_WRONG, "cooling %" PRIu64 " has %s of %.7g C, expected %.7g",
                   cooling, what, got, expected);
 }
 
@@ -169,19 +169,21 @@ static void check_sampled(const Cylinder *cylinder, const Reference *reference, 
                           const void *const outputs[], Verdict *verdict) {
     uint64_t cooling = reference->coolings[sampled], each = cylinder_readings(cylinder);
     const Cooled *cooled = &reference->cooled[sampled];
+    const double *limits = reference->limits[sampled], last_limit = limits[cylinder->samples - 1];
     for (uint64_t i = 0; i < each; i++)
         check_near(((const float *)outputs[0])[cooling * each + i], reference->readings[sampled * each + i],
-                   cylinder, cooling, "a reading", verdict);
+                   limits[i / cylinder->probes], cooling, "a reading", verdict);
     double grid[CELLS], mean = 0, volume = M_PI * cylinder->radius * cylinder->radius * cylinder->length;
     widen_grid(cylinder, (const float *)outputs[1] + cooling * CELLS, grid);
     for (int cell = 0; cell < CELLS; cell++) {
-        check_near(grid[cell], cooled->grid[cell / RINGS][cell % RINGS], cylinder, cooling,
+        check_near(grid[cell], cooled->grid[cell / RINGS][cell % RINGS], last_limit, cooling,
                    "a last temperature", verdict);
         mean +=
             grid[cell] * ring_area(cylinder, cell % RINGS) * level_height(cylinder, cell / RINGS) / volume;
     }
-    check_near(mean, cylinder->start - cooled->joules_lost / (cylinder->heat_capacity * volume), cylinder,
-               cooling, "an energy balance, as a mean temperature,", verdict);
+    check_near(mean, cylinder->start - cooled->joules_lost / (cylinder->heat_capacity * volume),
+               last_limit + 1e-9 * fabs(cylinder->start - cylinder->bath), cooling,
+               "an energy balance, as a mean temperature,", verdict);
     if (cooling == 0)
         snprintf(verdict->answer, sizeof verdict->answer, "mean=%.1fC", mean);
 }
@@ -194,46 +196,38 @@ static void check_plausible(const Cylinder *cylinder, uint64_t cooling, const vo
     const float *readings = (const float *)outputs[0] + cooling * each;
     double grid[CELLS], low = fmin(cylinder->start, cylinder->bath),
                         high = fmax(cylinder->start, cylinder->bath);
+    double limit = limit_for(cylinder, high - low, cylinder->steps);
     for (uint32_t i = 0; i < each; i++)
         if (!(readings[i] >= low && readings[i] <= high))
-            check_near(readings[i], readings[i] < low ? low : high, cylinder, cooling, "a reading", verdict);
+            check_near(readings[i], readings[i] < low ? low : high, limit, cooling, "a reading", verdict);
     widen_grid(cylinder, (const float *)outputs[1] + cooling * CELLS, grid);
     for (uint32_t probe = 0; probe < cylinder->probes; probe++)
-        check_near(readings[each - cylinder->probes + probe], read_probe(cylinder, grid, probe), cylinder,
+        check_near(readings[each - cylinder->probes + probe], read_probe(cylinder, grid, probe), limit,
                    cooling, "a last reading", verdict);
 }
 
-/* Swarms part ways at the first rounding, so there is no one right table. Its fit must be what it claims. */
-static void check_inversion(const Problem *problem, const Cylinder *cylinder, const float *answer,
-                            Verdict *verdict) {
-    uint32_t size = cylinder_table_size(cylinder);
-    for (uint32_t i = 0; i < size; i++)
-        if (!(answer[i] >= 0 && answer[i] <= (float)cylinder->h_max))
-            error_set(&verdict->failure, ERROR_WRONG, "coefficient %u is %g, outside the search's range", i,
-                      answer[i]);
-    double rms = rms_of(problem, cylinder, answer),
-           claimed = sqrt((double)answer[size] / cylinder_readings(cylinder));
-    double first = ((const Reference *)problem->reference)->first_rms,
-           slack = tolerance(cylinder) + 1e-5 * rms;
-    snprintf(verdict->answer, sizeof verdict->answer, "rms=%.3gK", rms);
-    verdict->error = fabs(rms - claimed);
-    if (!(verdict->error <= slack))
-        error_set(&verdict->failure, ERROR_WRONG, "the table fits within %.6g K, and claims %.6g", rms,
-                  claimed);
-    if (rms > first + slack)
-        error_set(&verdict->failure, ERROR_WRONG,
-                  "the table fits within %.6g K, and the first particle began at %.6g", rms, first);
+/* Whether a variant that left every cooling at its start would pass. */
+static bool is_lost_in_rounding(const Cylinder *cylinder, const Reference *reference) {
+    for (uint64_t i = 0; i < reference->count; i++)
+        for (int cell = 0; cell < CELLS; cell++)
+            if (fabs(reference->cooled[i].grid[cell / RINGS][cell % RINGS] - cylinder->start) >
+                reference->limits[i][cylinder->samples - 1])
+                return false;
+    return true;
 }
 
 void heat_check(const Problem *problem, const void *const outputs[], Verdict *verdict) {
     Cylinder cylinder = cylinder_of(problem);
     const Reference *reference = problem->reference;
     if (heat_inverts(problem)) {
-        check_inversion(problem, &cylinder, outputs[0], verdict);
+        inversion_check(problem, outputs[0], verdict);
         return;
     }
     for (uint64_t i = 0; i < reference->count; i++)
         check_sampled(&cylinder, reference, i, outputs, verdict);
     for (uint64_t cooling = 0; cooling < problem->elements && error_ok(&verdict->failure); cooling++)
         check_plausible(&cylinder, cooling, outputs, verdict);
+    if (is_lost_in_rounding(&cylinder, reference))
+        verdict->caveat =
+            "the answer could not be verified: the cylinder cools by less than f32 may round away";
 }

@@ -7,8 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { WANTED_SAMPLES = 200 };
-
 static const double MILLIMETRE = 1e-3;
 
 /* The shares of a difference in temperature, or of h times an excess, that cross to a node in one step. */
@@ -64,11 +62,14 @@ static bool read_probes(const char *text, Cylinder *cylinder, Error *error) {
             return error_set(error, ERROR_USAGE,
                              "--probes takes up to %d RADIUS:HEIGHT pairs in mm, like 9:0,0:112.5",
                              MOST_PROBES);
+        radius = heat_same_place(radius, cylinder->radius) ? cylinder->radius : radius;
+        height = heat_same_place(height, cylinder->length) ? cylinder->length : height;
         if (!(radius >= 0 && radius <= cylinder->radius && height >= 0 && height <= cylinder->length))
-            return error_set(error, ERROR_USAGE,
-                             "the probe at %g:%g is outside the cylinder, which ends at %g:%g",
-                             radius / MILLIMETRE, height / MILLIMETRE, cylinder->radius / MILLIMETRE,
-                             cylinder->length / MILLIMETRE);
+            return error_set(
+                error, ERROR_USAGE,
+                "the probe at %g:%g is outside the cylinder, which ends at %g:%g; see --radius and --length",
+                radius / MILLIMETRE, height / MILLIMETRE, cylinder->radius / MILLIMETRE,
+                cylinder->length / MILLIMETRE);
         cylinder->probe_radii[cylinder->probes] = radius;
         cylinder->probe_heights[cylinder->probes++] = height;
     }

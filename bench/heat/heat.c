@@ -68,7 +68,7 @@ static bool generate(Problem *problem, Error *error) {
     }
     double *readings = memory_new(cylinder_readings(&cylinder), sizeof *readings);
     draw_tables(problem, table, cylinder_table_size(&cylinder));
-    heat_reference(&cylinder, table, readings);
+    heat_reference(&cylinder, table, readings, NULL);
     for (uint32_t i = 0; i < cylinder_readings(&cylinder); i++)
         data[i] = (float)readings[i];
     free(readings);
@@ -135,7 +135,8 @@ static const Parameter parameters[] = {
     [HEAT_CONDUCTIVITY] = REAL("conductivity", "in W/(m K)", "22", 1e-3, 1e6),
     [HEAT_DENSITY] = REAL("density", "in kg/m^3", "8400", 1e-3, 1e6),
     [HEAT_CAPACITY] = REAL("capacity", "specific heat, in J/(kg K)", "550", 1e-3, 1e6),
-    [HEAT_START] = REAL("start", "the cylinder's temperature, in C", "850", -273.15, 1e4),
+    [HEAT_START] = REAL("start", "the cylinder's temperature, in C; measured curves give their own", "850",
+                        -273.15, 1e4),
     [HEAT_BATH] = REAL("bath", "in C", "25", -273.15, 1e4),
     [HEAT_H] = REAL("h", "one coefficient for generated tables, in W/(m^2 K); by default they are random",
                     NULL, 0, 1e9),
@@ -143,10 +144,10 @@ static const Parameter parameters[] = {
     [HEAT_HEIGHTS] = {"heights", "control points along the cylinder", .least = 1, .most = MOST_HEIGHTS,
                       .fallback = "3"},
     [HEAT_TIMES] = {"times", "control points in time", .least = 2, .most = MOST_TIMES, .fallback = "5"},
-    [HEAT_PROBES] =
-        {"probes",
-         "RADIUS:HEIGHT,... in mm; by default at 90% of the radius at each control height, then the centre",
-         .least = 3, .most = 1024, .kind = PARAMETER_TEXT},
+    [HEAT_PROBES] = {"probes",
+                     "RADIUS:HEIGHT,... in mm; by default from the curves' headings, or at 90% of the radius "
+                     "at each control height, then the centre",
+                     .least = 3, .most = 1024, .kind = PARAMETER_TEXT},
     {0},
 };
 

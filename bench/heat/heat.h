@@ -13,6 +13,8 @@
 #include "bench/heat/model.cl.h"
 #include "bench/heat/swarm.cl.h"
 
+#include <math.h>
+
 enum {
     HEAT_OP,
     HEAT_ITERATIONS,
@@ -30,8 +32,10 @@ enum {
     HEAT_HEIGHTS,
     HEAT_TIMES,
     HEAT_PROBES,
+    HEAT_ORIGIN, /* no option: the time in a user's curves at which the quench begins */
 };
 enum { MOST_PROBES = 16, MOST_HEIGHTS = 12, MOST_TIMES = 32, MOST_STEPS = 1000000 };
+enum { WANTED_SAMPLES = 200, MOST_SAMPLES = WANTED_SAMPLES + MOST_TIMES };
 
 /* The settings, in SI units and degrees C. */
 typedef struct Cylinder {
@@ -51,6 +55,20 @@ static inline uint32_t cylinder_readings(const Cylinder *cylinder) {
 
 static inline uint32_t cylinder_table_size(const Cylinder *cylinder) {
     return cylinder->heights * cylinder->times;
+}
+
+/* Headings give places to six digits. */
+static inline bool heat_same_place(double a, double b) {
+    return fabs(a - b) <= 1e-5 * fabs(b);
+}
+
+/* Of a user's file, which is f64. */
+static inline uint64_t table_columns(const Array *table) {
+    return table->shape.rank == 2 ? table->shape.extent[1] : 1;
+}
+
+static inline double table_cell(const Array *table, uint64_t row, uint64_t column) {
+    return ((const double *)table->data)[row * table_columns(table) + column];
 }
 
 /* cylinder.c. Failure is ERROR_USAGE. */
@@ -77,16 +95,33 @@ bool heat_fit_settings(Problem *problem, Error *error);
 bool heat_take_input(Problem *problem, Error *error);
 bool heat_save(const Problem *problem, const void *const outputs[], const char *path, Error *error);
 
+/* curves.c */
+/* Whether a heading names the time or a probe. */
+bool curves_recognise(const Array *table);
+/* From a heading such as h_z112.5, in mm. */
+bool curves_read_height(const char *heading, double *height);
+/* For recognised curves. Array 0 keeps the times and then the measured columns. If every probe's heading is a
+ * place, array 1 gets them all, as the text of --probes. */
+bool curves_arrange(Source *source, Error *error);
+bool curves_fit_settings(Problem *problem, const char *name, Error *error);
+/* Reads the curves between their rows, at the model's own times. */
+void curves_resample(const Problem *problem, float *readings);
+
 /* check.c. One cooling in fp64; it shares no code with any variant. */
 typedef struct Cooled {
     double grid[LEVELS][RINGS]; /* the last, in degrees C */
     double joules_lost;         /* through the surface */
 } Cooled;
 
-Cooled heat_reference(const Cylinder *cylinder, const float *table, double readings[]);
+/* `limits`, unless NULL, gets how far an f32 solver may be from each sample, in kelvin. */
+Cooled heat_reference(const Cylinder *cylinder, const float *table, double readings[], double limits[]);
 double heat_coefficient(const Cylinder *cylinder, const float *table, uint32_t step, double height);
 bool heat_make_reference(Problem *problem, Error *error);
 void heat_check(const Problem *problem, const void *const outputs[], Verdict *verdict);
+
+/* check_inversion.c */
+bool inversion_make_reference(Problem *problem, Error *error);
+void inversion_check(const Problem *problem, const float *answer, Verdict *verdict);
 
 /* A batch of coolings in host memory, with the kernels' meanings (COOLING_PARAMETERS). */
 typedef struct Batch {

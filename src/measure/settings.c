@@ -96,6 +96,7 @@ size_t settings_list(Selection *selection, const Parameter *parameter, bool has_
             Setting setting = read_setting(parameter, selector->values.items[i], texts);
             selector_wants(selector, selector->values.items[i]);
             setting.given = !parameter->fallback || !settings_equal(setting, fallback);
+            setting.is_explicit = true;
             *MEMORY_APPEND(*settings, count) = setting;
         }
     }
