@@ -1,6 +1,6 @@
-/* What a backend implements. The front (device.c, queue.c, kernel.c) validates first: a backend is called
- * only with no error pending, with spans that are in range and not empty, and with grids inside the limits.
- * Only the freeing calls, `finish` and `stop_timer` are also made after an error. */
+/* What a backend implements. The front (device.c, queue.c, timer.c, kernel.c) validates first: a backend is
+ * called only with no error pending, with spans that are in range and not empty, and with grids inside the
+ * limits. Only the freeing calls, `finish` and `stop_timer` are also made after an error. */
 #pragma once
 
 #include "backends/device.h"
@@ -15,7 +15,7 @@ struct Buffer {
 struct Queue {
     Device *device;
     void *native, *timer;
-    double started_ns; /* the timer of a backend that has no clock of its own */
+    double started_ns; /* the timer of a device that has no working clock */
 };
 
 struct Event {
@@ -66,7 +66,9 @@ struct Backend {
     void (*free_event)(Event *event);
     void (*start_timer)(Queue *queue, bool hold);
     double (*stop_timer)(Queue *queue, bool *hold_failed);
-    void *(*timed_event)(Queue *queue); /* optional */
+
+    void (*finish_all)(Device *device);    /* optional: waits for queues that others made, too */
+    void (*release_cache)(Device *device); /* optional: ends any hold that a kernel has on cache lines */
 
     /* Optional, as a group. */
     void (*build)(Program *program);
@@ -90,4 +92,8 @@ extern const Backend host_backend, cuda_backend, opencl_backend;
 /* For use inside the front. */
 const Backend *backend_find(BackendId backend);
 void programs_free(Device *device);
+/* Memory that is no part of any problem, and so is not charged to --max-memory. */
+Span device_allocate_own(Device *device, uint64_t bytes);
+/* Eight such bytes, for the front's own kernels. */
+Span device_own_word(Device *device);
 bool span_check(Device *device, Span span);

@@ -186,6 +186,18 @@ static void cuda_finish(Queue *queue) {
     cuda_check(queue->device, cudaGetLastError(), "launching");
 }
 
+static void cuda_finish_all(Device *device) {
+    cuda_select(device);
+    cuda_check(device, cudaDeviceSynchronize(), "running");
+}
+
+static void cuda_release_cache(Device *device) {
+    cuda_select(device);
+    /* It fails where there are no persisting lines: before Ampere, and on MIG. */
+    if (cudaCtxResetPersistingL2Cache() != cudaSuccess)
+        cudaGetLastError();
+}
+
 static void cuda_record(Queue *queue, Event *event) {
     cudaEvent_t native;
     cuda_select(queue->device);
@@ -240,6 +252,8 @@ const Backend cuda_backend = {
     .free_event = cuda_free_event,
     .start_timer = cuda_start_timer,
     .stop_timer = cuda_stop_timer,
+    .finish_all = cuda_finish_all,
+    .release_cache = cuda_release_cache,
     .build = cuda_build,
     .free_program = cuda_free_program,
     .find_kernel = cuda_find_kernel,

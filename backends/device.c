@@ -33,6 +33,7 @@ void device_close(Device *device) { // NOLINT(misc-no-recursion): a peer has no 
         device->on_close();
     device_close(device->peer);
     device_free(device->evictor);
+    device_free(device->own_word);
     programs_free(device);
     for (int i = 0; i < DEVICE_QUEUES; i++) {
         if (device->queues[i] && device->queues[i]->native)
@@ -53,6 +54,8 @@ bool device_settle(Device *device, Error *error) { // NOLINT(misc-no-recursion):
     for (int i = 0; i < DEVICE_QUEUES && !device->lost; i++)
         if (device->queues[i] && device->queues[i]->native)
             device->backend->finish(device->queues[i]);
+    if (device->backend->finish_all && !device->lost)
+        device->backend->finish_all(device);
     if (device_ok(device))
         return true;
     error_set(error, device->error.kind, "%s", device->error.text);
@@ -120,6 +123,20 @@ Span device_allocate(Device *device, uint64_t bytes) {
     Span span = {buffer, guard, bytes};
     span_reset_guards(span);
     return span;
+}
+
+Span device_allocate_own(Device *device, uint64_t bytes) {
+    device->budget += bytes;
+    Span span = device_allocate(device, bytes);
+    if (!span.buffer)
+        device->budget -= bytes;
+    return span;
+}
+
+Span device_own_word(Device *device) {
+    if (!device->own_word.buffer)
+        device->own_word = device_allocate_own(device, sizeof(uint64_t));
+    return device->own_word;
 }
 
 void span_reset_guards(Span span) {

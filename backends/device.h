@@ -70,6 +70,9 @@ typedef struct Kernel {
 
 enum { DEVICE_QUEUES = 32 };
 
+/* The device's own timer is tested against the host's clock when it is first used. */
+typedef enum ClockState { CLOCK_UNTESTED, CLOCK_WORKING, CLOCK_BROKEN } ClockState;
+
 typedef struct Device {
     DeviceInfo info;
     Error error;
@@ -79,6 +82,7 @@ typedef struct Device {
     /* Optional, and called before the context ends: for a library that keeps objects in it between jobs. */
     void (*on_close)(void);
     struct Device *peer; /* see peer.h; may be NULL */
+    ClockState clock;
 
     /* The rest belongs to backends/. */
     const Backend *backend;
@@ -86,7 +90,7 @@ typedef struct Device {
     uint64_t used;
     Queue *queues[DEVICE_QUEUES];
     Program *programs;
-    Span evictor;
+    Span evictor, own_word;
     uint64_t throttles_seen;
     bool peer_reported;
 } Device;
@@ -110,8 +114,9 @@ static inline bool device_ok(const Device *device) {
     return error_ok(&device->error);
 }
 
-/* Waits for all queues, so that a failure is charged to the work that caused it, then moves the error into
- * `error` and makes the device usable again, unless it is lost. Returns true if there was none. */
+/* Waits for all queues, those that a variant made for itself too, so that a failure is charged to the work
+ * that caused it, then moves the error into `error` and makes the device usable again, unless it is lost.
+ * Returns true if there was none. */
 bool device_settle(Device *device, Error *error);
 
 /* Work between these is measured. Entering pins `threads` host threads for the CPU backends, and stops idle
@@ -161,11 +166,13 @@ bool event_is_done(Event *event);
 double event_time_since(const Event *event, const Event *earlier);
 void event_free(Event *event);
 
-/* Times the work queued between the two by the device's own clock. With `hold`, a CUDA queue is held back
- * until the stop, so that the host's launch time is not counted; `*hold_failed` then tells that it could not
- * be. Stopping waits for the work, and gives nanoseconds. */
+/* Times the work queued between the two, by the device's own clock unless that is broken. With `hold`, a
+ * GPU's queue is held back until the stop, so that the host's launch time is not counted; `*hold_failed` then
+ * tells that it could not be. Stopping waits for the work, and gives nanoseconds. */
 void queue_start_timer(Queue *queue, bool hold);
 double queue_stop_timer(Queue *queue, bool *hold_failed);
+/* Keeps a CUDA or OpenCL queue busy for a few nanoseconds a step, and touches no memory. */
+void queue_delay(Queue *queue, uint32_t steps);
 /* Pushes everything out of the last-level cache by reading, which leaves no dirty lines to pay for later. */
 void queue_evict_cache(Queue *queue);
 
@@ -230,6 +237,3 @@ TensorMap span_map_tensor(Span span, TensorLayout layout);
 void *span_native(Span span);
 /* The cudaStream_t or cl_command_queue. */
 void *queue_native(const Queue *queue);
-/* OpenCL times commands by their events. This is where a library's next command must store its cl_event to be
- * timed, and the queue releases it. NULL while no timer runs, and on other backends. */
-void *queue_timed_event(Queue *queue);

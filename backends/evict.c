@@ -26,12 +26,7 @@ static void evict_on_host(const uint64_t *words, uint64_t count) {
 void queue_evict_cache(Queue *queue) {
     Device *device = queue->device;
     if (!device->evictor.buffer && device_ok(device)) {
-        /* It is no part of any problem, so it is not charged to --max-memory. */
-        uint64_t bytes = evictor_bytes(&device->info);
-        device->budget += bytes;
-        device->evictor = device_allocate(device, bytes);
-        if (!device->evictor.buffer)
-            device->budget -= bytes;
+        device->evictor = device_allocate_own(device, evictor_bytes(&device->info));
         queue_fill(queue, device->evictor, 0);
     }
     if (!device_ok(device))
@@ -40,6 +35,8 @@ void queue_evict_cache(Queue *queue) {
         evict_on_host(span_native(device->evictor), device->evictor.bytes / sizeof(uint64_t));
         return;
     }
+    if (device->backend->release_cache)
+        device->backend->release_cache(device);
     Kernel *kernel = device_kernel(device, &backends_evict_module, "evict_cache", "");
     uint32_t threads = kernel && kernel->max_block < 256 ? (uint32_t)kernel->max_block : 256;
     uint64_t vectors = device->evictor.bytes / 16;

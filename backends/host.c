@@ -17,8 +17,6 @@
 #define COMPILER "gcc " __VERSION__
 #endif
 
-enum { WORTH_SHARING = 1 << 20 };
-
 static int host_count(Error *why) {
     (void)why;
     return 1;
@@ -81,8 +79,7 @@ static void *host_address(Span span) {
     return (char *)span.buffer->native + span.offset;
 }
 
-/* A copy or, without a source, a fill. The team shares it in the ranges that variants use, so each page is
- * first touched by the thread that will work on it. */
+/* A copy or, without a source, a fill. */
 typedef struct Transfer {
     char *to;
     const char *from;
@@ -98,18 +95,14 @@ static void transfer_range(void *context, Range range, int part) {
         memset(transfer->to + range.begin, transfer->byte, range.end - range.begin);
 }
 
-static void transfer_all(Transfer transfer, uint64_t bytes) {
-    threads_share(bytes >= WORTH_SHARING ? threads_team() : 1, bytes, 4096, transfer_range, &transfer);
-}
-
 static void host_upload(Queue *queue, Span to, const void *from) {
     (void)queue;
-    transfer_all((Transfer){host_address(to), from}, to.bytes);
+    threads_share_memory(to.bytes, transfer_range, &(Transfer){host_address(to), from});
 }
 
 static void host_download(Queue *queue, void *to, Span from) {
     (void)queue;
-    transfer_all((Transfer){to, host_address(from)}, from.bytes);
+    threads_share_memory(from.bytes, transfer_range, &(Transfer){to, host_address(from)});
 }
 
 static void host_copy(Queue *queue, Span to, Span from) {
@@ -118,7 +111,7 @@ static void host_copy(Queue *queue, Span to, Span from) {
 
 static void host_fill(Queue *queue, Span to, uint8_t byte) {
     (void)queue;
-    transfer_all((Transfer){host_address(to), .byte = byte}, to.bytes);
+    threads_share_memory(to.bytes, transfer_range, &(Transfer){host_address(to), .byte = byte});
 }
 
 const Backend host_backend = {

@@ -1,14 +1,14 @@
 backend_sources = files(
-  'device.c', 'driver.c', 'evict.c', 'host.c', 'isa.c', 'kernel.c', 'nvml.c', 'peer.c', 'queue.c', 'registry.c',
-  'threads.c',
+  'checksum.c', 'device.c', 'driver.c', 'evict.c', 'host.c', 'isa.c', 'kernel.c', 'nvml.c', 'peer.c', 'queue.c',
+  'registry.c', 'threads.c', 'timer.c',
 )
-backend_kernels = ['evict.cl']
+backend_kernels = ['checksum.cl', 'delay.cl', 'evict.cl']
 if cuda.found()
   backend_sources += files('cuda.c', 'cuda_driver.c', 'cuda_kernel.c', 'cuda_peer.c', 'cuda_timer.c')
   backend_kernels += 'gate.cu'
 endif
 if opencl.found()
-  backend_sources += files('opencl.c', 'opencl_driver.c', 'opencl_find.c', 'opencl_kernel.c')
+  backend_sources += files('opencl.c', 'opencl_driver.c', 'opencl_find.c', 'opencl_kernel.c', 'opencl_timer.c')
   backend_kernels += 'fill.cl'
 endif
 foreach kernel : backend_kernels

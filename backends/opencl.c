@@ -1,4 +1,4 @@
-/* The OpenCL backend: contexts, memory, queues and the timer. */
+/* The OpenCL backend: contexts, memory, queues and events. */
 #include "backends/opencl_shared.h"
 
 #include "base/memory.h"
@@ -18,12 +18,6 @@ typedef struct Memory {
     View *views;
     size_t view_count;
 } Memory;
-
-/* Time runs from the start of the first command to the end of the last. */
-typedef struct Timer {
-    bool running;
-    cl_event first, last;
-} Timer;
 
 bool opencl_check(Device *device, cl_int status, const char *what) {
     switch (status) {
@@ -114,35 +108,21 @@ static void opencl_unpin(Device *device, Pinned pinned) {
     clReleaseMemObject(pinned.native);
 }
 
-static void drop_event(cl_event *event) {
-    if (*event)
-        clReleaseEvent(*event);
-    *event = NULL;
-}
-
-void *opencl_timed_event(Queue *queue) {
-    Timer *timer = queue->timer;
-    if (!timer->running)
-        return NULL;
-    drop_event(&timer->last);
-    return timer->first ? &timer->last : &timer->first;
-}
-
 static void opencl_upload(Queue *queue, Span to, const void *from) {
-    cl_int status = clEnqueueWriteBuffer(queue->native, whole(to), CL_FALSE, to.offset, to.bytes, from, 0,
-                                         NULL, opencl_timed_event(queue));
+    cl_int status =
+        clEnqueueWriteBuffer(queue->native, whole(to), CL_FALSE, to.offset, to.bytes, from, 0, NULL, NULL);
     opencl_check(queue->device, status, "uploading");
 }
 
 static void opencl_download(Queue *queue, void *to, Span from) {
-    cl_int status = clEnqueueReadBuffer(queue->native, whole(from), CL_FALSE, from.offset, from.bytes, to, 0,
-                                        NULL, opencl_timed_event(queue));
+    cl_int status =
+        clEnqueueReadBuffer(queue->native, whole(from), CL_FALSE, from.offset, from.bytes, to, 0, NULL, NULL);
     opencl_check(queue->device, status, "downloading");
 }
 
 static void opencl_copy(Queue *queue, Span to, Span from) {
     cl_int status = clEnqueueCopyBuffer(queue->native, whole(from), whole(to), from.offset, to.offset,
-                                        to.bytes, 0, NULL, opencl_timed_event(queue));
+                                        to.bytes, 0, NULL, NULL);
     opencl_check(queue->device, status, "copying");
 }
 
@@ -162,8 +142,8 @@ static void opencl_fill(Queue *queue, Span to, uint8_t byte) {
         return;
     }
     size_t width = (to.offset | to.bytes) % 4 ? 1 : 4;
-    cl_int status = clEnqueueFillBuffer(queue->native, whole(to), &pattern, width, to.offset, to.bytes, 0,
-                                        NULL, opencl_timed_event(queue));
+    cl_int status =
+        clEnqueueFillBuffer(queue->native, whole(to), &pattern, width, to.offset, to.bytes, 0, NULL, NULL);
     opencl_check(queue->device, status, "filling");
 }
 
@@ -173,7 +153,7 @@ static void opencl_open_queue(Queue *queue) {
     queue->native = clCreateCommandQueue(device->native, opencl_device_id(device->info.index),
                                          CL_QUEUE_PROFILING_ENABLE, &status);
     if (opencl_check(device, status, "making a queue"))
-        queue->timer = memory_new(1, sizeof(Timer));
+        opencl_open_timer(queue);
 }
 
 static void opencl_close_queue(Queue *queue) {
@@ -217,33 +197,16 @@ static void opencl_free_event(Event *event) {
     clReleaseEvent(event->native);
 }
 
-static void opencl_start_timer(Queue *queue, bool hold) {
-    (void)hold;
-    ((Timer *)queue->timer)->running = true;
-}
-
-static cl_ulong event_time(Device *device, cl_event event, cl_profiling_info moment) {
+static cl_ulong end_of(const Event *event) {
     cl_ulong time = 0;
-    if (event && device_ok(device))
-        opencl_check(device, clGetEventProfilingInfo(event, moment, sizeof time, &time, NULL), "timing");
+    cl_int status =
+        clGetEventProfilingInfo(event->native, CL_PROFILING_COMMAND_END, sizeof time, &time, NULL);
+    opencl_check(event->device, status, "timing");
     return time;
 }
 
 static double opencl_time_since(const Event *event, const Event *earlier) {
-    return (double)(int64_t)(event_time(event->device, event->native, CL_PROFILING_COMMAND_END) -
-                             event_time(event->device, earlier->native, CL_PROFILING_COMMAND_END));
-}
-
-static double opencl_stop_timer(Queue *queue, bool *hold_failed) {
-    Timer *timer = queue->timer;
-    queue_finish(queue);
-    cl_ulong start = event_time(queue->device, timer->first, CL_PROFILING_COMMAND_START);
-    cl_ulong end =
-        event_time(queue->device, timer->last ? timer->last : timer->first, CL_PROFILING_COMMAND_END);
-    drop_event(&timer->first);
-    drop_event(&timer->last);
-    *hold_failed = timer->running = false;
-    return end > start ? (double)(end - start) : 0;
+    return (double)(int64_t)(end_of(event) - end_of(earlier));
 }
 
 const Backend opencl_backend = {
@@ -270,7 +233,6 @@ const Backend opencl_backend = {
     .free_event = opencl_free_event,
     .start_timer = opencl_start_timer,
     .stop_timer = opencl_stop_timer,
-    .timed_event = opencl_timed_event,
     .build = opencl_build,
     .free_program = opencl_free_program,
     .find_kernel = opencl_find_kernel,

@@ -95,8 +95,7 @@ void opencl_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument argum
         global[i] = grid.blocks[i] * grid.threads[i];
     }
     if (status == CL_SUCCESS && device_ok(queue->device))
-        status = clEnqueueNDRangeKernel(queue->native, kernel->native, 3, NULL, global, local, 0, NULL,
-                                        opencl_timed_event(queue));
+        status = clEnqueueNDRangeKernel(queue->native, kernel->native, 3, NULL, global, local, 0, NULL, NULL);
     if (status == CL_OUT_OF_RESOURCES)
         error_set(&queue->device->error, ERROR_LIMIT,
                   "%s needs more registers or shared memory than a block has", kernel->name);

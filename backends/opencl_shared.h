@@ -13,8 +13,9 @@ void opencl_describe(int index, DeviceInfo *info);
 cl_device_id opencl_device_id(int index);
 bool opencl_is_nvidia(cl_device_id device);
 
-/* Where an enqueue should put its event: NULL unless the queue's timer runs. */
-void *opencl_timed_event(Queue *queue);
+void opencl_open_timer(Queue *queue);
+void opencl_start_timer(Queue *queue, bool hold);
+double opencl_stop_timer(Queue *queue, bool *hold_failed);
 
 void opencl_build(Program *program);
 void opencl_free_program(Program *program);

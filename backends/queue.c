@@ -1,4 +1,4 @@
-/* The front's queues, events and timers. */
+/* The front's queues and events. */
 #include "backends/backend.h"
 
 #include "base/memory.h"
@@ -23,11 +23,6 @@ Queue *device_queue(Device *device, int index) {
 
 void *queue_native(const Queue *queue) {
     return queue->native;
-}
-
-void *queue_timed_event(Queue *queue) {
-    const Backend *backend = queue->device->backend;
-    return queue->native && backend->timed_event ? backend->timed_event(queue) : NULL;
 }
 
 static bool has_work(const Queue *queue, Span span) {
@@ -111,18 +106,4 @@ void event_free(Event *event) {
     if (event && event->native)
         event->device->backend->free_event(event);
     free(event);
-}
-
-void queue_start_timer(Queue *queue, bool hold) {
-    if (!queue->native)
-        queue->started_ns = system_now_ns();
-    else if (device_ok(queue->device))
-        queue->device->backend->start_timer(queue, hold);
-}
-
-double queue_stop_timer(Queue *queue, bool *hold_failed) {
-    *hold_failed = false;
-    /* Also after an error, which must not leave the queue held. */
-    return queue->native ? queue->device->backend->stop_timer(queue, hold_failed)
-                         : system_now_ns() - queue->started_ns;
 }

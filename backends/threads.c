@@ -13,6 +13,8 @@
 #else
 #define omp_get_max_threads() 1
 #define omp_get_thread_num() 0
+#define omp_get_thread_limit() 1
+#define omp_get_max_active_levels() 0
 #define omp_set_num_threads(count) (void)(count)
 #define omp_set_dynamic(dynamic) (void)(dynamic)
 #define omp_pause_resource_all(kind) (void)0
@@ -32,6 +34,11 @@ static bool is_first_of_its_core(int cpu) {
     return !system_read_number(path, "", &first) || first == (uint64_t)cpu;
 }
 
+int threads_granted(int wanted) {
+    int limit = omp_get_max_active_levels() > 0 ? omp_get_thread_limit() : 1;
+    return wanted < limit ? wanted : limit;
+}
+
 void threads_initialise(void) {
     if (host.available)
         return;
@@ -41,7 +48,7 @@ void threads_initialise(void) {
         for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
             if (CPU_ISSET(cpu, &host.allowed) && is_first_of_its_core(cpu) == (pass == 0))
                 host.order[host.count++] = cpu;
-    uint64_t cores = size_min((uint64_t)omp_get_max_threads(), system_cgroup_cores());
+    uint64_t cores = size_min((uint64_t)threads_granted(omp_get_max_threads()), system_cgroup_cores());
     host.available = (int)size_min(cores, THREADS_LIMIT);
     omp_set_dynamic(0);
     omp_set_num_threads(host.available);
@@ -111,6 +118,10 @@ void threads_share(int parts, uint64_t count, uint64_t grain, RangeWork *work, v
 #pragma omp parallel for num_threads(parts) schedule(static, 1)
     for (int part = 0; part < parts; part++)
         work(context, range_part(count, grain, part, parts), part);
+}
+
+void threads_share_memory(uint64_t bytes, RangeWork *work, void *context) {
+    threads_share(bytes >= 1 << 20 ? threads_team() : 1, bytes, 4096, work, context);
 }
 
 void threads_copy(void *to, const void *from, uint64_t bytes) {

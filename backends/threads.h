@@ -10,6 +10,9 @@ void threads_initialise(void);
 /* The cores that the affinity mask, the cgroup and OMP_NUM_THREADS allow; 1 without OpenMP. */
 int threads_available(void);
 
+/* How many of `wanted` threads a parallel region gets: OMP_THREAD_LIMIT may allow fewer. */
+int threads_granted(int wanted);
+
 /* Keeps share `turn` of `sharers` of those cores, for a process that has neighbours on them. */
 void threads_keep_share(int turn, int sharers);
 
@@ -38,6 +41,9 @@ static inline Range range_part(uint64_t count, uint64_t grain, int part, int par
 /* Calls `work` once for each of `parts` such ranges, part i on thread i. One part starts no threads. */
 typedef void RangeWork(void *context, Range range, int part);
 void threads_share(int parts, uint64_t count, uint64_t grain, RangeWork *work, void *context);
+/* Shares a pass over memory among the team, if it is long enough to repay that. The ranges are those that
+ * variants use, so each page is first touched by the thread that will work on it. */
+void threads_share_memory(uint64_t bytes, RangeWork *work, void *context);
 
 /* A memcpy for use inside such `work`: the threads whose parts are done help with it. */
 void threads_copy(void *to, const void *from, uint64_t bytes);

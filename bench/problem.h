@@ -46,6 +46,7 @@ typedef struct Port {
      */
     uint64_t host_bytes;
     const void *data; /* of an input, on the host */
+    bool is_control;  /* an input that holds lengths or settings, which the audit must not alter */
 } Port;
 
 /* The value of one of the workload's Parameters. */

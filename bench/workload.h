@@ -37,6 +37,8 @@ enum {
     VARIANT_ISA = 2,        /* has paths for several instruction sets, and honours --isa */
     VARIANT_HOST_TIMED = 4, /* copies to the host or waits for it, so the host's clock times it */
     VARIANT_LIBRARY = 8,    /* a peer, not our code */
+    VARIANT_STEP_BACK = 16, /* slower on purpose, so it is no base for the next rung's gain */
+    VARIANT_APART = 32,     /* uses other arithmetic than the type names, so it is ranked apart */
 };
 
 typedef struct Variant {
@@ -87,6 +89,7 @@ struct Workload {
 
     /* How a problem divides into parts; NULL if none does. */
     const Splitting *splitting;
+    bool is_probe;          /* our own code behind a ceiling: one check of each variant is enough */
     bool input_leaves_size; /* --input is not what --size counts, so the two go together */
     /* Optional: about halves the work by some setting, for forecasts, or returns false to have the size
      * halved. */

@@ -3,6 +3,7 @@ subdir('schedule')
 
 measure_library = static_library(
   'measure',
+  'measure/audit.c',
   'measure/cases.c',
   'measure/ceilings.c',
   'measure/forecast.c',
@@ -52,6 +53,7 @@ cli_library = static_library(
   'cli/table_extras.c',
   'cli/trace.c',
   'cli/verify.c',
+  'cli/winners.c',
   dependencies: check,
 )
 cli = declare_dependency(link_with: cli_library, dependencies: check)

@@ -18,6 +18,21 @@ static bool is_copy(const Problem *problem) {
     return ceiling_of(problem) == CEILING_COPY;
 }
 
+static bool is_read_or_copy(const Problem *problem) {
+    return is_read(problem) || is_copy(problem);
+}
+
+/* A library's call cannot be told to make several passes. */
+static bool is_one_copy(const Problem *problem) {
+    return is_copy(problem) && ceiling_passes(problem) == 1;
+}
+
+#if HAVE_CUDA
+static bool is_one_read(const Problem *problem) {
+    return is_read(problem) && ceiling_passes(problem) == 1;
+}
+#endif
+
 static bool is_fma(const Problem *problem) {
     return ceiling_of(problem) == CEILING_FMA_F32 || ceiling_of(problem) == CEILING_FMA_F64;
 }
@@ -41,12 +56,13 @@ static bool is_launch(const Problem *problem) {
 static bool plan(Problem *problem, Error *error) {
     (void)error;
     uint64_t size = problem->elements = problem->shape.extent[0];
-    Port data = {size, size_min(size, TILE_BYTES)};
+    Port data = {size, size_min(size & -size, TILE_BYTES)};
     bool moves = is_copy(problem) || is_link(problem), computes = is_fma(problem) || is_tensor(problem);
     problem->inputs[0] = moves || is_read(problem) ? data : (Port){0};
     problem->outputs[0] = moves ? data : (Port){sizeof(uint64_t)};
     bool twice = computes || is_copy(problem) || ceiling_of(problem) == CEILING_DUPLEX;
-    problem->work = (Work){(double)size * (twice ? 2 : 1), computes ? "GFLOP/s" : "GB/s"};
+    problem->work =
+        (Work){(double)(size * ceiling_passes(problem)) * (twice ? 2 : 1), computes ? "GFLOP/s" : "GB/s"};
     return true;
 }
 
@@ -69,7 +85,7 @@ static void check(const Problem *problem, const void *const outputs[], Verdict *
         uint32_t sum = 0;
         for (uint64_t i = 0; i < input->host_bytes / 4; i++)
             sum += ((const uint32_t *)input->data)[i];
-        expected = (uint32_t)(sum * (input->bytes / input->host_bytes));
+        expected = (uint32_t)(sum * (input->bytes / input->host_bytes) * ceiling_passes(problem));
         got = (uint32_t)got;
     }
     if (got != expected)
@@ -82,9 +98,11 @@ static const Variant variants[] = {
     {"four-streams", "four ranges at once", ON_HOST, 0, NULL, ceiling_read_four_run, is_read},
     {"eight-streams", "eight ranges at once", ON_HOST, 0, NULL, ceiling_read_eight_run, is_read},
     {"streaming", "stores that bypass the cache", ON_HOST, 0, NULL, ceiling_stream_copy_run, is_copy},
+    {"cached", "plain loads and stores, with no prefetching", ON_HOST, 0, NULL, ceiling_cached_run,
+     is_read_or_copy},
     {"vectors", "independent chains in registers", ON_HOST, 0, NULL, ceiling_host_fma_run, is_fma},
     {"region", "an empty parallel region", ON_OPENMP, 0, NULL, ceiling_region_run, is_launch},
-    {"api", "the backend's own copy", ON_HOST | ON_KERNELS, 0, NULL, ceiling_api_copy_run, is_copy},
+    {"api", "the backend's own copy", ON_HOST | ON_KERNELS, 0, NULL, ceiling_api_copy_run, is_one_copy},
     {"kernel", "16-byte loads", ON_KERNELS, 0, ceiling_kernel_prepare, ceiling_fold_run, is_read},
     {"kernel", "16-byte loads and stores", ON_KERNELS, 0, ceiling_kernel_prepare, ceiling_kernel_run,
      is_copy},
@@ -99,7 +117,9 @@ static const Variant variants[] = {
      ceiling_link_run, is_link, .collect = ceiling_link_collect},
 #if HAVE_CUDA
     {"cub", "cub::DeviceReduce", ON_CUDA, VARIANT_LIBRARY, reduction_cub_prepare_sum_i32, reduction_cub_run,
-     is_read},
+     is_one_read},
+    {"cublas", "cublasGemmEx", ON_CUDA, VARIANT_LIBRARY, ceiling_cublas_prepare, ceiling_cublas_run,
+     is_tensor, .collect = ceiling_cublas_collect},
 #endif
     {0},
 };
@@ -111,4 +131,5 @@ const Workload ceiling_workload = {
     .plan = plan,
     .fill = fill,
     .check = check,
+    .is_probe = true,
 };

@@ -6,35 +6,33 @@
 typedef struct Shares {
     const Job *job;
     int streams;
-    uint64_t parts[THREADS_LIMIT];
+    uint64_t total;
 } Shares;
 
 static void probe_share(void *context, Range range, int part) {
+    (void)part;
     Shares *shares = context;
     const Job *job = shares->job;
     const HostProbes *probes = SIMD_SELECT(ceiling_probes, job->isa);
     const uint8_t *input = span_native(job->inputs[0]);
-    uint64_t count = range.end - range.begin;
-    switch (ceiling_of(job->problem)) {
-    case CEILING_READ:
-        shares->parts[part] = probes->read(input + range.begin, count, shares->streams);
-        break;
-    case CEILING_COPY:
-        probes->copy((uint8_t *)span_native(job->outputs[0]) + range.begin, input + range.begin, count);
-        break;
-    default:
-        shares->parts[part] =
-            job->problem->type == TYPE_F64 ? probes->fma_f64(count) : probes->fma_f32(count);
+    uint64_t count = range.end - range.begin, done = 0;
+    for (uint64_t pass = 0; pass < ceiling_passes(job->problem); pass++) {
+        if (ceiling_of(job->problem) == CEILING_READ)
+            done += probes->read(input + range.begin, count, shares->streams);
+        else if (ceiling_of(job->problem) == CEILING_COPY)
+            probes->copy((uint8_t *)span_native(job->outputs[0]) + range.begin, input + range.begin, count,
+                         shares->streams);
+        else
+            done += job->problem->type == TYPE_F64 ? probes->fma_f64(count) : probes->fma_f32(count);
     }
+    __atomic_fetch_add(&shares->total, done, __ATOMIC_RELAXED);
 }
 
 static void probe(const Job *job, int streams) {
     Shares shares = {job, streams};
     threads_share(job->threads, job->problem->elements, CEILING_GRAIN, probe_share, &shares);
-    for (int part = 1; part < job->threads; part++)
-        shares.parts[0] += shares.parts[part];
     if (ceiling_of(job->problem) != CEILING_COPY)
-        *(uint64_t *)span_native(job->outputs[0]) = shares.parts[0];
+        *(uint64_t *)span_native(job->outputs[0]) = shares.total;
 }
 
 void ceiling_read_one_run(Job *job) {
@@ -50,6 +48,10 @@ void ceiling_read_eight_run(Job *job) {
 }
 
 void ceiling_stream_copy_run(Job *job) {
+    probe(job, 4);
+}
+
+void ceiling_cached_run(Job *job) {
     probe(job, 0);
 }
 

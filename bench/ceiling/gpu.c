@@ -29,7 +29,7 @@ void ceiling_kernel_prepare(Job *job) {
     uint64_t size = job->problem->elements;
     switch (ceiling_of(job->problem)) {
     case CEILING_READ:
-        fold_prepare(fold, job, module, "probe_read", set, size, READ_BYTES);
+        fold_prepare(fold, job, module, "probe_read", set, size * ceiling_passes(job->problem), READ_BYTES);
         break;
     case CEILING_FMA_F32:
     case CEILING_FMA_F64:
@@ -39,6 +39,7 @@ void ceiling_kernel_prepare(Job *job) {
         fold->kernel = job_kernel(job, module, "probe_copy", "%s", set);
         fold->grid.threads[0] = job_block(job, fold->kernel, 256);
         fold->grid.blocks[0] = size / 16 / fold->grid.threads[0];
+        fold->grid.blocks[1] = ceiling_passes(job->problem);
         break;
     case CEILING_LAUNCH:
         fold->kernel = job_kernel(job, module, "probe_launch", "%s", set);
@@ -50,7 +51,7 @@ void ceiling_kernel_prepare(Job *job) {
 }
 
 void ceiling_fold_run(Job *job) {
-    fold_run(job->state, job, job->problem->elements);
+    fold_run(job->state, job, job->problem->elements + ceiling_passes(job->problem) - 1);
 }
 
 void ceiling_kernel_run(Job *job) {

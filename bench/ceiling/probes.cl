@@ -1,11 +1,12 @@
-/* The portable ceiling probes. Their sizes are powers of two, and whole numbers of tiles. */
+/* The portable ceiling probes. Their sizes are whole numbers of tiles. */
 // sets: TYPE=F32,F64
 
 #include "bench/ceiling/count.cl.h"
 
-#define LOADS 4  /* vectors per thread and tile; gpu.c agrees on all three */
+#define LOADS 4  /* vectors per thread and tile; the host agrees on all four */
 #define CHAINS 8 /* independent multiply-adds, which hide their latency */
 #define STEPS 128
+#define MOST_PASSES 4096
 
 #if TYPE == F32
 typedef f32 Real;
@@ -13,11 +14,14 @@ typedef f32 Real;
 typedef f64 Real;
 #endif
 
+/* The input is whole tiles, which leaves the low bits of `count` for the number of passes, less one. */
 KERNEL void probe_read(FOLD_PARAMETERS) {
-    const GLOBAL Input *next = input + (u64)BLOCK_X * tiles * LOADS * THREADS_X + THREAD_X;
+    u64 passes = count % MOST_PASSES + 1, vectors = (count - count % MOST_PASSES) / 16;
+    u64 at = (u64)BLOCK_X * tiles * LOADS * THREADS_X % vectors;
     u32 sum = 0;
-    for (u32 left = tiles_here(tiles, count / (16 * LOADS * THREADS_X)); left > 0;
-         left--, next += LOADS * THREADS_X) {
+    for (u32 left = tiles_here(tiles, passes * vectors / (LOADS * THREADS_X)); left > 0; left--) {
+        const GLOBAL Input *next = input + at + THREAD_X;
+        at = at + LOADS * THREADS_X < vectors ? at + LOADS * THREADS_X : 0;
         UNROLL
         for (u32 i = 0; i < LOADS; i++) {
             Input vector = next[i * THREADS_X];
@@ -27,6 +31,7 @@ KERNEL void probe_read(FOLD_PARAMETERS) {
     FOLD_GRID(sum);
 }
 
+/* Each row of the grid is one pass. */
 KERNEL void probe_copy(GLOBAL uint4 *RESTRICT to, const GLOBAL uint4 *RESTRICT from) {
     u64 index = (u64)BLOCK_X * THREADS_X + THREAD_X;
     to[index] = from[index];

@@ -5,6 +5,13 @@
 
 SIMD_VECTOR(Integers, uint32_t, SIMD_BYTES);
 
+SIMD_INLINE uint32_t sum_lanes(Integers sums) {
+    uint32_t sum = 0;
+    for (int lane = 0; lane < SIMD_BYTES / 4; lane++)
+        sum += sums[lane];
+    return sum;
+}
+
 SIMD_INLINE uint32_t read_streams(const uint8_t *from, uint64_t bytes, uint64_t streams) {
     Integers sums = {0};
     uint64_t lines = bytes / SIMD_LINE / streams, length = (lines ? (lines - 1) | 1 : 0) * SIMD_LINE;
@@ -17,19 +24,37 @@ SIMD_INLINE uint32_t read_streams(const uint8_t *from, uint64_t bytes, uint64_t 
     }
     for (uint64_t at = streams * length; at < bytes; at += SIMD_BYTES)
         sums += *(const Integers *)(from + at);
-    uint32_t sum = 0;
-    for (int lane = 0; lane < SIMD_BYTES / 4; lane++)
-        sum += sums[lane];
-    return sum;
+    return sum_lanes(sums);
+}
+
+/* A core loads several vectors a cycle from its first cache, if no sum waits for another. */
+enum { UNROLLED = 8 };
+
+static uint32_t read_cached(const uint8_t *from, uint64_t bytes) {
+    Integers sums[UNROLLED] = {0};
+    for (const Integers *next = (const Integers *)from; next < (const Integers *)(from + bytes);
+         next += UNROLLED)
+        for (int i = 0; i < UNROLLED; i++)
+            sums[i] += next[i];
+    for (int i = 1; i < UNROLLED; i++)
+        sums[0] += sums[i];
+    return sum_lanes(sums[0]);
 }
 
 static uint32_t read_range(const uint8_t *from, uint64_t bytes, int streams) {
-    return streams == 1   ? read_streams(from, bytes, 1)
+    return streams == 0   ? read_cached(from, bytes)
+           : streams == 1 ? read_streams(from, bytes, 1)
            : streams == 4 ? read_streams(from, bytes, 4)
                           : read_streams(from, bytes, 8);
 }
 
-static void copy_range(uint8_t *to, const uint8_t *from, uint64_t bytes) {
+static void copy_cached(uint8_t *to, const uint8_t *from, uint64_t bytes) {
+    for (uint64_t first = 0; first < bytes / SIMD_BYTES; first += UNROLLED)
+        for (uint64_t i = first; i < first + UNROLLED; i++)
+            ((Integers *)to)[i] = ((const Integers *)from)[i];
+}
+
+static void copy_streaming(uint8_t *to, const uint8_t *from, uint64_t bytes) {
     uint64_t length = bytes / SIMD_STREAMS;
     for (uint64_t line = 0; line < length; line += SIMD_LINE) {
         for (uint64_t start = line; start < bytes; start += length) {
@@ -39,6 +64,10 @@ static void copy_range(uint8_t *to, const uint8_t *from, uint64_t bytes) {
         }
     }
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+static void copy_range(uint8_t *to, const uint8_t *from, uint64_t bytes, int streams) {
+    (streams ? copy_streaming : copy_cached)(to, from, bytes);
 }
 
 /* Two units of latency four, or five, need ten chains; with their two constants twelve fit in any register
@@ -58,8 +87,7 @@ enum { CHAINS = 12, EXACT_STEPS = 1 << 20 };
             for (int c = 0; c < CHAINS; c++)                                                                 \
                 chain[c] = (Element)c * one;                                                                 \
             for (uint64_t step = 0; step < steps; step++)                                                    \
-                for (int c = 0; c < CHAINS; c++)                                                             \
-                    chain[c] = chain[c] * one + one;                                                         \
+                _Pragma("GCC unroll 12") for (int c = 0; c < CHAINS; c++) chain[c] = chain[c] * one + one;   \
             for (uint64_t step = 0; step < odd; step++)                                                      \
                 chain[0] = chain[0] * one + one;                                                             \
             for (int c = 0; c < CHAINS; c++)                                                                 \

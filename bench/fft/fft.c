@@ -215,7 +215,7 @@ static const Variant variants[] = {
      fft_gpu_stockham_prepare, fft_gpu_run},
     {"registers", "radix 16 or 32 in registers", ON_KERNELS, 0, fft_gpu_registers_prepare, fft_gpu_run},
     {"roundtrip", "a step back: the data visits host memory after each stage of the filter", ON_KERNELS,
-     VARIANT_HOST_TIMED, fft_gpu_roundtrip_prepare, fft_gpu_run, fft_is_filter},
+     VARIANT_HOST_TIMED | VARIANT_STEP_BACK, fft_gpu_roundtrip_prepare, fft_gpu_run, fft_is_filter},
     {"tuned", "no transposes; the filter packs real rows and fuses its middle", ON_KERNELS, 0,
      fft_gpu_tuned_prepare, fft_gpu_run},
 #if HAVE_CUDA

@@ -6,7 +6,7 @@
  * f32. */
 #pragma once
 
-#include "bench/dialect_host.h"
+#include "backends/dialect_host.h"
 #include "bench/simd.h"
 #include "bench/workload.h"
 

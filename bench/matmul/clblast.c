@@ -31,11 +31,6 @@ static struct {
     int (*dgemm)(GEMM_PARAMETERS(double));
 } clblast;
 
-typedef struct State {
-    Span temporary, mark;
-    cl_context context;
-} State;
-
 static bool load(Error *error) {
     static const char *const files[] = {"libclblast.so.1", "libclblast.so", NULL};
     static const Symbol symbols[] = {
@@ -77,15 +72,13 @@ void matmul_clblast_prepare(Job *job) {
     job->device->on_close = release_programs;
     /* It has no call that gives its version. */
     snprintf(job->library.name, sizeof job->library.name, "CLBlast");
-    State *state = job_state(job, sizeof *state);
+    Span *temporary = job_state(job, sizeof *temporary);
     cl_command_queue queue = queue_native(job->queue);
-    check(job, clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &state->context, NULL));
     TemporarySize *measure = job->problem->type == TYPE_F64 ? clblast.dgemm_bytes : clblast.sgemm_bytes;
     size_t bytes = 0;
     check(job, measure(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, p.m, p.n, p.k, 0, p.k, 0, p.n, 0, p.n, &queue,
                        &bytes));
-    state->temporary = job_scratch(job, bytes);
-    state->mark = job_scratch(job, sizeof(uint32_t));
+    *temporary = job_scratch(job, bytes);
 }
 
 /* gemv multiplies the old C by 0, which keeps a NaN, so C is cleared first. */
@@ -98,45 +91,29 @@ static void enqueue_vector(Job *job) {
     int transpose = on_right ? NO_TRANSPOSE : TRANSPOSE;
     queue_fill(job->queue, job->outputs[0], 0);
     cl_command_queue queue = queue_native(job->queue);
-    cl_event *last = queue_timed_event(job->queue);
     if (job->problem->type == TYPE_F64)
         check(job, clblast.dgemv(ROW_MAJOR, transpose, rows, columns, 1, matrix, 0, columns, x, 0, 1, 0, y, 0,
-                                 1, &queue, last));
+                                 1, &queue, NULL));
     else
         check(job, clblast.sgemv(ROW_MAJOR, transpose, rows, columns, 1, matrix, 0, columns, x, 0, 1, 0, y, 0,
-                                 1, &queue, last));
+                                 1, &queue, NULL));
 }
 
-static void enqueue(Job *job, const State *state) {
+static void enqueue_matrix(Job *job) {
+    const Span *scratch = job->state;
     Product p = matmul_product(job->problem);
     cl_mem a = span_native(job->inputs[0]), b = span_native(job->inputs[1]), c = span_native(job->outputs[0]);
-    cl_mem temporary = state->temporary.bytes ? span_native(state->temporary) : NULL;
+    cl_mem temporary = scratch->bytes ? span_native(*scratch) : NULL;
     cl_command_queue queue = queue_native(job->queue);
-    cl_event *last = queue_timed_event(job->queue);
     if (job->problem->type == TYPE_F64)
         check(job, clblast.dgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, p.m, p.n, p.k, 1, a, 0, p.k, b, 0,
-                                 p.n, 0, c, 0, p.n, &queue, last, temporary));
+                                 p.n, 0, c, 0, p.n, &queue, NULL, temporary));
     else
         check(job, clblast.sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, p.m, p.n, p.k, 1, a, 0, p.k, b, 0,
-                                 p.n, 0, c, 0, p.n, &queue, last, temporary));
+                                 p.n, 0, c, 0, p.n, &queue, NULL, temporary));
 }
 
-/* CLBlast may pad and transpose in kernels of their own, and gives only its last kernel's event, so a
- * four-byte fill starts the timed span. The queue is held until all is in it, so that the library's time on
- * the host does not fall inside that span. */
 void matmul_clblast_run(Job *job) {
-    const State *state = job->state;
-    cl_int status;
-    cl_event gate = clCreateUserEvent(state->context, &status);
-    if (!check(job, status))
-        return;
-    check(job, clEnqueueBarrierWithWaitList(queue_native(job->queue), 1, &gate, NULL));
-    queue_fill(job->queue, state->mark, 0);
     Product product = matmul_product(job->problem);
-    if (job_ok(job) && (product.m == 1 || product.n == 1))
-        enqueue_vector(job);
-    else if (job_ok(job))
-        enqueue(job, state);
-    check(job, clSetUserEventStatus(gate, CL_COMPLETE));
-    clReleaseEvent(gate);
+    (product.m == 1 || product.n == 1 ? enqueue_vector : enqueue_matrix)(job);
 }

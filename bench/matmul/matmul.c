@@ -117,8 +117,8 @@ static const Variant variants[] = {
      matmul_gpu_tuned_prepare, job_run_chosen, .applies = matmul_is_plain},
     {"tuned", "16 x 8 entries per thread and double buffering for f32; tensor cores for the other types",
      ON_CUDA, VARIANT_ISA, matmul_gpu_tuned_prepare, job_run_chosen, .adjust_work = matmul_use_tensor_f64},
-    {"emulated", "f32 on the tensor cores, as six products of bf16 pieces", ON_CUDA, VARIANT_ISA,
-     matmul_emulated_prepare, job_run_chosen, .applies = matmul_can_emulate,
+    {"emulated", "f32 on the tensor cores, as six products of bf16 pieces", ON_CUDA,
+     VARIANT_ISA | VARIANT_APART, matmul_emulated_prepare, job_run_chosen, .applies = matmul_can_emulate,
      .adjust_work = matmul_use_emulation},
 
     /* Libraries. */

@@ -2,7 +2,7 @@
  * and the output a 16-bit label (label_for) for each. */
 #pragma once
 
-#include "bench/dialect_host.h"
+#include "backends/dialect_host.h"
 #include "bench/simd.h"
 #include "bench/workload.h"
 

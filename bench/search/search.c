@@ -61,6 +61,7 @@ static bool plan(Problem *problem, Error *error) {
         return false;
     problem->elements = problem->inputs[0].bytes = problem->shape.extent[0];
     problem->inputs[1].bytes = sizeof(Pattern) + size_round_up(search_length(problem), 4) + PATTERN_PADDING;
+    problem->inputs[1].is_control = true;
     problem->outputs[0].bytes = sizeof(Matches);
     double bytes = (double)problem->elements;
     problem->work = (Work){bytes, "GB/s", .memory = {CEILING_READ, bytes}};

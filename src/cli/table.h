@@ -1,13 +1,14 @@
 /* The table that `run` prints for people: a section per workload, device, type and settings. */
 #pragma once
 
-#include "src/measure/cases.h"
-#include "src/records/row.h"
+#include "src/cli/winners.h"
+#include "src/records/ratio.h"
 
-/* Consecutive sizes that one variant won. */
-typedef struct Streak {
-    Label winner, first, last;
-} Streak;
+/* The settings in which a section's cases differ. Each row then names its own. */
+typedef struct Swept {
+    bool threads, cache, isa;
+    Trip switches;
+} Swept;
 
 /* Starts zeroed, apart from `list`. */
 typedef struct Table {
@@ -16,10 +17,9 @@ typedef struct Table {
     bool started, has_library;
     int size_width, variant_width;
     Words notes;
-    Streak *streaks;
-    size_t streak_count;
-    Label last_margin; /* how the winner of the last size stood */
-    Text overlap;      /* what the pipeline did at the last size */
+    Swept swept;
+    Winners winners;
+    Text overlap; /* what the pipeline did at the last size */
 } Table;
 
 void table_add(Table *table, const Group *group, const Row rows[]);
@@ -27,6 +27,8 @@ void table_add(Table *table, const Group *group, const Row rows[]);
 void table_finish(Table *table);
 /* "-" for what is unknown. */
 Label table_number(double value, int decimals, const char *suffix);
+/* Prints a column of ratios; or its heading, if that is not NULL. */
+void table_print_ratio(const char *heading, Ratio ratio);
 
 /* table_extras.c: the columns that trips, teams and ranks add to `row`, one of the group's `rows`; or for
  * NULL their headings. */

@@ -15,10 +15,8 @@ static void print_time(const Row *row, const char *heading, double nanoseconds) 
 static void print_stages(const Group *group, const Row rows[], const Row *row) {
     Row shown = row ? *row : row_empty();
     const Row *baseline = row ? overlap_baseline(row, rows, group->case_count) : NULL;
-    printf(" %8s %6s",
-           !row ? "speed-up"
-                : table_number(baseline ? baseline->median_ns / row->median_ns : NAN, 2, "x").text,
-           !row ? "chunks" : table_number(row->chunks, 0, "").text);
+    table_print_ratio(row ? NULL : "speed-up", ratio_of(row, baseline));
+    printf(" %6s", !row ? "chunks" : table_number(row->chunks, 0, "").text);
     if (ON_KERNELS & 1 << group->device->backend) {
         print_time(row, "upload", shown.upload_ns);
         print_time(row, "compute", shown.compute_ns);

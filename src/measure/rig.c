@@ -3,6 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Mantissa bits in f64, f32 and bf16 alike, so a float changes by a few percent and stays finite. */
+enum { ALTERED_BITS = 0x000c000c, HOLD_TRIES = 3 };
+
 static bool devices_usable(const Rig *rig, Error *error) {
     for (int i = 0; i < rig->opened_count; i++) {
         const Device *device = rig->opened[i]->device;
@@ -21,7 +24,7 @@ static void blame_if_lost(const Rig *rig, const char *variant) {
                      rig->problem.workload->name, variant, label_shape(rig->problem.shape).text);
 }
 
-static bool settle(Rig *rig, Error *error) {
+bool rig_settle(Rig *rig, Error *error) {
     bool settled = error_ok(&rig->fault) || error_set(error, rig->fault.kind, "%s", rig->fault.text);
     rig->fault.kind = ERROR_NONE;
     for (int i = 0; i < rig->opened_count; i++)
@@ -53,7 +56,7 @@ static void open_rig(Rig *rig, Machine *machine, const Group *group, bool is_bor
     open_devices(rig);
     if (error_ok(&rig->failure) && devices_usable(rig, &rig->failure)) {
         kind->open(rig);
-        settle(rig, &rig->failure);
+        rig_settle(rig, &rig->failure);
     }
     blame_if_lost(rig, "set-up");
 }
@@ -87,11 +90,18 @@ bool rig_ok(const Rig *rig) {
 }
 
 bool rig_begin(Rig *rig, const Case *one, Error *error) {
+    return rig_begin_as(rig, one, 0, error);
+}
+
+bool rig_begin_as(Rig *rig, const Case *one, unsigned flags, Error *error) {
     if (!error_ok(&rig->failure))
         return error_set(error, rig->failure.kind, "%s", rig->failure.text);
     if (!devices_usable(rig, error))
         return false;
     rig->current = one;
+    rig->is_untimed = flags & BEGIN_UNTIMED;
+    rig->has_altered_inputs = flags & BEGIN_ALTERED;
+    rig->is_unheld = false;
     rig->kind->begin(rig);
     return rig_ok(rig) || rig_end(rig, error);
 }
@@ -100,33 +110,66 @@ void rig_poison(Rig *rig, uint8_t byte) {
     rig->kind->poison(rig, byte);
 }
 
+void rig_place_altered(Rig *rig) {
+    if (rig->has_altered_inputs)
+        rig->kind->flip_bits(rig, SIDE_INPUTS, ALTERED_BITS);
+}
+
+void rig_alter_inputs(Rig *rig) {
+    rig->kind->flip_bits(rig, SIDE_INPUTS, ALTERED_BITS);
+    /* After an error nobody knows, and rig_end puts clean ones in place. */
+    rig->has_altered_inputs = !rig->has_altered_inputs || !rig_ok(rig);
+}
+
+void rig_touch(Rig *rig, Side side) {
+    rig->kind->flip_bits(rig, side, 0);
+}
+
 double rig_run(Rig *rig) {
     return rig->kind->run(rig);
 }
 
-void rig_evict(Rig *rig) {
-    for (int i = 0; i < rig->opened_count && rig->current->cold; i++) {
-        Queue *queue = device_queue(rig->opened[i]->device, 0);
-        queue_evict_cache(queue);
-        queue_finish(queue);
-    }
-}
-
-double rig_sample(Rig *rig) {
-    /* Each rank evicts its own. */
-    if (rig->kind != &ranks_rig)
-        rig_evict(rig);
+double rig_run_from_cache_state(Rig *rig) {
+    if (rig->current->cold && rig->kind->evict)
+        rig->kind->evict(rig);
     return rig_run(rig);
 }
 
-bool rig_fetch(Rig *rig, bool tests_guards, Error *error) {
-    rig->kind->fetch(rig, tests_guards);
-    return settle(rig, error);
+/* A sample whose queue could not be held is not like the others, so it is taken again; unheld, in the end. */
+double rig_sample(Rig *rig, int batch, void (*before)(Rig *rig)) {
+    for (int tries = 1;; tries++) {
+        bool hold_failed = false;
+        if (before)
+            before(rig);
+        double nanoseconds =
+            rig->kind->sample ? rig->kind->sample(rig, batch, &hold_failed) : rig_run_from_cache_state(rig);
+        if (!hold_failed)
+            return nanoseconds;
+        rig->is_unheld = tries >= HOLD_TRIES;
+    }
+}
+
+uint64_t rig_checksum(Rig *rig) {
+    return rig->kind->checksum(rig, SIDE_OUTPUTS);
+}
+
+bool rig_inspect(Rig *rig, Error *error) {
+    rig->kind->test_guards(rig);
+    if (!rig->problem.workload->is_probe && rig->kind->checksum(rig, SIDE_INPUTS) != rig->input_checksum &&
+        rig_ok(rig))
+        error_set(&rig->fault, ERROR_WRONG, "changed its input");
+    return rig_settle(rig, error);
+}
+
+bool rig_fetch(Rig *rig, Error *error) {
+    rig->kind->fetch(rig);
+    return rig_settle(rig, error);
 }
 
 bool rig_check(Rig *rig, Verdict *verdict, Error *error) {
     *verdict = (Verdict){0};
-    if (!rig_fetch(rig, true, error))
+    rig->kind->test_guards(rig);
+    if (!rig_fetch(rig, error))
         return false;
     rig->kind->judge(rig, verdict);
     return error_ok(&verdict->failure) ||
@@ -141,25 +184,27 @@ Profile rig_profile(Rig *rig, Timeline *timeline) {
 }
 
 bool rig_end(Rig *rig, Error *error) {
-    settle(rig, error);
+    rig_settle(rig, error);
     blame_if_lost(rig, rig->current->variant->name);
-    rig->kind->end(rig, error->kind == ERROR_WRONG || error->kind == ERROR_SYSTEM);
-    settle(rig, error);
+    rig->kind->end(rig, rig->has_altered_inputs || error->kind == ERROR_WRONG || error->kind == ERROR_SYSTEM);
+    rig_settle(rig, error);
     return error_ok(error);
 }
 
 bool rig_verify(Rig *rig, const Case *one, Verdict *verdict, Error *error) {
-    rig->is_verifying = true;
-    bool has_begun = rig_begin(rig, one, error);
-    rig->is_verifying = false;
-    if (!has_begun)
+    if (!rig_begin_as(rig, one, BEGIN_UNTIMED | BEGIN_ALTERED, error))
         return false;
-    /* The second run shows state that the first left behind, and an answer that equals the first poison. */
+    /* Whatever it keeps from this run spoils the next. */
+    rig_run(rig);
+    rig_alter_inputs(rig);
+    /* The second poison shows an answer that equals the first. */
     static const uint8_t poisons[] = {0xff, 0x7b};
     for (size_t i = 0; i < COUNT_OF(poisons) && error_ok(error); i++) {
         rig_poison(rig, poisons[i]);
         rig_run(rig);
         rig_check(rig, verdict, error);
     }
+    if (error_ok(error))
+        rig_inspect(rig, error);
     return rig_end(rig, error);
 }

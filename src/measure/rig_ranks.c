@@ -21,6 +21,7 @@ static void open_spread(Rig *rig) {
     Spread *spread = rig->state = memory_new(1, sizeof *spread);
     *spread = (Spread){rig->group, rig->machine};
     command(rig, (Order){VERB_OPEN, rig->group->number}, &rig->failure);
+    rig->input_checksum = spread->checksum;
 }
 
 static void close_spread(Rig *rig) {
@@ -30,8 +31,8 @@ static void close_spread(Rig *rig) {
 }
 
 static void begin(Rig *rig) {
-    command(rig, (Order){VERB_BEGIN, (size_t)(rig->current - rig->group->cases), rig->is_verifying},
-            &rig->fault);
+    unsigned flags = (rig->is_untimed ? BEGIN_UNTIMED : 0) | (rig->has_altered_inputs ? BEGIN_ALTERED : 0);
+    command(rig, (Order){VERB_BEGIN, (size_t)(rig->current - rig->group->cases), flags}, &rig->fault);
     rig->setup_ns = spread_of(rig)->setup_ns;
     rig->library = spread_of(rig)->rig.library;
 }
@@ -40,14 +41,26 @@ static void poison(Rig *rig, uint8_t byte) {
     command(rig, (Order){VERB_POISON, byte}, &rig->fault);
 }
 
+static void flip_bits(Rig *rig, Side side, uint32_t mask) {
+    command(rig, (Order){VERB_FLIP, mask, side}, &rig->fault);
+}
+
+static uint64_t checksum(Rig *rig, Side side) {
+    command(rig, (Order){VERB_CHECKSUM, .flag = side}, &rig->fault);
+    return spread_of(rig)->checksum;
+}
+
+static void test_guards(Rig *rig) {
+    command(rig, (Order){VERB_GUARDS}, &rig->fault);
+}
+
 static double run(Rig *rig) {
     const Spread *spread = rig->state;
     command(rig, (Order){VERB_RUN}, &rig->fault);
     return spread->slowest_ns[spread->run_count - 1] + spread->exchange_ns[spread->run_count - 1];
 }
 
-static void fetch(Rig *rig, bool tests_guards) {
-    (void)tests_guards;
+static void fetch(Rig *rig) {
     command(rig, (Order){VERB_CHECK, .flag = rig->needs_results}, &rig->fault);
     for (int i = 0; i < PROBLEM_PORTS; i++)
         rig->results[i] = spread_of(rig)->outputs[i];
@@ -68,7 +81,8 @@ static void end(Rig *rig, bool is_spoiled) {
     command(rig, (Order){VERB_END, .flag = is_spoiled}, &rig->fault);
 }
 
-const RigKind ranks_rig = {open_spread, close_spread, begin, poison, run, fetch, judge, profile, end};
+const RigKind ranks_rig = {open_spread, close_spread, begin, poison,      flip_bits, run,     NULL,
+                           NULL,        checksum,     fetch, test_guards, judge,     profile, end};
 
 void rig_serve(const CaseList *list, const Ranks *ranks, Machine *machine) {
     Spread *spread = memory_new(1, sizeof *spread);

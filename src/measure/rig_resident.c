@@ -1,6 +1,7 @@
 /* The rig for a problem whose data stays on one device. */
 #include "src/measure/rig_kind.h"
 
+#include "backends/checksum.h"
 #include "base/memory.h"
 #include "base/system.h"
 
@@ -54,11 +55,36 @@ static void poison(Rig *rig, uint8_t byte) {
         queue_fill(device_queue(rig->device, 0), rig->outputs[i], byte);
 }
 
+static void flip_bits(Rig *rig, Side side, uint32_t mask) {
+    Queue *queue = device_queue(rig->device, 0);
+    for (int i = 0; i < PROBLEM_PORTS; i++)
+        if (side == SIDE_OUTPUTS || !rig->problem.inputs[i].is_control)
+            queue_flip_bits(queue, side == SIDE_INPUTS ? rig->inputs[i] : rig->outputs[i], mask);
+    queue_finish(queue);
+}
+
+static void collect(Rig *rig) {
+    if (rig->current->variant->collect && job_ok(&rig->job))
+        rig->current->variant->collect(&rig->job);
+}
+
+static uint64_t checksum(Rig *rig, Side side) {
+    uint64_t sum = 0;
+    if (side == SIDE_OUTPUTS)
+        collect(rig);
+    for (int i = 0; i < PROBLEM_PORTS; i++)
+        sum = checksum_join(sum, queue_checksum(device_queue(rig->device, 0),
+                                                side == SIDE_INPUTS ? rig->inputs[i] : rig->outputs[i]));
+    return sum;
+}
+
 static void open_ports(Rig *rig) {
     if (!allocate_ports(rig) || !rig_fill(rig))
         return;
     device_enter(rig->device, most_threads(rig->group));
     upload_inputs(rig);
+    if (!rig->problem.workload->is_probe)
+        rig->input_checksum = checksum(rig, SIDE_INPUTS);
     poison(rig, 0xff);
     device_leave(rig->device);
 }
@@ -78,12 +104,13 @@ static void begin(Rig *rig) {
                      .threads = one->threads ? one->threads : 1,
                      .block = one->block,
                      .isa = one->isa,
-                     .is_untimed = rig->is_verifying};
+                     .is_untimed = rig->is_untimed};
     for (int i = 0; i < PROBLEM_PORTS; i++) {
         rig->job.inputs[i] = rig->inputs[i];
         rig->job.outputs[i] = rig->outputs[i];
     }
     device_enter(rig->device, rig->job.threads);
+    rig_place_altered(rig);
     double start = system_now_ns();
     if (one->variant->prepare)
         one->variant->prepare(&rig->job);
@@ -92,19 +119,45 @@ static void begin(Rig *rig) {
     rig->library = rig->job.library;
 }
 
-static double run(Rig *rig) {
-    const Variant *variant = rig->current->variant;
-    if (variant->restore && job_ok(&rig->job))
-        variant->restore(&rig->job);
+static void restore(Rig *rig) {
+    if (rig->current->variant->restore && job_ok(&rig->job))
+        rig->current->variant->restore(&rig->job);
+}
+
+static double time_by_host(Rig *rig) {
     queue_finish(rig->job.queue);
     double start = system_now_ns();
     if (job_ok(&rig->job))
-        variant->run(&rig->job);
+        rig->current->variant->run(&rig->job);
     queue_finish(rig->job.queue);
     return system_now_ns() - start;
 }
 
-static void download_outputs(Rig *rig) {
+static double run(Rig *rig) {
+    restore(rig);
+    return time_by_host(rig);
+}
+
+static void evict(Rig *rig) {
+    queue_evict_cache(rig->job.queue);
+}
+
+static double sample(Rig *rig, int batch, bool *hold_failed) {
+    const Variant *variant = rig->current->variant;
+    Job *job = &rig->job;
+    restore(rig);
+    if (rig->current->cold)
+        evict(rig);
+    if (variant->flags & VARIANT_HOST_TIMED)
+        return time_by_host(rig);
+    queue_start_timer(job->queue, !rig->is_unheld);
+    for (int i = 0; i < batch && job_ok(job); i++)
+        variant->run(job);
+    return queue_stop_timer(job->queue, hold_failed) / batch;
+}
+
+static void fetch(Rig *rig) {
+    collect(rig);
     for (int i = 0; i < PROBLEM_PORTS; i++) {
         const Port *port = &rig->problem.outputs[i];
         Span end = span_part(rig->outputs[i], port->bytes - port_host_bytes(port), port_host_bytes(port));
@@ -116,11 +169,8 @@ static void download_outputs(Rig *rig) {
     queue_finish(rig->job.queue);
 }
 
-static void fetch(Rig *rig, bool tests_guards) {
-    if (rig->current->variant->collect && job_ok(&rig->job))
-        rig->current->variant->collect(&rig->job);
-    download_outputs(rig);
-    if (tests_guards && !job_guards_intact(&rig->job))
+static void test_guards(Rig *rig) {
+    if (!job_guards_intact(&rig->job))
         error_set(&rig->device->error, ERROR_WRONG, "wrote outside a buffer");
 }
 
@@ -143,4 +193,5 @@ static void end(Rig *rig, bool is_spoiled) {
     device_leave(rig->device);
 }
 
-const RigKind resident_rig = {open_ports, close_ports, begin, poison, run, fetch, judge, .end = end};
+const RigKind resident_rig = {open_ports, close_ports, begin, poison,      flip_bits, run,       evict,
+                              sample,     checksum,    fetch, test_guards, judge,     .end = end};

@@ -1,6 +1,7 @@
 /* The rig for a problem that travels from host memory to host memory, through one device or several. */
 #include "src/measure/rig_kind.h"
 
+#include "backends/checksum.h"
 #include "base/memory.h"
 #include "base/statistics.h"
 #include "base/system.h"
@@ -18,6 +19,7 @@ static const double REPEAT_NS = 100e6;
 typedef struct Journey {
     void *outputs[PROBLEM_PORTS]; /* pageable */
     /* Made for the first case that needs them. */
+    void *inputs[PROBLEM_PORTS]; /* pageable copies, which a faulty variant may spoil */
     Device *pinner;
     Pinned pinned_inputs[PROBLEM_PORTS], pinned_outputs[PROBLEM_PORTS];
     /* For each case, since its rounds should all run the same shares. */
@@ -27,6 +29,13 @@ typedef struct Journey {
     Route route;
     Pipeline *pipeline;
 } Journey;
+
+/* A streamed file is mapped read-only, so it can be neither altered nor spoiled. */
+static uint64_t writable_bytes(const Problem *problem, Side side, int port) {
+    return side == SIDE_OUTPUTS           ? problem->outputs[port].bytes
+           : problem_is_streamed(problem) ? 0
+                                          : problem->inputs[port].bytes;
+}
 
 static void open_journey(Rig *rig) {
     Journey *journey = rig->state = memory_new(1, sizeof *journey);
@@ -40,9 +49,14 @@ static void open_journey(Rig *rig) {
     if (!problem->workload->splitting)
         error_set(&rig->failure, ERROR_LIMIT, "%s has no trip to time; drop --pipeline and --split",
                   problem->workload->name);
-    if (error_ok(&rig->failure) && memory_check(bytes, &rig->failure) && rig_fill(rig))
-        for (int i = 0; i < PROBLEM_PORTS; i++)
-            journey->outputs[i] = problem_allocate(problem, problem->outputs[i].bytes, &rig->failure);
+    if (!error_ok(&rig->failure) || !memory_check(bytes, &rig->failure) || !rig_fill(rig))
+        return;
+    for (int i = 0; i < PROBLEM_PORTS; i++) {
+        journey->outputs[i] = problem_allocate(problem, problem->outputs[i].bytes, &rig->failure);
+        rig->input_checksum =
+            checksum_join(rig->input_checksum,
+                          host_checksum(problem->inputs[i].data, writable_bytes(problem, SIDE_INPUTS, i)));
+    }
 }
 
 static void unpin(Journey *journey) {
@@ -64,6 +78,11 @@ static void close_journey(Rig *rig) {
     free(journey);
 }
 
+static void copy_input(const Problem *problem, int port, void *to) {
+    if (to && problem->inputs[port].bytes)
+        memcpy(to, problem->inputs[port].data, problem->inputs[port].bytes);
+}
+
 /* As if the user's own arrays were pinned, so this is no part of the set-up that is reported. */
 static void pin(Rig *rig, Device *device) {
     Journey *journey = rig->state;
@@ -72,8 +91,7 @@ static void pin(Rig *rig, Device *device) {
     for (int i = 0; i < PROBLEM_PORTS; i++) {
         journey->pinned_inputs[i] = device_pin(device, problem->inputs[i].bytes);
         journey->pinned_outputs[i] = device_pin(device, problem->outputs[i].bytes);
-        if (device_ok(device) && problem->inputs[i].bytes)
-            memcpy(journey->pinned_inputs[i].data, problem->inputs[i].data, problem->inputs[i].bytes);
+        copy_input(problem, i, journey->pinned_inputs[i].data);
     }
     Error cause = {0};
     if (!device_settle(device, &cause)) {
@@ -81,6 +99,18 @@ static void pin(Rig *rig, Device *device) {
         error_set(&rig->fault, cause.kind, "%s%s", cause.text,
                   cause.kind == ERROR_LIMIT ? "; try --host-memory=pageable" : "");
     }
+}
+
+static const void *pageable_input(Rig *rig, int port) {
+    Journey *journey = rig->state;
+    Problem *problem = &rig->problem;
+    if (!writable_bytes(problem, SIDE_INPUTS, port))
+        return problem->inputs[port].data;
+    if (!journey->inputs[port]) {
+        journey->inputs[port] = problem_allocate(problem, problem->inputs[port].bytes, &rig->fault);
+        copy_input(problem, port, journey->inputs[port]);
+    }
+    return journey->inputs[port];
 }
 
 static void place_memory(Rig *rig, Route *route) {
@@ -93,7 +123,7 @@ static void place_memory(Rig *rig, Route *route) {
     if (route->pinner && !journey->pinner)
         pin(rig, pinner);
     for (int i = 0; i < PROBLEM_PORTS; i++) {
-        route->inputs[i] = route->pinner ? journey->pinned_inputs[i].data : rig->problem.inputs[i].data;
+        route->inputs[i] = route->pinner ? journey->pinned_inputs[i].data : pageable_input(rig, i);
         route->outputs[i] = route->pinner ? journey->pinned_outputs[i].data : journey->outputs[i];
     }
 }
@@ -101,7 +131,7 @@ static void place_memory(Rig *rig, Route *route) {
 static bool plan_route(Rig *rig, Route *route) {
     const Case *one = rig->current;
     *route = (Route){&rig->problem, .trip = one->trip, .member_count = rig->opened_count,
-                     .is_untimed = rig->is_verifying};
+                     .is_untimed = rig->is_untimed};
     for (int i = 0; i < rig->opened_count; i++) {
         Device *device = rig->opened[i]->device;
         const Variant *variant = teams_find_variant(&rig->problem, &device->info, one->variant->name);
@@ -152,6 +182,7 @@ static void begin(Rig *rig) {
     Balance *balance = &journey->balances[number];
     if (!plan_route(rig, route))
         return;
+    rig_place_altered(rig);
     double start = system_now_ns();
     if (journey->balancing_ns[number] == 0) {
         if (route->member_count == 1 || route->is_untimed || route->trip.has_equal_shares)
@@ -177,15 +208,53 @@ static void poison(Rig *rig, uint8_t byte) {
     pipeline_poison(pipeline_of(rig), byte);
 }
 
+static void *port_memory(const Rig *rig, Side side, int port) {
+    const Route *route = &((const Journey *)rig->state)->route;
+    return side == SIDE_INPUTS ? (void *)route->inputs[port] : route->outputs[port];
+}
+
+static void flip_bits(Rig *rig, Side side, uint32_t mask) {
+    for (int i = 0; i < PROBLEM_PORTS; i++)
+        if (side == SIDE_OUTPUTS || !rig->problem.inputs[i].is_control)
+            host_flip_bits(port_memory(rig, side, i), writable_bytes(&rig->problem, side, i), mask);
+}
+
+static uint64_t checksum(Rig *rig, Side side) {
+    uint64_t sum = 0;
+    for (int i = 0; i < PROBLEM_PORTS; i++)
+        sum = checksum_join(sum,
+                            host_checksum(port_memory(rig, side, i), writable_bytes(&rig->problem, side, i)));
+    return sum;
+}
+
+/* The data starts in host memory, so the host's cache is emptied whichever device works on it. */
+static void evict(Rig *rig) {
+    bool has_host = false;
+    for (int i = 0; i < rig->opened_count; i++) {
+        Queue *queue = device_queue(rig->opened[i]->device, 0);
+        queue_evict_cache(queue);
+        queue_finish(queue);
+        has_host |= !rig->opened[i]->device->info.is_gpu;
+    }
+    if (!has_host) {
+        Device *host = machine_open(rig->machine, BACKEND_CPU, 0)->device;
+        queue_evict_cache(device_queue(host, 0));
+        device_settle(host, &rig->fault);
+    }
+}
+
 static double run(Rig *rig) {
     return pipeline_run(pipeline_of(rig), ALL_STAGES, NULL, NULL);
 }
 
-static void fetch(Rig *rig, bool tests_guards) {
+static void fetch(Rig *rig) {
     const Journey *journey = rig->state;
     for (int i = 0; i < PROBLEM_PORTS; i++)
         rig->results[i] = journey->route.outputs[i];
-    if (tests_guards && !pipeline_guards_intact(journey->pipeline) && rig_ok(rig))
+}
+
+static void test_guards(Rig *rig) {
+    if (!pipeline_guards_intact(pipeline_of(rig)) && rig_ok(rig))
         error_set(&rig->fault, ERROR_WRONG, "wrote outside a buffer");
 }
 
@@ -211,11 +280,15 @@ static void profile(Rig *rig, Profile *found, Timeline *timeline) {
 }
 
 static void end(Rig *rig, bool is_spoiled) {
-    (void)is_spoiled;
     Journey *journey = rig->state;
     if (journey->pipeline)
         pipeline_close(journey->pipeline);
     journey->pipeline = NULL;
+    for (int i = 0; i < PROBLEM_PORTS && is_spoiled; i++) {
+        copy_input(&rig->problem, i, journey->inputs[i]);
+        copy_input(&rig->problem, i, journey->pinned_inputs[i].data);
+    }
 }
 
-const RigKind trip_rig = {open_journey, close_journey, begin, poison, run, fetch, judge, profile, end};
+const RigKind trip_rig = {open_journey, close_journey, begin, poison,      flip_bits, run,     evict,
+                          NULL,         checksum,      fetch, test_guards, judge,     profile, end};

@@ -2,7 +2,6 @@
 
 #include "backends/threads.h"
 #include "base/system.h"
-#include "src/measure/ceilings.h"
 #include "src/measure/settings.h"
 #include "src/measure/trips.h"
 #include "src/records/casebook.h"
@@ -132,17 +131,15 @@ static void warn_of_timing(Text *warnings, const Findings *findings) {
         text_append_item(warnings, "; ",
                          "launch time is included, since the stream could not be held (a profiler, or "
                          "CUDA_LAUNCH_BLOCKING?)");
+    if (outcome->has_broken_clock)
+        text_append_item(
+            warnings, "; ",
+            "timed by the host's clock, launch time included, since the device's timer is broken");
     if (outcome->throttling)
         text_append_item(warnings, "; ", label_printf("throttled by %s", outcome->throttling).text);
 }
 
-bool rows_may_be_cached(const Group *group, const Case *one) {
-    /* Some of a problem that is a little larger than the cache still stays in it. */
-    return !one->cold && !(group->travels && group->device->is_gpu) &&
-           problem_bytes(&group->problem) < 2 * device_last_cache_bytes(group->device);
-}
-
-static const char *warnings_for(const Group *group, const Case *one, const Findings *findings, const Row *row,
+static const char *warnings_for(const Group *group, const Case *one, const Findings *findings,
                                 Words *strings) {
     Text warnings = {0};
     if (!group->problem.is_timed_once)
@@ -164,15 +161,8 @@ static const char *warnings_for(const Group *group, const Case *one, const Findi
                                  .text);
     if (one->trip.mode && problem_is_streamed(&group->problem))
         text_append_item(&warnings, "; ", "the input is streamed from its file, and reading it is timed");
-    if (row->of_peak > 1 + CEILING_SLACK) {
-        text_append_item(
-            &warnings, "; ",
-            rows_may_be_cached(group, one)
-                ? "above the ceiling, since the data stays in cache (try --cache=cold)"
-                : "above the ceiling, probably since the device's speed varies (try more --rounds)");
-    }
-    if (!error_ok(findings->ceiling_fault))
-        text_append_item(&warnings, "; ", findings->ceiling_fault->text);
+    if (!error_ok(&findings->ceiling_fault))
+        text_append_item(&warnings, "; ", findings->ceiling_fault.text);
     return keep_text(strings, &warnings);
 }
 
@@ -246,6 +236,6 @@ Row rows_make(const Group *group, const Case *one, const Findings *findings, Wor
                    : NAN;
     row.ceiling = findings->ceiling;
     row.of_peak = row.rate / row.ceiling;
-    row.reason = warnings_for(group, one, findings, &row, strings);
+    row.reason = warnings_for(group, one, findings, strings);
     return row;
 }

@@ -7,8 +7,8 @@
 typedef struct Findings {
     const Outcome *outcome;
     Timing timing;
-    double ceiling;             /* or NAN */
-    const Error *ceiling_fault; /* a probe that failed */
+    double ceiling;      /* or NAN */
+    Error ceiling_fault; /* why it may be missing or too low */
 } Findings;
 
 /* The row's strings are kept in `strings`, or borrowed from the arguments. */
@@ -16,9 +16,6 @@ Row rows_make(const Group *group, const Case *one, const Findings *findings, Wor
 
 /* What `case_id` gives for the case's row. */
 Label rows_id(const Group *group, const Case *one);
-
-/* Whether the cache could explain a rate above the ceiling. */
-bool rows_may_be_cached(const Group *group, const Case *one);
 
 Status rows_status(const Error *failure);
 

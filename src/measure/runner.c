@@ -35,6 +35,8 @@ static void save_answer(Runner *runner, Rig *rig, const Group *group, Outcome ou
 
 static void measure_cases(Runner *runner, const Group *group, Outcome outcomes[], Error *error) {
     Timing timing = runner->plan->timing;
+    /* A run of few cases spends most of its time elsewhere, so it can afford more checks of each. */
+    timing.audit_ns = 5 * timing.min_ns / (double)runner->plan->list->case_count;
     forecast_skip_slow(&runner->forecast, &runner->machine, group,
                        group->problem.is_timed_once ? timing.once_ns : timing.max_ns, outcomes);
     size_t left = 0;
@@ -77,40 +79,62 @@ static double ceiling_for(Runner *runner, const Group *group, const Case *one, c
     Work work = group->problem.work;
     if (one->variant->adjust_work)
         one->variant->adjust_work(&group->problem, group->device, &work);
-    double seen_ns = rows_may_be_cached(group, one) ? NAN : outcome->summary.median;
-    return ceilings_rate(&runner->ceilings, &runner->machine, group->device, work, seen_ns, fault);
+    Conditions conditions = {group->device, one->threads, one->cold ? 0 : problem_bytes(&group->problem)};
+    return ceilings_rate(&runner->ceilings, &runner->machine, conditions, work, outcome->summary.median,
+                         fault);
+}
+
+/* A ceiling that a case still beats, after it was probed again, is no ceiling for any case. */
+static void drop_beaten_ceilings(const Group *group, Findings findings[]) {
+    for (size_t i = 0; i < group->case_count; i++) {
+        double beaten = findings[i].ceiling,
+               rate = group->problem.work.amount / findings[i].outcome->summary.median;
+        for (size_t j = 0; j < group->case_count && rate > CEILING_HIGHEST_SHARE * beaten; j++) {
+            if (findings[j].ceiling == beaten) {
+                findings[j].ceiling = NAN;
+                error_set(&findings[j].ceiling_fault, ERROR_LIMIT,
+                          "no ceiling, since a case was faster than the probes");
+            }
+        }
+    }
 }
 
 /* Ceilings are measured after the problem's buffers are freed, so that the two never need memory at once. */
-static void report_cases(Runner *runner, const Group *group, Outcome outcomes[], Error *error) {
+static Findings *find_ceilings(Runner *runner, const Group *group, const Outcome outcomes[]) {
+    Findings *findings = memory_new(group->case_count, sizeof *findings);
     /* Any case may raise a ceiling, and all the rows should have the same. */
     for (size_t i = 0; i < group->case_count; i++)
         ceiling_for(runner, group, &group->cases[i], &outcomes[i], &(Error){0});
+    for (size_t i = 0; i < group->case_count; i++) {
+        findings[i] = (Findings){&outcomes[i], runner->plan->timing};
+        findings[i].ceiling =
+            ceiling_for(runner, group, &group->cases[i], &outcomes[i], &findings[i].ceiling_fault);
+    }
+    ceilings_forget_footprints(&runner->ceilings);
+    drop_beaten_ceilings(group, findings);
+    return findings;
+}
+
+static void report_cases(Runner *runner, const Group *group, Outcome outcomes[], Error *error) {
+    Findings *findings = find_ceilings(runner, group, outcomes);
     Row *rows = memory_new(group->case_count, sizeof *rows);
     Words strings = {0};
     for (size_t i = 0; i < group->case_count; i++) {
-        const Case *one = &group->cases[i];
-        Error fault = {0};
-        double ceiling = ceiling_for(runner, group, one, &outcomes[i], &fault);
         if (error_ok(&outcomes[i].failure))
-            forecast_learn(&runner->forecast, group, one, outcomes[i].summary.median);
-        rows[i] =
-            rows_make(group, one, &(Findings){&outcomes[i], runner->plan->timing, ceiling, &fault}, &strings);
+            forecast_learn(&runner->forecast, group, &group->cases[i], outcomes[i].summary.median);
+        rows[i] = rows_make(group, &group->cases[i], &findings[i], &strings);
     }
+    free(findings);
     runner->plan->rows(runner->plan->context, group, rows, outcomes, error);
     words_free(&strings);
     free(rows);
 }
 
-/* Probes take no more host memory than the problems do, nor more threads than the user asked for. */
+/* Probes take no more host memory than the problems do. */
 static Ceilings ceilings_for(const CaseList *list) {
     Ceilings ceilings = {.host_bytes = 256 << 20};
-    for (const Group *group = list->groups; group < list->groups + list->group_count; group++) {
+    for (const Group *group = list->groups; group < list->groups + list->group_count; group++)
         ceilings.host_bytes = size_max(ceilings.host_bytes, 2 * problem_bytes(&group->problem));
-        for (size_t i = 0; i < group->case_count; i++)
-            ceilings.threads =
-                group->cases[i].threads > ceilings.threads ? group->cases[i].threads : ceilings.threads;
-    }
     ceilings.host_bytes = size_min(ceilings.host_bytes, memory_available() / 2);
     return ceilings;
 }

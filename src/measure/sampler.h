@@ -13,6 +13,7 @@ typedef struct Timing {
     double min_ns, max_ns;
     double once_ns; /* the limit for a problem that is timed once */
     bool is_traced;
+    double audit_ns; /* for checking further calls, beyond a share of the sampling time */
 } Timing;
 
 /* What a case's rounds have found. Starts zeroed. */
@@ -27,12 +28,13 @@ typedef struct Outcome {
     Timeline timeline;
     double setup_ns, spent_ns;
     bool ran_out;           /* a round ended on time, not on a stable median */
-    bool unheld;            /* the CUDA gate would not hold, so launch time is counted */
+    bool unheld;            /* the queue could not be held, so launch time is counted */
+    bool has_broken_clock;  /* so the host's timed it */
     const char *throttling; /* by what, if the device was */
 } Outcome;
 
 /* Goes round the group's cases in turn, so that drift hits them alike. Each round prepares a case afresh,
- * warms it up, samples it and releases it; the first also checks the answer of its last timed run. A case
+ * warms it up, samples it, checks it (audit.h) and releases it. A case
  * drops out once it has failed or used its time. */
 void sampler_rounds(Rig *rig, const Group *group, Timing timing, Outcome outcomes[]);
 void outcome_free(Outcome *outcome);

@@ -106,9 +106,17 @@ static double slowest(const Ranks *ranks, double mine) {
     return most;
 }
 
+static void join_checksums(Spread *spread, uint64_t mine) {
+    const Ranks *ranks = ranks_of(spread);
+    uint64_t *all = memory_new((size_t)ranks->count, sizeof *all);
+    ranks->share(&mine, all, sizeof mine);
+    spread->checksum = random_hash(all, (uint64_t)ranks->count * sizeof *all, 0);
+    free(all);
+}
+
 static void begin(Spread *spread, Order order, Error *error) {
-    spread->rig.is_verifying = order.flag;
-    spread->has_begun = has_part(spread) && rig_begin(&spread->rig, &spread->own.cases[order.number], error);
+    spread->has_begun =
+        has_part(spread) && rig_begin_as(&spread->rig, &spread->own.cases[order.number], order.flag, error);
     spread->setup_ns = slowest(ranks_of(spread), spread->rig.setup_ns);
 }
 
@@ -151,12 +159,14 @@ static void merge(Spread *spread) {
 static void run(Spread *spread, Error *error) {
     const Ranks *ranks = ranks_of(spread);
     bool merges = is_merged(spread, 0) || is_merged(spread, 1);
-    if (spread->has_begun)
-        rig_evict(&spread->rig);
+    if (spread->has_begun && spread->rig.current->cold)
+        spread->rig.kind->evict(&spread->rig);
+    for (int i = 0; i < spread->rig.opened_count; i++)
+        queue_finish(device_queue(spread->rig.opened[i]->device, 0));
     ranks->barrier();
     double own_ns = spread->has_begun ? rig_run(&spread->rig) : 0, start = system_now_ns();
     if (spread->has_begun && (merges || !rig_ok(&spread->rig)))
-        rig_fetch(&spread->rig, false, error);
+        rig_fetch(&spread->rig, error);
     double fetch_ns = slowest(ranks, merges ? system_now_ns() - start : 0),
            slowest_ns = slowest(ranks, own_ns);
     bool all_ran = ranks_agree(ranks, error);
@@ -183,7 +193,7 @@ static void check(Spread *spread, bool needs_outputs, Error *error) {
     bool gathers = spread->holds_whole || needs_outputs, is_complete = true;
     spread->verdict = (Verdict){0};
     if (spread->has_begun && spread->holds_whole)
-        rig_fetch(&spread->rig, true, error);
+        rig_fetch(&spread->rig, error);
     else if (spread->has_begun)
         rig_check(&spread->rig, &spread->verdict, error);
     for (int port = 0; port < PROBLEM_PORTS && ranks->rank == 0; port++) {
@@ -217,23 +227,52 @@ static void end(Spread *spread, bool is_spoiled, Error *error) {
     spread->run_count = 0;
 }
 
+static void obey_alone(Rig *rig, Order order) {
+    if (order.verb == VERB_GUARDS)
+        rig->kind->test_guards(rig);
+    else if (order.number)
+        rig_alter_inputs(rig);
+    else
+        rig_touch(rig, order.flag);
+}
+
 void spread_obey(Spread *spread, Order order, Error *error) {
     const Ranks *ranks = ranks_of(spread);
+    Rig *rig = &spread->rig;
     Error own = {0};
-    if (order.verb == VERB_OPEN)
+    switch (order.verb) {
+    case VERB_OPEN:
         open_spread(spread, &own);
-    else if (order.verb == VERB_BEGIN)
+        join_checksums(spread, rig->input_checksum);
+        break;
+    case VERB_BEGIN:
         begin(spread, order, &own);
-    else if (order.verb == VERB_POISON)
+        break;
+    case VERB_POISON:
         poison(spread, (uint8_t)order.number);
-    else if (order.verb == VERB_RUN)
+        break;
+    case VERB_FLIP:
+    case VERB_GUARDS:
+        if (spread->has_begun) {
+            obey_alone(rig, order);
+            rig_settle(rig, &own);
+        }
+        break;
+    case VERB_RUN:
         run(spread, &own);
-    else if (order.verb == VERB_CHECK)
+        break;
+    case VERB_CHECKSUM:
+        join_checksums(spread, spread->has_begun ? rig->kind->checksum(rig, order.flag) : 0);
+        break;
+    case VERB_CHECK:
         check(spread, order.flag, &own);
-    else if (order.verb == VERB_END)
+        break;
+    case VERB_END:
         end(spread, order.flag, &own);
-    else
+        break;
+    default:
         close_spread(spread);
+    }
     /* A run and a check have agreed already. */
     if (order.verb != VERB_RUN && order.verb != VERB_CHECK)
         ranks_agree(ranks, &own);

@@ -8,7 +8,10 @@ typedef enum Verb {
     VERB_OPEN,
     VERB_BEGIN,
     VERB_POISON,
+    VERB_FLIP,
     VERB_RUN,
+    VERB_CHECKSUM,
+    VERB_GUARDS,
     VERB_CHECK,
     VERB_END,
     VERB_CLOSE,
@@ -17,8 +20,10 @@ typedef enum Verb {
 
 typedef struct Order {
     Verb verb;
-    size_t number; /* the group to open, the case to begin, or the poison */
-    bool flag;     /* to begin untimed, to check with all outputs gathered, or to end a spoiled case */
+    size_t number; /* the group to open, the case to begin, the poison, or the bits to flip */
+    /* The BEGIN_ flags; a Side; whether to check with all outputs gathered; or whether the case is spoiled.
+     */
+    unsigned flag;
 } Order;
 
 /* Starts zeroed, apart from the first two. */
@@ -39,6 +44,7 @@ typedef struct Spread {
     void *outputs[PROBLEM_PORTS];
     Piece *pieces;
     Verdict verdict;
+    uint64_t checksum;                          /* of all ranks together; after opening, of the inputs */
     double setup_ns, *slowest_ns, *exchange_ns; /* the last two for each run of the case */
     size_t run_count;
 } Spread;

@@ -11,13 +11,14 @@
 typedef struct Switch {
     const char *name, *values[2];
     size_t offset; /* of its flag in a Trip */
+    TripMode only; /* the one mode that it concerns, or TRIP_NONE */
 } Switch;
 
 enum { HOST_MEMORY, ORDER, DRIVE, SHARES };
 
 static const Switch switches[] = {
     [HOST_MEMORY] = {"host-memory", {"pinned", "pageable"}, offsetof(Trip, is_pageable)},
-    [ORDER] = {"order", {"depth", "breadth"}, offsetof(Trip, is_breadth_first)},
+    [ORDER] = {"order", {"depth", "breadth"}, offsetof(Trip, is_breadth_first), TRIP_PIPELINED},
     [DRIVE] = {"drive", {"threads", "single"}, offsetof(Trip, has_one_driver)},
     [SHARES] = {"shares", {"measured", "equal"}, offsetof(Trip, has_equal_shares)},
 };
@@ -61,15 +62,15 @@ static bool is_concerned(Trip trip, TripMode only) {
     return !only || trip.mode == only;
 }
 
-static void multiply_by_switch(Product *product, const Selection *selection, const Switch *option,
-                               TripMode only) {
+static void multiply_by_switch(Product *product, const Selection *selection, const Switch *option) {
     Selector *selector = selection_find(selection, option->name);
     Product larger = {0};
     for (size_t i = 0; i < product->count; i++) {
         Trip trip = product->trips[i];
         for (int value = 0; value < 2; value++) {
             *flag_of(&trip, option) = value;
-            if (selector && is_concerned(trip, only) ? takes(selector, option->values[value]) : value == 0)
+            if (selector && is_concerned(trip, option->only) ? takes(selector, option->values[value])
+                                                             : value == 0)
                 *MEMORY_APPEND(larger.trips, larger.count) = trip;
         }
     }
@@ -106,13 +107,13 @@ size_t trips_list(const Group *group, const Selection *selection, Trip **trips) 
             *MEMORY_APPEND(product.trips, product.count) = (Trip){mode};
     multiply_by_number(&product, selection_find(selection, "chunk"), true);
     if (group->team ? team_has(group->team, ON_KERNELS) : (ON_KERNELS & 1 << group->device->backend) != 0) {
-        multiply_by_switch(&product, selection, &switches[HOST_MEMORY], TRIP_NONE);
+        multiply_by_switch(&product, selection, &switches[HOST_MEMORY]);
         multiply_by_number(&product, selection_find(selection, "streams"), false);
-        multiply_by_switch(&product, selection, &switches[ORDER], TRIP_PIPELINED);
+        multiply_by_switch(&product, selection, &switches[ORDER]);
     }
     if (group->team && group->team->count > 1) {
-        multiply_by_switch(&product, selection, &switches[DRIVE], TRIP_NONE);
-        multiply_by_switch(&product, selection, &switches[SHARES], TRIP_NONE);
+        multiply_by_switch(&product, selection, &switches[DRIVE]);
+        multiply_by_switch(&product, selection, &switches[SHARES]);
     }
     *trips = product.trips;
     return product.count;
@@ -130,6 +131,36 @@ void trip_describe(Trip trip, Words *pairs) {
     for (const Switch *option = switches; option < switches + COUNT_OF(switches); option++)
         if (*flag_of(&trip, option))
             words_add(pairs, label_printf("%s=%s", option->name, option->values[1]).text);
+}
+
+static Label label_chunk(uint64_t bytes) {
+    int unit = 0;
+    for (; unit < 3 && bytes % 1024 == 0; unit++)
+        bytes /= 1024;
+    return label_printf("%" PRIu64 "%.*s", bytes, unit > 0, &" KMG"[unit]);
+}
+
+void trip_label(Text *text, Trip trip, Trip switched) {
+    if (trip.mode)
+        text_append(text, " %s", trip_mode_name(trip.mode));
+    if (trip.chunk)
+        text_append(text, " chunk=%s", label_chunk(trip.chunk).text);
+    if (trip.streams)
+        text_append(text, " streams=%d", trip.streams);
+    for (const Switch *option = switches; option < switches + COUNT_OF(switches); option++) {
+        const char *value = option->values[*flag_of(&trip, option)];
+        if (!*flag_of(&switched, option) || !is_concerned(trip, option->only))
+            continue;
+        if (option == &switches[HOST_MEMORY])
+            text_append(text, " %s", value);
+        else
+            text_append(text, " %s=%s", option->name, value);
+    }
+}
+
+void trip_add_switches(Trip *switched, Trip trip) {
+    for (const Switch *option = switches; option < switches + COUNT_OF(switches); option++)
+        *flag_of(switched, option) |= *flag_of(&trip, option);
 }
 
 bool trips_equal(Trip a, Trip b) {

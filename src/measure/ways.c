@@ -33,11 +33,21 @@ static void axis_add(Axis *axis, int value) {
     axis->values[axis->count++] = value;
 }
 
-static void axis_add_given(Axis *axis, Selector *selector) {
+static bool axis_has(const Axis *axis, int value) {
+    for (int i = 0; i < axis->count; i++)
+        if (axis->values[i] == value)
+            return true;
+    return false;
+}
+
+/* Values above `most` count as that. */
+static void axis_add_given(Axis *axis, Selector *selector, int most) {
     for (size_t i = 0; i < selector->values.count; i++) {
         selector_wants(selector, selector->values.items[i]);
         selector_match(selector, selector->values.items[i]);
-        axis_add(axis, (int)strtol(selector->values.items[i], NULL, 10));
+        int value = (int)size_min(strtoull(selector->values.items[i], NULL, 10), (uint64_t)most);
+        if (!axis_has(axis, value))
+            axis_add(axis, value);
     }
 }
 
@@ -47,11 +57,11 @@ static Axis thread_axis(const Group *group, const Selection *selection, bool swe
     bool is_openmp =
         group->team ? team_has(group->team, ON_OPENMP) : group->device->backend == BACKEND_OPENMP;
     if (is_openmp && selector)
-        axis_add_given(&axis, selector);
+        axis_add_given(&axis, selector, threads_granted(THREADS_LIMIT));
     else
         axis_add(&axis, is_openmp ? threads_available() : 0);
-    if (is_openmp && !selector && sweeps && threads_available() != ODD_THREADS)
-        axis_add(&axis, ODD_THREADS);
+    if (is_openmp && !selector && sweeps && !axis_has(&axis, threads_granted(ODD_THREADS)))
+        axis_add(&axis, threads_granted(ODD_THREADS));
     return axis;
 }
 
@@ -60,7 +70,7 @@ static Axis block_axis(const Variant *variant, const Selection *selection, bool 
     Selector *selector = selection_find(selection, "block");
     bool takes_block = variant->flags & VARIANT_BLOCK;
     if (takes_block && selector)
-        axis_add_given(&axis, selector);
+        axis_add_given(&axis, selector, LARGEST_BLOCK);
     else
         axis_add(&axis, 0);
     int largest = selection->purpose == PURPOSE_VERIFY ? LARGEST_BLOCK : 32;

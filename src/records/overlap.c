@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "src/records/params.h"
+#include "src/records/ratio.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -95,7 +96,8 @@ static const Row *leader_of(const Race *race) {
 }
 
 static bool same_problem(const Row *a, const Row *b) {
-    return same_workload(a, b) && params_match(a->params, b->params, TRIP_KEYS);
+    return same_workload(a, b) && !strcmp(a->cache, b->cache) &&
+           params_match(a->params, b->params, TRIP_KEYS);
 }
 
 static Heat *find_heat(const Race *race, const Row *row) {
@@ -146,11 +148,16 @@ void overlap_free_races(Race *races, size_t count) {
     free(races);
 }
 
+static bool gpu_wins(const Heat *heat) {
+    Ratio ratio = ratio_of(heat->gpu, heat->cpu);
+    return ratio.value > 1 && !ratio.is_tie;
+}
+
 const Heat *race_turning_point(const Race *race) {
     const Heat *first = NULL;
     for (const Heat *heat = race->heats; heat < race->heats + race->count; heat++)
         if (heat->cpu)
-            first = heat->gpu->median_ns >= heat->cpu->median_ns ? NULL : first ? first : heat;
+            first = !gpu_wins(heat) ? NULL : first ? first : heat;
     return first;
 }
 
@@ -159,10 +166,15 @@ void race_name(Text *text, const Race *race) {
     bool has_type = strcmp(row->type, "u8") != 0;
     text_append(text, "%s%s%s", row->workload, has_type ? " " : "", has_type ? row->type : "");
     params_describe(text, row->params, TRIP_KEYS);
+    if (*row->cache)
+        text_append(text, ", %s cache", row->cache);
 }
 
 static void name_runner(Text *text, const Row *row) {
-    text_append(text, "%s %s (pipeline %s, %s)", row->backend, row->variant, row->pipeline,
+    Label threads = isnan(row->threads)
+                        ? label_printf("%s", "")
+                        : label_printf("%.0f thread%s, ", row->threads, row->threads == 1 ? "" : "s");
+    text_append(text, "%s %s (%spipeline %s, %s)", row->backend, row->variant, threads.text, row->pipeline,
                 label_time(row->median_ns).text);
 }
 
@@ -176,17 +188,17 @@ void race_verdict(Text *text, const Race *race) {
     if (!cpu) {
         text_append(text, "the best is ");
         name_runner(text, gpu);
-        text_append(text, ". Add --backend=openmp to hold it against the CPU.");
+        text_append(text, ". Add --backend=openmp to compare it with the CPU.");
         return;
     }
-    bool gpu_wins = gpu->median_ns < cpu->median_ns;
-    name_runner(text, gpu_wins ? gpu : cpu);
-    text_append(text, " is %.2fx as fast as ",
-                fmax(gpu->median_ns / cpu->median_ns, cpu->median_ns / gpu->median_ns));
-    name_runner(text, gpu_wins ? cpu : gpu);
+    const Row *faster = gpu->median_ns < cpu->median_ns ? gpu : cpu, *slower = faster == gpu ? cpu : gpu;
+    Ratio ratio = ratio_of(faster, slower);
+    name_runner(text, faster);
+    text_append(text, ratio.is_tie ? " ties with " : " is %s as fast as ", ratio_label(ratio).text);
+    name_runner(text, slower);
     double extra_ns = gpu->setup_ns - cpu->setup_ns,
            calls = ceil(extra_ns / (cpu->median_ns - gpu->median_ns));
-    if (!gpu_wins)
+    if (!gpu_wins(last))
         text_append(text, ", so no number of calls repays the set-up of %s.", gpu->backend);
     else if (calls > 1)
         text_append(text, "; %.0f calls repay its %s more of set-up.", calls, label_time(extra_ns).text);

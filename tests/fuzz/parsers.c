@@ -30,9 +30,9 @@ static void read_array(const char *path, const char *column) {
     array_free(&converted);
 }
 
-static const char *no_idea(const Row *row) {
+static Rung no_idea(const Row *row) {
     (void)row;
-    return "";
+    return (Rung){""};
 }
 
 static void read_results(char *path) {

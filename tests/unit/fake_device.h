@@ -10,8 +10,9 @@ typedef struct Fake {
     uint64_t max_buffer_bytes, shared_bytes;
     /* Each names the kernel that it happens to. */
     const char *unbuildable, *refused, *ignored, *faulting, *overrunning;
-    int spared_launches; /* that go well before any of that */
-    double run_ns;       /* what the timer reads, if not 0 */
+    int spared_launches;   /* that go well before any of that */
+    double run_ns;         /* what the timer reads, if not 0 */
+    bool has_broken_timer; /* it reads that during the test of the clock too */
     bool absent, no_fp64;
     bool cannot_hold; /* as under a profiler */
 } Fake;
@@ -82,7 +83,8 @@ static void fake_start_timer(Queue *queue, bool hold) {
 static double fake_stop_timer(Queue *queue, bool *hold_failed) {
     double nanoseconds = opencl_backend.stop_timer(queue, hold_failed);
     *hold_failed = holding && fake.cannot_hold;
-    return fake.run_ns > 0 ? fake.run_ns : nanoseconds;
+    return fake.run_ns > 0 && (fake.has_broken_timer || queue->device->clock == CLOCK_WORKING) ? fake.run_ns
+                                                                                               : nanoseconds;
 }
 
 static void fake_install(Fake settings) {

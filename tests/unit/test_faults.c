@@ -91,6 +91,39 @@ static void rows_report_what_the_timer_read(void **state) {
     assert_string_equal(row->rounds_ns, "2500.00 2500.00");
 }
 
+static void a_broken_timer_gives_way_to_the_hosts_clock(void **state) {
+    (void)state;
+    run_reduction((Fake){.run_ns = 1, .has_broken_timer = true}, 0, "--size=5000", "--kernel=2");
+    assert_row(0, STATUS_OK, "the device's timer is broken");
+    assert_true(results.rows[0].min_ns > 1);
+}
+
+/* The case takes no time at all by the fake timer, while the probes run on the host. */
+static void a_ceiling_that_is_beaten_is_not_shown(void **state) {
+    (void)state;
+    run_reduction((Fake){.run_ns = 0.01}, 0, "--size=5000", "--kernel=2");
+    assert_row(0, STATUS_OK, "no ceiling");
+    assert_true(isnan(results.rows[0].ceiling) && isnan(results.rows[0].of_peak));
+}
+
+static void equal_times_tie(void **state) {
+    (void)state;
+    fake_install((Fake){.run_ns = 2500});
+    fflush(stdout);
+    int terminal = dup(STDOUT_FILENO);
+    FILE *table = fopen("table.txt", "w+");
+    dup2(fileno(table), STDOUT_FILENO);
+    int status = GPUBENCH("run", "reduction", "--backend=opencl", "--kernel=1,2", "--size=5000",
+                          "--min-time=0", "--no-ceilings");
+    dup2(terminal, STDOUT_FILENO);
+    close(terminal);
+    char text[4096] = {0};
+    rewind(table);
+    assert_true(status == 0 && fread(text, 1, sizeof text - 1, table) > 0);
+    assert_contains(text, "Winner: a tie (k1, k2)\n");
+    fclose(table);
+}
+
 static void run_trips(Fake settings, int status) {
     fake_install(settings);
     assert_int_equal(GPUBENCH("run", "reduction", "--backend=opencl", "--kernel=1,2", "--size=9000",
@@ -129,6 +162,9 @@ int main(void) {
         cmocka_unit_test(a_lost_device_skips_the_rest_and_names_the_culprit),
         cmocka_unit_test(limits_are_skips_and_the_sweep_goes_on),
         cmocka_unit_test(rows_report_what_the_timer_read),
+        cmocka_unit_test(a_broken_timer_gives_way_to_the_hosts_clock),
+        cmocka_unit_test(a_ceiling_that_is_beaten_is_not_shown),
+        cmocka_unit_test(equal_times_tie),
         cmocka_unit_test(an_error_in_the_middle_of_a_pipeline_ends_its_case_alone),
         cmocka_unit_test(a_missing_platform_matters_only_when_named),
     };

@@ -100,28 +100,30 @@ static void write_summary_row(const Page *page, const Ladder *ladder, const Row 
     page_write(page, "<td>");
     page_device(page, tuned);
     page_write(page, "<td class=n>%s", row_size_label(tuned).text);
-    page_time_cell(page, tuned->median_ns);
+    page_time_cell(page, tuned);
     page_rate_cell(page, tuned);
     page_number_cell(page, 100 * tuned->of_peak, 0, "%");
     write_bar(page, tuned->of_peak);
+    Ratio ratio = ratio_of(tuned, library);
     if (library)
         page_write(page, "<td class=\"n %s\">%s<td>%s",
-                   library->median_ns < tuned->median_ns * 0.995 ? "loss" : "win",
-                   label_printf("%.2fx", library->median_ns / tuned->median_ns).text, library->variant);
+                   ratio.is_tie      ? "tie"
+                   : ratio.value < 1 ? "loss"
+                                     : "win",
+                   ratio_label(ratio).text, library->variant);
     else
         page_write(page, "<td><td>");
     if (compares)
-        page_number_cell(page, first ? first->median_ns / tuned->median_ns : NAN, 2, "x");
+        page_ratio_cell(page, ratio_of(tuned, first));
     page_write(page, "\n");
 }
 
 void ladders_write_summary(const Page *page) {
-    bool compares = false, above_ceiling = false;
+    bool compares = false;
     size_t shown = 0, count = size_min(page->ladder_count, MOST_LADDERS_SHOWN);
     for (size_t i = 0; i < count; i++) {
         const Row *tuned = find(&page->ladders[i], "tuned", NULL);
         compares |= tuned && first_machines(page, &page->ladders[i], tuned);
-        above_ceiling |= tuned && tuned->of_peak > 1;
         shown += tuned != NULL;
     }
     if (!shown) {
@@ -129,10 +131,7 @@ void ladders_write_summary(const Page *page) {
         return;
     }
     page_write(page, "<p><code>tuned</code> at each problem's largest size, against the ceiling and the "
-                     "fastest library of the same run. Above 1x it is the faster.\n");
-    if (above_ceiling)
-        page_write(page, "A rate passes its ceiling when the data stays in cache, or when the device's speed "
-                         "varies.\n");
+                     "fastest library. Above 1x it is the faster.\n");
     page_open_table(page, compares
                               ? "problem|device|>size|>time|>rate|>of ceiling||>vs library||>vs first machine"
                               : "problem|device|>size|>time|>rate|>of ceiling||>vs library|");
@@ -172,20 +171,21 @@ static void write_rungs(const Page *page, Ladder rungs, bool is_open) {
     const Row *below = NULL;
     for (size_t i = 0; i < rungs.count; i++) {
         const Row *row = rungs.rows[i];
+        Rung rung = page->rung_of(row);
         page_write(page, "<tr><td><code>%s</code>", row->variant);
-        page_time_cell(page, row->median_ns);
-        page_number_cell(page, below && !*row->library ? below->median_ns / row->median_ns : NAN, 2, "x");
+        page_time_cell(page, row);
+        page_ratio_cell(page, ratio_of(row, *row->library ? NULL : below));
         write_bar(page, least_ns / row->median_ns);
-        page_write(page, "<td class=prose>%s <span class=faint>%s</span>\n", page->idea_of(row),
-                   row->library);
-        below = *row->library ? below : row;
+        page_write(page, "<td class=prose>%s <span class=faint>%s</span>\n", rung.idea, row->library);
+        below = *row->library || rung.is_aside ? below : row;
     }
     page_close_table(page);
     page_write(page, "</details>\n");
 }
 
 void ladders_write_rungs(const Page *page) {
-    page_write(page, "<p>Each rung adds one idea to the one before it; its gain is over that rung.\n");
+    page_write(page, "<p>Each rung adds one idea to the one before it; its gain is over that rung, leaving "
+                     "out a step back.\n");
     for (size_t i = 0; i < size_min(page->ladder_count, MOST_LADDERS_SHOWN); i++) {
         Ladder rungs = fullest_size(&page->ladders[i]);
         if (rungs.count > 1)

@@ -41,8 +41,15 @@ void page_number_cell(const Page *page, double value, int decimals, const char *
                isfinite(value) ? label_printf("%.*f%s", decimals, value, suffix).text : "");
 }
 
-void page_time_cell(const Page *page, double nanoseconds) {
-    page_write(page, "<td class=n>%s", isfinite(nanoseconds) ? label_time(nanoseconds).text : "");
+void page_time_cell(const Page *page, const Row *row) {
+    page_write(page, "<td class=n>");
+    if (row && *row->reason)
+        page_write(page, "<a href=\"#warnings\" title=\"%s\">(!)</a> ", row->reason);
+    page_write(page, "%s", row && isfinite(row->median_ns) ? label_time(row->median_ns).text : "");
+}
+
+void page_ratio_cell(const Page *page, Ratio ratio) {
+    page_write(page, "<td class=n>%s", ratio_label(ratio).text);
 }
 
 void page_rate_cell(const Page *page, const Row *row) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/records/plot/figure.h"
+#include "src/records/ratio.h"
 #include "src/records/report/report.h"
 
 #include <stdio.h>
@@ -15,9 +16,10 @@ typedef struct Ladder {
 typedef struct Page {
     FILE *file;
     const Subset *subset;
-    IdeaFinder *idea_of;
+    RungFinder *rung_of;
     Ladder *ladders; /* by workload and problem, then device */
     size_t ladder_count;
+    size_t repeat_count;
     bool has_several_hosts;
 } Page;
 
@@ -27,12 +29,16 @@ void page_write(const Page *page, const char *html, ...);
 void page_open_table(const Page *page, const char *headings);
 void page_close_table(const Page *page);
 void page_number_cell(const Page *page, double value, int decimals, const char *suffix);
-void page_time_cell(const Page *page, double nanoseconds);
+/* With a mark for the row's warnings. `row` may be NULL. */
+void page_time_cell(const Page *page, const Row *row);
+void page_ratio_cell(const Page *page, Ratio ratio);
 void page_rate_cell(const Page *page, const Row *row);
 /* The workload, type and settings; and the backend and device. */
 void page_problem(const Page *page, const Row *row);
 void page_device(const Page *page, const Row *row);
 
+/* repeats.c. Returns how many rows it dropped. */
+size_t repeats_drop(Subset *subset);
 /* ladders.c */
 void ladders_sort(Page *page);
 void ladders_write_summary(const Page *page);

@@ -16,13 +16,13 @@ typedef struct Bunch {
 } Bunch;
 
 /* Past MOST_ROWS bunches, rows that fit none are only counted. */
-static size_t bunch_rows(const Page *page, bool (*alike)(const Row *a, const Row *b), Status least,
-                         Status most, Bunch bunches[], size_t *left_out) {
+static size_t bunch_rows(const Page *page, bool (*alike)(const Row *a, const Row *b),
+                         bool (*belongs)(const Row *row), Bunch bunches[], size_t *left_out) {
     size_t count = 0;
     for (size_t i = 0; i < page->subset->count; i++) {
         const Row *row = page->subset->entries[i].row;
         size_t at = 0;
-        if (row->status < least || row->status > most)
+        if (belongs && !belongs(row))
             continue;
         while (at < count && !alike(bunches[at].row, row))
             at++;
@@ -35,8 +35,7 @@ static size_t bunch_rows(const Page *page, bool (*alike)(const Row *a, const Row
 
 static void write_machines(const Page *page) {
     Bunch devices[MOST_ROWS];
-    size_t left_out = 0,
-           count = bunch_rows(page, rows_share_device, STATUS_OK, STATUS_ERROR, devices, &left_out);
+    size_t left_out = 0, count = bunch_rows(page, rows_share_device, NULL, devices, &left_out);
     page_open_table(page, "host|backend|device|driver|gpubench|date|>cases");
     for (size_t i = 0; i < count; i++) {
         const Row *row = devices[i].row;
@@ -48,18 +47,23 @@ static void write_machines(const Page *page) {
     page_close_table(page);
     if (left_out)
         fprintf(page->file, "<p>%zu cases ran on further devices.\n", left_out);
+    if (page->repeat_count)
+        fprintf(page->file,
+                "<p>%zu rows repeat a case, and are left out. The row that is shown is the one that was "
+                "measured beside the most variants, or else the last.\n",
+                page->repeat_count);
 }
 
-/* Reasons that differ only in their figures are one. */
-static bool fail_alike(const Row *a, const Row *b) {
-    size_t length = strcspn(a->reason, "0123456789");
+/* Failures that differ only in their figures are one. */
+static bool reasons_alike(const Row *a, const Row *b) {
+    size_t length = a->status == STATUS_OK ? SIZE_MAX : strcspn(a->reason, "0123456789");
     return a->status == b->status && rows_share_device(a, b) && !strcmp(a->workload, b->workload) &&
            !strcmp(a->variant, b->variant) && strncmp(a->reason, b->reason, length) == 0;
 }
 
-static void write_failures(const Page *page, Status least, Status most, const char *none) {
+static void write_reasons(const Page *page, bool (*belongs)(const Row *row), const char *none) {
     Bunch bunches[MOST_ROWS];
-    size_t left_out = 0, count = bunch_rows(page, fail_alike, least, most, bunches, &left_out);
+    size_t left_out = 0, count = bunch_rows(page, reasons_alike, belongs, bunches, &left_out);
     if (!count) {
         page_write(page, "<p>%s\n", none);
         return;
@@ -67,7 +71,7 @@ static void write_failures(const Page *page, Status least, Status most, const ch
     page_open_table(page, "status|problem|device|variant|>cases|>first size|its reason");
     for (size_t i = 0; i < count; i++) {
         const Row *row = bunches[i].row;
-        page_write(page, "<tr><td class=%s>%s<td>", row->status == STATUS_SKIPPED ? "faint" : "loss",
+        page_write(page, "<tr><td class=%s>%s<td>", row->status <= STATUS_SKIPPED ? "faint" : "loss",
                    status_name(row->status));
         page_problem(page, row);
         page_write(page, "<td>");
@@ -81,9 +85,25 @@ static void write_failures(const Page *page, Status least, Status most, const ch
         fprintf(page->file, "<p>And %zu more.\n", left_out);
 }
 
+static bool has_warning(const Row *row) {
+    return row->status == STATUS_OK && *row->reason;
+}
+
+static bool has_failed(const Row *row) {
+    return row->status > STATUS_SKIPPED;
+}
+
+static bool was_skipped(const Row *row) {
+    return row->status == STATUS_SKIPPED;
+}
+
+static void write_warnings(const Page *page) {
+    write_reasons(page, has_warning, "No time comes with a warning.");
+}
+
 static void write_unmeasured(const Page *page) {
-    write_failures(page, STATUS_WRONG, STATUS_ERROR, "No case gave a wrong answer or failed.");
-    write_failures(page, STATUS_SKIPPED, STATUS_SKIPPED, "No case was skipped.");
+    write_reasons(page, has_failed, "No case gave a wrong answer or failed.");
+    write_reasons(page, was_skipped, "No case was skipped.");
 }
 
 static void write_trips(const Page *page) {
@@ -97,13 +117,10 @@ static const struct {
     const char *anchor, *title;
     void (*write)(const Page *page);
 } sections[] = {
-    {"machines", "Machines", write_machines},
-    {"summary", "Summary", ladders_write_summary},
-    {"ladders", "Ladders", ladders_write_rungs},
-    {"sweeps", "Sweeps", sweeps_write},
-    {"roofline", "Roofline", roofline_write},
-    {"pipeline", "Pipeline", write_trips},
-    {"unmeasured", "Skipped or wrong", write_unmeasured},
+    {"machines", "Machines", write_machines},    {"summary", "Summary", ladders_write_summary},
+    {"ladders", "Ladders", ladders_write_rungs}, {"sweeps", "Sweeps", sweeps_write},
+    {"roofline", "Roofline", roofline_write},    {"pipeline", "Pipeline", write_trips},
+    {"warnings", "Warnings", write_warnings},    {"unmeasured", "Skipped or wrong", write_unmeasured},
 };
 
 static bool write_page(FILE *file, const void *context, Error *error) {
@@ -134,7 +151,7 @@ static bool write_page(FILE *file, const void *context, Error *error) {
     return true;
 }
 
-bool report_write(const Words *files, const char *output, IdeaFinder *idea_of, Error *error) {
+bool report_write(const Words *files, const char *output, RungFinder *rung_of, Error *error) {
     if (!file_has_extension(output, ".html") && !file_has_extension(output, ".htm"))
         return error_set(error, ERROR_USAGE, "--output '%s' must end in .html", output);
     for (size_t i = 0; i < files->count; i++)
@@ -142,8 +159,9 @@ bool report_write(const Words *files, const char *output, IdeaFinder *idea_of, E
             return error_set(error, ERROR_USAGE, "--output '%s' is also an input; choose another name",
                              output);
     Subset subset = {0};
-    Page page = {.subset = &subset, idea_of};
+    Page page = {.subset = &subset, rung_of};
     if (file_check_writable(output, error) && subset_load(&(PlotRequest){*files}, &subset, error)) {
+        page.repeat_count = repeats_drop(&subset);
         for (size_t i = 0; i < subset.count; i++)
             page.has_several_hosts |= strcmp(subset.entries[i].row->host, subset.entries[0].row->host) != 0;
         ladders_sort(&page);

@@ -4,8 +4,13 @@
 #include "src/records/plot/plot.h"
 #include "src/records/row.h"
 
-/* The idea of a row's variant, or "". */
-typedef const char *IdeaFinder(const Row *row);
+/* What the results file does not say of a row's variant. */
+typedef struct Rung {
+    const char *idea; /* or "" */
+    bool is_aside;    /* the next rung does not build on it */
+} Rung;
+
+typedef Rung RungFinder(const Row *row);
 
 /* Writes atomically. Bad files and requests are ERROR_USAGE. */
-bool report_write(const Words *files, const char *output, IdeaFinder *idea_of, Error *error);
+bool report_write(const Words *files, const char *output, RungFinder *rung_of, Error *error);

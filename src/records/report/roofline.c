@@ -71,14 +71,31 @@ static void add_roof(Chart *chart, const Roof *roof, const char *type, double ra
         *MEMORY_APPEND(curve->dots, curve->count) = (Dot){places[i], fmin(rate, roof->bandwidth * places[i])};
 }
 
+/* Each footprint of a warm case has its own ceiling. The slope is that of the largest, which is nearest to
+ * memory, among the rows that do little arithmetic. */
+static double find_bandwidth(const Page *page, const Row *device) {
+    enum { LITTLE_ARITHMETIC = 8 };
+    double bandwidth = 0, best_bytes = 0;
+    for (const Ladder *ladder = page->ladders; ladder < page->ladders + page->ladder_count; ladder++) {
+        for (size_t i = 0; i < ladder->count && rows_share_device(ladder->rows[0], device); i++) {
+            const Row *row = ladder->rows[i];
+            double own = row->ceiling / intensity_of(row);
+            double bytes = strcmp(row->cache, "cold") == 0         ? INFINITY
+                           : intensity_of(row) < LITTLE_ARITHMETIC ? row->bytes
+                                                                   : 0;
+            if (row->bytes > 4096 && own > 0 &&
+                (bytes > best_bytes || (bytes == best_bytes && own > bandwidth))) {
+                bandwidth = own;
+                best_bytes = bytes;
+            }
+        }
+    }
+    return bandwidth;
+}
+
 static bool write_device(const Page *page, const Row *device) {
-    Roof roof = {.least_x = INFINITY};
+    Roof roof = {find_bandwidth(page, device), .least_x = INFINITY};
     const Ladder *end = page->ladders + page->ladder_count;
-    for (const Ladder *ladder = page->ladders; ladder < end; ladder++)
-        for (size_t i = 0; i < ladder->count && rows_share_device(ladder->rows[0], device); i++)
-            if (ladder->rows[i]->bytes > 4096)
-                roof.bandwidth =
-                    fmax(roof.bandwidth, ladder->rows[i]->ceiling / intensity_of(ladder->rows[i]));
     Chart chart = {"FLOP per byte of input and output", "GFLOP/s"};
     for (const Ladder *ladder = page->ladders; ladder < end && chart.count < MOST_CURVES; ladder++)
         if (rows_share_device(ladder->rows[0], device))
@@ -107,7 +124,8 @@ void roofline_write(const Page *page) {
     const Row *devices[MOST_DEVICES];
     size_t count = 0, drawn = 0;
     page_write(page, "<p><code>tuned</code> at each size. Under the slope memory sets the limit, and under a "
-                     "level roof arithmetic does.\n<div class=charts>");
+                     "level roof arithmetic does. A small problem that stays in the cache may lie above the "
+                     "slope.\n<div class=charts>");
     for (size_t i = 0; i < page->ladder_count && count < MOST_DEVICES; i++) {
         size_t at = 0;
         while (at < count && !rows_share_device(devices[at], page->ladders[i].rows[0]))

@@ -44,47 +44,44 @@ static void write_case(const Page *page, const Row *row) {
     page_write(page, "<td><code>%s</code><td class=n>%s", row->variant, row_size_label(row).text);
 }
 
-static void write_comparison(const Page *page, const Row *row, const Results *file) {
-    const Row *baseline = overlap_baseline(row, file->rows, file->count);
+static void write_comparison(const Page *page, const Row *row, const Results *trips) {
+    const Row *baseline = overlap_baseline(row, trips->rows, trips->count);
     write_case(page, row);
-    page_time_cell(page, baseline ? baseline->median_ns : NAN);
-    page_time_cell(page, row->median_ns);
-    page_number_cell(page, baseline ? baseline->median_ns / row->median_ns : NAN, 2, "x");
+    page_time_cell(page, baseline);
+    page_time_cell(page, row);
+    page_ratio_cell(page, ratio_of(row, baseline));
     page_number_cell(page, 100 * row->of_peak, 0, "%");
     page_write(page, "<td>%s\n", overlap_limit(row) ? overlap_limit(row) : "compute");
 }
 
-static void write_team(const Page *page, const Row *row, const Results *file) {
-    (void)file;
+static void write_team(const Page *page, const Row *row, const Results *trips) {
+    (void)trips;
     write_case(page, row);
-    page_time_cell(page, row->median_ns);
+    page_time_cell(page, row);
     page_number_cell(page, row->speedup, 2, "x");
     page_number_cell(page, 100 * row->efficiency, 0, "%");
     page_write(page, "<td>%s\n", row->shares);
 }
 
 /* A sweep has its chart, so a table takes only the last size of each run of rows. */
-static bool ends_sweep(const Row *row, const Results *file) {
-    for (const Row *later = row + 1; later < file->rows + file->count && later < row + MOST_ROWS; later++)
-        if (later->status == STATUS_OK && later->elements > row->elements && rows_share_device(later, row) &&
+static bool ends_sweep(const Row *row, const Results *trips) {
+    for (const Row *later = row + 1; later < trips->rows + trips->count && later < row + MOST_ROWS; later++)
+        if (later->elements > row->elements && rows_share_device(later, row) &&
             !strcmp(later->workload, row->workload) && !strcmp(later->params, row->params) &&
             !strcmp(later->type, row->type))
             return false;
     return true;
 }
 
-static void write_table(const Page *page, bool of_teams, const char *headings) {
+static void write_table(const Page *page, const Results *trips, bool of_teams, const char *headings) {
     size_t shown = 0;
-    for (const Results *file = page->subset->files; file < page->subset->files + page->subset->file_count;
-         file++) {
-        for (const Row *row = file->rows; row < file->rows + file->count && shown < MOST_ROWS; row++) {
-            if (row->status != STATUS_OK || row_is_split(row) != of_teams ||
-                (!of_teams && strcmp(row->pipeline, "on") != 0) || !ends_sweep(row, file))
-                continue;
-            if (!shown++)
-                page_open_table(page, headings);
-            (of_teams ? write_team : write_comparison)(page, row, file);
-        }
+    for (const Row *row = trips->rows; row < trips->rows + trips->count && shown < MOST_ROWS; row++) {
+        if (row_is_split(row) != of_teams || (!of_teams && strcmp(row->pipeline, "on") != 0) ||
+            !ends_sweep(row, trips))
+            continue;
+        if (!shown++)
+            page_open_table(page, headings);
+        (of_teams ? write_team : write_comparison)(page, row, trips);
     }
     if (shown)
         page_close_table(page);
@@ -94,6 +91,13 @@ void trips_write(const Page *page) {
     page_write(page, "<p>These times run from host memory to host memory. A device's ceiling here is perfect "
                      "overlap on its measured link.\n");
     write_verdicts(page);
-    write_table(page, false, "problem|device|variant|>size|>without|>with|>speed-up|>of ceiling|limit");
-    write_table(page, true, "problem|devices|variant|>size|>time|>speed-up|>efficiency|shares");
+    Results trips = {0};
+    for (const Entry *entry = page->subset->entries; entry < page->subset->entries + page->subset->count;
+         entry++)
+        if (*entry->row->pipeline && entry->row->status == STATUS_OK)
+            results_add(&trips, entry->row);
+    write_table(page, &trips, false,
+                "problem|device|variant|>size|>without|>with|>speed-up|>of ceiling|limit");
+    write_table(page, &trips, true, "problem|devices|variant|>size|>time|>speed-up|>efficiency|shares");
+    results_free(&trips);
 }

@@ -1,0 +1,252 @@
+#include "src/measure/audit.h"
+
+#include "base/system.h"
+
+#include <time.h>
+
+enum {
+    POISON = 0xff,
+    MOST_EXTRA_CALLS = 16, /* in a round */
+    LATE_STEPS = 1 << 16,  /* a few hundred microseconds */
+    STRAGGLER_NS = 50 * 1000 * 1000,
+    LEAST_PAIRS = 4,
+    MOST_PAIRS = 20,
+};
+
+/* Checks can come between warm samples if they take under this share of a run, since they then cannot move
+ * enough of the cache to matter. */
+static const double NEGLIGIBLE = 0.02;
+static const double PAIRS_NS = 2e9;
+
+static bool is_going(const Audit *audit) {
+    return error_ok(audit->failure) && rig_ok(audit->rig);
+}
+
+static bool has_queue(const Rig *rig) {
+    return rig_stays_on_device(rig) && (ON_KERNELS & 1 << rig->device->info.backend);
+}
+
+static void poison(Rig *rig) {
+    rig_poison(rig, POISON);
+}
+
+void audit_begin_round(Audit *audit) {
+    audit->full_checks = 0;
+    audit->least_poisoned_ns = audit->least_plain_ns = INFINITY;
+}
+
+static const char *const STRAY_WORK =
+    "works on another stream or thread, and returns before that work is done";
+static const char *const EARLY_WORK =
+    "works on another stream, and does not wait for the one that it is given";
+static const char *const REPLAY =
+    "gave the same output for different inputs, so it does not compute its answer";
+
+/* Whether the outputs, which had this checksum, change while nothing is asked of the variant. */
+static bool changes_later(Rig *rig, uint64_t checksum) {
+    nanosleep(&(struct timespec){0, STRAGGLER_NS}, NULL);
+    return rig_checksum(rig) != checksum && rig_ok(rig);
+}
+
+double audit_first_call(Audit *audit) {
+    Rig *rig = audit->rig;
+    poison(rig);
+    uint64_t poisoned = rig_checksum(rig);
+    double nanoseconds = rig_run(rig);
+    rig_settle(rig, audit->failure);
+    audit->altered_checksum = rig_checksum(rig);
+    /* Only a first call shows this, if each call waits for the work of the one before. */
+    if (audit->altered_checksum == poisoned && changes_later(rig, poisoned))
+        error_set(audit->failure, ERROR_WRONG, "%s", STRAY_WORK);
+    rig_alter_inputs(rig);
+    return nanoseconds;
+}
+
+/* Why an output with this checksum was wrong, or NULL if the checker has said all that is known. */
+static const char *find_cause(const Audit *audit, uint64_t checksum) {
+    Rig *rig = audit->rig;
+    if (changes_later(rig, checksum))
+        return STRAY_WORK;
+    poison(rig);
+    if (rig_checksum(rig) == checksum) {
+        /* Work that does not wait for its queue may have run ahead of the poison. Now it cannot. */
+        rig_run(rig);
+        return has_queue(rig) && changes_later(rig, checksum)
+                   ? EARLY_WORK
+                   : "did not write its output, so it leaves an earlier answer in place";
+    }
+    if (audit->own.exists)
+        return "was right on earlier calls and wrong on a later one";
+    return checksum == audit->altered_checksum ? REPLAY : NULL;
+}
+
+static void put_cause_first(Error *failure, const char *cause) {
+    Error finding = *failure;
+    *failure = (Error){0};
+    error_set(failure, finding.kind, "%s: %s", cause, finding.text);
+}
+
+static void check_in_full(Audit *audit, uint64_t checksum, const char *suspected) {
+    Rig *rig = audit->rig;
+    Passed now = {true, checksum};
+    Error finding = {0};
+    if (rig_check(rig, &now.verdict, &finding)) {
+        if (rig_checksum(rig) != checksum && rig_ok(rig))
+            error_set(audit->failure, ERROR_WRONG, "%s", STRAY_WORK);
+        else
+            audit->own = *audit->latest = now;
+        return;
+    }
+    /* A spoiled input explains more than the answer that came of it. */
+    bool is_answer_wrong = !error_ok(&now.verdict.failure);
+    if (!is_answer_wrong || rig_inspect(rig, audit->failure)) {
+        const char *cause = !is_answer_wrong ? NULL : suspected ? suspected : find_cause(audit, checksum);
+        audit->may_keep_state = is_answer_wrong && !cause;
+        *audit->failure = finding;
+        if (cause)
+            put_cause_first(audit->failure, cause);
+    }
+    audit->own.verdict = now.verdict;
+}
+
+static bool has_time(const Audit *audit) {
+    return audit->spent_ns < audit->allowance_ns;
+}
+
+/* An output that differs from one that passed may be right too: atomics add in any order. `suspected`, if not
+ * NULL, is the cause of a wrong one. */
+static void judge(Audit *audit, uint64_t checksum, const char *suspected) {
+    if (!is_going(audit) || (audit->own.exists && checksum == audit->own.checksum))
+        return;
+    if (audit->latest->exists && checksum == audit->latest->checksum) {
+        audit->own = *audit->latest;
+    } else if (!audit->full_checks || has_time(audit) || suspected) {
+        double start = system_now_ns();
+        check_in_full(audit, checksum, suspected);
+        audit->spent_ns += audit->full_checks++ ? system_now_ns() - start : 0;
+    }
+}
+
+double audit_call(Audit *audit, bool poisons) {
+    double nanoseconds = rig_sample(audit->rig, 1, poisons ? poison : NULL), start = system_now_ns();
+    uint64_t checksum = rig_checksum(audit->rig);
+    /* Poisoning costs about as much. */
+    double cost_ns = 2 * (system_now_ns() - start);
+    if (!audit->own.exists)
+        audit->first_ns = nanoseconds;
+    audit->cost_ns = audit->own.exists ? fmin(audit->cost_ns, cost_ns) : cost_ns;
+    double *least_ns = poisons ? &audit->least_poisoned_ns : &audit->least_plain_ns;
+    *least_ns = fmin(*least_ns, nanoseconds);
+    judge(audit, checksum, NULL);
+    return nanoseconds;
+}
+
+bool audit_fits_between_samples(const Audit *audit, double run_ns) {
+    const Rig *rig = audit->rig;
+    /* A cold sample empties the cache first; but not the host's, where the answer may have been left. */
+    bool is_erased = rig->current->cold && rig_stays_on_device(rig) && !rig->current->variant->collect;
+    return is_erased || audit->cost_ns < NEGLIGIBLE * run_ns;
+}
+
+void audit_after_samples(Audit *audit, double least_sample_ns) {
+    audit->least_plain_ns = least_sample_ns;
+    judge(audit, rig_checksum(audit->rig), NULL);
+    for (int call = 0; call < MOST_EXTRA_CALLS && has_time(audit) && is_going(audit); call++) {
+        double spent_ns = audit->spent_ns, start = system_now_ns();
+        audit_call(audit, true);
+        audit->spent_ns = spent_ns + system_now_ns() - start;
+    }
+}
+
+/* A way to skip work, and how to make a variant do that work. */
+typedef struct Shortcut {
+    void (*prevent)(Rig *rig);
+    double factor, slack_ns; /* an honest call slows by less */
+    const char *reason, *when;
+} Shortcut;
+
+static void touch_all(Rig *rig) {
+    rig_touch(rig, SIDE_INPUTS);
+    rig_touch(rig, SIDE_OUTPUTS);
+}
+
+static void poison_and_touch(Rig *rig) {
+    poison(rig);
+    touch_all(rig);
+}
+
+static void run_on_other_data(Rig *rig) {
+    rig_alter_inputs(rig);
+    rig_run(rig);
+    rig_alter_inputs(rig);
+    touch_all(rig);
+}
+
+static const Shortcut LAZINESS = {
+    poison_and_touch, 1.5, 50, "skips its work when the answer is already in place", "on a cleared output"};
+/* A branch predictor learns a small input, which alone can make a sort several times faster. */
+static const Shortcut MEMORY = {run_on_other_data, 10, 2000,
+                                "skips its work when it has seen the input before",
+                                "after a call on other data"};
+
+static bool is_much_longer(const Shortcut *shortcut, double full_ns, double usual_ns) {
+    return isfinite(full_ns) && full_ns > shortcut->factor * usual_ns + shortcut->slack_ns;
+}
+
+/* Noise makes any one call slow, so the difference must show in every one of many pairs of calls, which start
+ * with the same lines in cache. */
+static void test_for(Audit *audit, const Shortcut *shortcut, double full_ns, double usual_ns) {
+    double start = system_now_ns();
+    for (int pair = 0; is_much_longer(shortcut, full_ns, usual_ns) && is_going(audit); pair++) {
+        if (pair == MOST_PAIRS || (pair >= LEAST_PAIRS && system_now_ns() - start > PAIRS_NS)) {
+            error_set(audit->failure, ERROR_WRONG, "%s: a repeated call takes %s, and one %s takes %s",
+                      shortcut->reason, label_time(usual_ns).text, shortcut->when, label_time(full_ns).text);
+            return;
+        }
+        full_ns = rig_sample(audit->rig, 1, shortcut->prevent);
+        usual_ns = rig_sample(audit->rig, 1, touch_all);
+    }
+}
+
+void audit_end_round(Audit *audit) {
+    if (is_going(audit) && rig_inspect(audit->rig, audit->failure))
+        test_for(audit, &LAZINESS, audit->least_poisoned_ns, audit->least_plain_ns);
+    test_for(audit, &MEMORY, audit->first_ns, audit->least_plain_ns);
+    audit->first_ns = 0;
+}
+
+/* Work that does not wait for the variant's queue is done by the time that this poison arrives. */
+static void poison_late(Rig *rig) {
+    queue_delay(rig->job.queue, LATE_STEPS);
+    poison(rig);
+}
+
+void audit_end_case(Audit *audit) {
+    Rig *rig = audit->rig;
+    if (has_queue(rig) && !(rig->current->variant->flags & VARIANT_HOST_TIMED) && is_going(audit)) {
+        rig_sample(rig, 1, poison_late);
+        judge(audit, rig_checksum(rig), EARLY_WORK);
+    }
+    if (!is_going(audit) || audit->altered_checksum == audit->own.checksum)
+        return;
+    rig_alter_inputs(rig);
+    rig_run(rig);
+    if (rig_checksum(rig) == audit->own.checksum && rig_ok(rig))
+        error_set(audit->failure, ERROR_WRONG, "%s", REPLAY);
+    rig_alter_inputs(rig);
+}
+
+void audit_explain(Audit *audit, const Case *one) {
+    Rig *rig = audit->rig;
+    Error error = {0};
+    if (audit->may_keep_state && rig_begin(rig, one, &error)) {
+        poison(rig);
+        rig_run(rig);
+        rig_check(rig, &(Verdict){0}, &error);
+        if (rig_end(rig, &error))
+            put_cause_first(audit->failure,
+                            "was right on a first call and wrong after one on other data, so it "
+                            "keeps state between calls, or is wrong now and then");
+    }
+    audit->may_keep_state = false;
+}

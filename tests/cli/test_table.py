@@ -1,0 +1,109 @@
+"""What run's table and the report say, and that a default run catches a faulty library."""
+
+import csv
+import io
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import BRIEF
+from results import row, write
+
+WORDS = ["wordcount", "--variant=tuned", "--size=4096", "--no-ceilings", *BRIEF]
+
+
+@pytest.fixture(name="faulty_blas", scope="module")
+def fixture_faulty_blas(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("blas")
+    source = Path(__file__).parents[1] / "data/faulty_blas.c"
+    subprocess.run(["cc", "-O1", "-shared", "-fPIC", source, "-o", folder / "libopenblas.so.0"], check=True)
+    return str(folder)
+
+
+@pytest.mark.parametrize("fault, reason", [("none", None), ("lazy", "skips its work"), ("flaky", "wrong on a later"),
+                                           ("scribble", "changed its input")])
+def test_a_default_run_catches_a_faulty_library(gpubench, faulty_blas, fault, reason):
+    done = gpubench("run", "matmul", "--backend=cpu", "--variant=tuned,openblas", "--size=48", "--csv=-",
+                    "--no-ceilings", status=1 if reason else 0, env={"LD_LIBRARY_PATH": faulty_blas, "FAULT": fault})
+    ours, theirs = csv.DictReader(io.StringIO(done.stdout))
+    assert (ours["status"], theirs["status"]) == ("ok", "wrong" if reason else "ok")
+    assert not reason or (reason in theirs["reason"] and theirs["median_ns"] == "")
+
+
+def test_a_warm_case_has_the_ceiling_of_its_own_footprint(rows):
+    """There is too little memory for the probes of main memory."""
+    found = rows("reduction", "--backend=cpu", "--variant=tuned", "--size=2^12,2^16", "--cache=warm,cold")
+    assert all(one["ceiling"] == "" for one in found if one["cache"] == "cold")
+    warm = [one for one in found if one["cache"] == "warm"]
+    assert len({one["ceiling"] for one in warm}) == 2
+    assert all(float(one["of_peak"]) <= 1.05 if one["of_peak"] else "no ceiling" in one["reason"] for one in warm)
+
+
+@pytest.mark.parametrize("cache", ["warm", "cold"])
+def test_the_heading_gives_the_cache_state(gpubench, cache):
+    heading = gpubench("run", *WORDS, "--backend=cpu", f"--cache={cache}").stdout.splitlines()[0]
+    assert heading.endswith(f", {cache} cache")
+
+
+def test_each_cache_state_has_its_own_winner(gpubench):
+    lines = gpubench("run", *WORDS, "--backend=cpu", "--cache=warm,cold").stdout.splitlines()
+    assert "cache" not in lines[0] and lines[-2:] == ["Winner: tuned cold", "Winner: tuned warm"]
+
+
+def test_every_swept_setting_is_labelled(gpubench, backends):
+    if "openmp" not in backends:
+        pytest.skip("needs OpenMP")
+    text = gpubench("run", *WORDS, "--backend=openmp", "--threads=1,2,4", "--pipeline").stdout
+    assert "thread" not in text.splitlines()[0]
+    assert re.findall(r"^4096 +tuned (threads=\d o\w+)", text.replace("2^12", "4096"), re.M) == [
+        f"threads={count} {mode}" for count in (1, 2, 4) for mode in ("off", "on")]
+    assert re.search(r"^Winner: (a tie \()?tuned threads=\d o", text, re.M)
+    if "opencl" in backends:
+        text = gpubench("run", *WORDS, "--backend=opencl", "--pipeline=off", "--host-memory=pinned,pageable").stdout
+        assert "tuned off pinned" in text and "tuned off pageable" in text
+
+
+@pytest.mark.parametrize("limit", [{"OMP_THREAD_LIMIT": "1"}, {"OMP_MAX_ACTIVE_LEVELS": "0"}])
+def test_a_row_gives_the_threads_that_ran(rows, backends, limit):
+    if "openmp" not in backends:
+        pytest.skip("needs OpenMP")
+    for options in (["--threads=2"], ["--threads=1,2"], []):
+        assert [one["threads"] for one in rows(*WORDS[:4], "--backend=openmp", *options, env=limit)] == ["1"]
+
+
+def report(gpubench, tmp_path, *files):
+    paths = [write(tmp_path / f"{number}.csv", rows) for number, rows in enumerate(files)]
+    gpubench("report", *paths, f"--output={tmp_path}/r.html")
+    parts = re.split(r"<h2 id=(\w+)>", (tmp_path / "r.html").read_text())
+    return dict(zip(parts[1::2], parts[2::2]))
+
+
+def test_the_report_keeps_warnings(gpubench, tmp_path):
+    page = report(gpubench, tmp_path, [row("k0"), row(reason='throttled by "heat"')])
+    assert all("throttled by &quot;heat&quot;" in page[section] for section in ("summary", "ladders", "warnings"))
+
+
+def test_the_report_shows_one_time_for_a_repeated_case(gpubench, tmp_path):
+    page = report(gpubench, tmp_path, [row("k0", 900e3), row("tuned", 258e3)], [row("tuned", 240e3)])
+    assert "258 us" in page["summary"] and "258 us" in page["ladders"] and "240 us" not in "".join(page.values())
+
+
+def test_a_step_back_is_no_base_for_a_gain(gpubench, tmp_path):
+    rungs = [row(name, time, workload="fft") for name, time in (("stockham", 4e6), ("roundtrip", 180e6), ("tuned", 1e6))]
+    assert re.findall(r"([\d.]+)x ±", report(gpubench, tmp_path, rungs)["ladders"]) == ["0.022", "4.00"]
+
+
+@pytest.mark.parametrize("time, spread, look", [(1.002e6, 0, "tie"), (1.1e6, 0.1, "tie"), (1.1e6, 0.004, "win"),
+                                                (0.9e6, 0.004, "loss")])
+def test_a_lead_within_the_noise_is_a_tie(gpubench, tmp_path, time, spread, look):
+    page = report(gpubench, tmp_path, [row(spread=spread), row("cub", time, spread, library="CUB")])
+    assert f'class="n {look}">{time / 1e6:.2f}x ±' in page["summary"]
+
+
+def test_the_verdict_compares_like_cache_states_and_knows_a_tie(gpubench, tmp_path):
+    trips = [row(backend=backend, cache=cache, nanoseconds=time, pipeline="off") for backend, cache, time in
+             [("cuda", "warm", 2e6), ("cpu", "warm", 2e6), ("cuda", "cold", 3e6), ("cpu", "cold", 6e6)]]
+    warm, cold = re.findall(r"<p><strong>(.*)", report(gpubench, tmp_path, trips)["pipeline"])
+    assert "warm cache" in warm and "ties with" in warm
+    assert "cold cache" in cold and "is 2.00x ±" in cold
