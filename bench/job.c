@@ -2,9 +2,11 @@
 
 #include "base/memory.h"
 #include "base/system.h"
+#include "bench/workload.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void job_skip(Job *job, const char *format, ...) {
     va_list arguments;
@@ -77,6 +79,20 @@ Kernel *job_plain_kernel(Job *job, const Module *module, const char *name) {
     return find_kernel(job, module, name, "");
 }
 
+void job_use_config(Job *job, int index) {
+    job->has_used_config |= index == job->config;
+    if (!job->configs)
+        return;
+    char *names = job->notes.config;
+    Words used = {0};
+    words_split(&used, names, '+');
+    Label name = job->configs->name(index);
+    size_t length = strlen(names);
+    if (!words_contain(&used, name.text))
+        snprintf(names + length, sizeof job->notes.config - length, "%s%s", length ? "+" : "", name.text);
+    words_free(&used);
+}
+
 uint32_t job_block(const Job *job, const Kernel *kernel, uint32_t wanted) {
     if (job->block)
         return (uint32_t)job->block;
@@ -91,6 +107,20 @@ int job_threads_for(const Job *job, uint64_t bytes) {
 
 void job_run_chosen(Job *job) {
     job->chosen_run(job);
+}
+
+void job_prepare(Job *job, const Variant *variant, const char *config) {
+    job->configs = variant->configs;
+    job->config =
+        config ? config_find(job->configs, config, job->problem, &job->device->info, job->isa) : CONFIG_AUTO;
+    /* The whole problem allowed it, but this may be a chunk. */
+    if (config && job->config == CONFIG_AUTO)
+        job_skip(job, "the configuration %s does not serve a size of %s", config,
+                 label_shape(job->problem->shape).text);
+    if (variant->prepare && job_ok(job))
+        variant->prepare(job);
+    if (config && job_ok(job) && !job->has_used_config)
+        job_fail(job, "internal error: the configuration %s was not used", config);
 }
 
 bool job_guards_intact(const Job *job) {

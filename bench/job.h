@@ -4,19 +4,21 @@
  * a job_ call gave; spans and kernels can be passed on untested. */
 #pragma once
 
-#include "backends/device.h"
-#include "bench/problem.h"
+#include "bench/config.h"
+
+typedef struct Variant Variant;
 
 typedef struct Cleanup {
     void (*release)(void *resource);
     void *resource;
 } Cleanup;
 
-/* What a library's adapter says of it. */
-typedef struct LibraryNote {
-    char name[128];     /* with the version */
-    const char *caveat; /* a literal, if the time is not the best that it could do */
-} LibraryNote;
+/* What a variant's `prepare` tells the row. */
+typedef struct JobNotes {
+    char library[128];  /* an adapter's library, with the version */
+    const char *caveat; /* a literal, if the time is not the best that the library could do */
+    char config[128];   /* see job_use_config */
+} JobNotes;
 
 typedef struct Job {
     const Problem *problem;
@@ -26,12 +28,15 @@ typedef struct Job {
     int threads; /* on the CPU backends: use all of them or one (see threads_pin) */
     int block;   /* the user's --block, or 0 for the variant's choice */
     Isa isa;
+    int config;      /* the candidate that --config forces, or CONFIG_AUTO */
     bool is_untimed; /* it is only checked, so a library need not search for its fastest plan */
     void *state;     /* the variant's own */
     void (*chosen_run)(struct Job *job); /* for job_run_chosen */
-    LibraryNote library;
+    JobNotes notes;
 
     /* The job's own. */
+    const ConfigList *configs;
+    bool has_used_config;
     Span *buffers;
     Pinned *pins;
     Cleanup *cleanups;
@@ -63,6 +68,8 @@ void job_defer(Job *job, void (*release)(void *resource), void *resource);
 Kernel *job_kernel(Job *job, const Module *module, const char *name, const char *set, ...) PRINTF_LIKE(4);
 /* For a module that has no define-sets. */
 Kernel *job_plain_kernel(Job *job, const Module *module, const char *name);
+/* Records that a candidate of the variant's ConfigList runs. A plan of several passes may use several. */
+void job_use_config(Job *job, int index);
 /* The user's --block, or else the largest power of two up to `wanted` that the device and `kernel` allow.
  * `kernel` may be NULL. */
 uint32_t job_block(const Job *job, const Kernel *kernel, uint32_t wanted);
@@ -74,6 +81,7 @@ void job_run_chosen(Job *job);
 
 #define JOB_LAUNCH(job, kernel, grid, ...) QUEUE_LAUNCH((job)->queue, kernel, grid, __VA_ARGS__)
 
-/* For the runner. */
+/* For the runner. `config` is the name that --config forces, or NULL. */
+void job_prepare(Job *job, const Variant *variant, const char *config);
 bool job_guards_intact(const Job *job);
 void job_release(Job *job);

@@ -19,7 +19,9 @@ folders = [
 ]
 
 fs = import('fs')
-bench_sources = files('fold.c', 'job.c', 'numbers.c', 'problem.c', 'prose.c', 'registry.c', 'remote.c', 'split.c')
+bench_sources = files(
+  'config.c', 'fold.c', 'job.c', 'numbers.c', 'problem.c', 'prose.c', 'registry.c', 'remote.c', 'split.c',
+)
 bench_dependencies = [backends, cuda, opencl]
 simd_sources = []
 foreach folder : folders
@@ -30,7 +32,7 @@ foreach folder : folders
   endforeach
   foreach name : workload.get('sources', []) + workload.get('kernels', []) + (cuda.found() ? workload.get('cuda', []) : [])
     if name.endswith('.cl') or name.endswith('.cu')
-      stem = folder + '_' + fs.stem(name)
+      stem = (folder / fs.replace_suffix(name, '')).underscorify()
       bench_sources += custom_target(
         input: folder / name,
         output: stem + (name in workload.get('cuda', []) ? '.o' : '_module.c'),

@@ -39,9 +39,10 @@ enum {
     VARIANT_LIBRARY = 8,    /* a peer, not our code */
     VARIANT_STEP_BACK = 16, /* slower on purpose, so it is no base for the next rung's gain */
     VARIANT_APART = 32,     /* uses other arithmetic than the type names, so it is ranked apart */
+    VARIANT_TUNED = 64,     /* the top of a backend's ladder */
 };
 
-typedef struct Variant {
+struct Variant {
     const char *name;
     const char *idea; /* the one thing that it adds to the rung below */
     unsigned backends, flags;
@@ -56,7 +57,8 @@ typedef struct Variant {
     void (*collect)(Job *job);               /* untimed, before the check: for an answer left on the host */
     /* Changes the demands for a variant that uses other units than the problem implies. */
     void (*adjust_work)(const Problem *problem, const DeviceInfo *device, Work *work);
-} Variant;
+    const ConfigList *configs; /* its `prepare` honours job->config, and calls job_use_config */
+};
 
 /* As the command line would give them. */
 typedef struct Sizes {

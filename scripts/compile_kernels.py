@@ -1,7 +1,7 @@
 """Compile one kernel file for the build.
 
 With a .c output, write a C file that defines the kernel file's Module (backends/module.h), named after its
-path: bench/reduction/ladder.cl gives `reduction_ladder_module`. The Module holds the text for OpenCL (.cl
+path: bench/fft/ladder/1_naive.cl gives `fft_ladder_naive_module`. The Module holds the text for OpenCL (.cl
 files only) and a fatbin for CUDA. With a .o output, compile CUDA C++ that has host code: a library adapter.
 
 Two kinds of comment line in a kernel file steer this:
@@ -90,7 +90,7 @@ def embed(symbol: str, path: Path) -> str:
 
 def write_module(args: argparse.Namespace) -> None:
     path = args.source.resolve().relative_to(args.root.resolve())
-    name = f"{path.parent.name}_{path.stem}"
+    name = re.sub(r"^bench/|(?<=/)\d+_", "", path.with_suffix("").as_posix()).replace("/", "_")
     dialect, source = expand(args.root, DIALECT), expand(args.root, path)
     sets = define_sets(source.text)
     code, fields = '#include "backends/module.h"\n', f'.name = "{path}", .set_count = {len(sets)}'

@@ -4,6 +4,7 @@ subdir('schedule')
 measure_library = static_library(
   'measure',
   'measure/audit.c',
+  'measure/axes.c',
   'measure/cases.c',
   'measure/ceilings.c',
   'measure/forecast.c',
@@ -20,7 +21,6 @@ measure_library = static_library(
   'measure/spread.c',
   'measure/teams.c',
   'measure/trips.c',
-  'measure/ways.c',
   dependencies: schedule,
 )
 measure = declare_dependency(link_with: measure_library, dependencies: [schedule, records])

@@ -56,7 +56,7 @@ static bool load(Job *job) {
     cufft.property(MAJOR_VERSION, &major);
     cufft.property(MINOR_VERSION, &minor);
     cufft.property(PATCH_LEVEL, &patch);
-    snprintf(job->library.name, sizeof job->library.name, "cuFFT %d.%d.%d", major, minor, patch);
+    snprintf(job->notes.library, sizeof job->notes.library, "cuFFT %d.%d.%d", major, minor, patch);
     return true;
 }
 

@@ -205,7 +205,7 @@ static const Variant variants[] = {
     {"textbook", "radix 2 in place after a bit reversal, one row or column at a time", ON_HOST, 0,
      fft_host_textbook_prepare, fft_host_textbook_run},
     {"tuned", "any length, with a row or column in each SIMD lane; the filter's middle passes are fused",
-     ON_HOST, VARIANT_ISA, fft_host_tuned_prepare, fft_host_tuned_run},
+     ON_HOST, VARIANT_TUNED | VARIANT_ISA, fft_host_tuned_prepare, fft_host_tuned_run},
     {"fftw", "FFTW, with measured plans; its filter is pruned as ours is", ON_HOST, VARIANT_LIBRARY,
      fft_fftw_prepare, fft_fftw_run},
     /* The GPU's rungs. */
@@ -216,7 +216,7 @@ static const Variant variants[] = {
     {"registers", "radix 16 or 32 in registers", ON_KERNELS, 0, fft_gpu_registers_prepare, fft_gpu_run},
     {"roundtrip", "a step back: the data visits host memory after each stage of the filter", ON_KERNELS,
      VARIANT_HOST_TIMED | VARIANT_STEP_BACK, fft_gpu_roundtrip_prepare, fft_gpu_run, fft_is_filter},
-    {"tuned", "no transposes; the filter packs real rows and fuses its middle", ON_KERNELS, 0,
+    {"tuned", "no transposes; the filter packs real rows and fuses its middle", ON_KERNELS, VARIANT_TUNED,
      fft_gpu_tuned_prepare, fft_gpu_run},
 #if HAVE_CUDA
     {"cufft", "NVIDIA's cuFFT; its filter is pruned as ours is", ON_CUDA, VARIANT_LIBRARY, fft_cufft_prepare,

@@ -136,7 +136,7 @@ void fft_fftw_prepare(Job *job) {
     *state = (State){.transform = fft_transform(job->problem), job->problem->type};
     if (!load(job, &state->fftw))
         return;
-    snprintf(job->library.name, sizeof job->library.name, "%s", state->fftw.version);
+    snprintf(job->notes.library, sizeof job->notes.library, "%s", state->fftw.version);
     state->fftw.set_timelimit(PLANNING_SECONDS);
     state->fftw.plan_with_nthreads(job_threads_for(job, 4 * job->inputs[0].bytes));
     unsigned effort = job->is_untimed ? FFTW_ESTIMATE : FFTW_MEASURE;

@@ -107,7 +107,7 @@ static const Variant variants[] = {
     {"plain", "a node at a time, in a range of coolings per thread", ON_HOST, 0, heat_plain_prepare,
      heat_host_run},
     {"tuned", "a cooling in each SIMD lane, stepped in place within the first-level cache", ON_HOST,
-     VARIANT_ISA, heat_simd_prepare, heat_host_run},
+     VARIANT_TUNED | VARIANT_ISA, heat_simd_prepare, heat_host_run},
     {"global", "a launch per step, between two grids in device memory", ON_KERNELS,
      VARIANT_BLOCK | VARIANT_HOST_TIMED, heat_global_prepare, heat_gpu_run},
     {"shared", "a block per cooling, with its grids in shared memory", ON_KERNELS, 0, heat_shared_prepare,
@@ -115,7 +115,7 @@ static const Variant variants[] = {
     {"grouped", "threads regrouped so that the boundary formulas do not split warps", ON_KERNELS, 0,
      heat_grouped_prepare, heat_gpu_run},
     {"tuned", "whole levels in registers, boundaries as weights, and the swarm kept on the device",
-     ON_KERNELS, 0, heat_tuned_prepare, heat_gpu_run},
+     ON_KERNELS, VARIANT_TUNED, heat_tuned_prepare, heat_gpu_run},
     {0},
 };
 

@@ -71,7 +71,7 @@ void matmul_clblast_prepare(Job *job) {
         return;
     job->device->on_close = release_programs;
     /* It has no call that gives its version. */
-    snprintf(job->library.name, sizeof job->library.name, "CLBlast");
+    snprintf(job->notes.library, sizeof job->notes.library, "CLBlast");
     Span *temporary = job_state(job, sizeof *temporary);
     cl_command_queue queue = queue_native(job->queue);
     TemporarySize *measure = job->problem->type == TYPE_F64 ? clblast.dgemm_bytes : clblast.sgemm_bytes;

@@ -70,7 +70,7 @@ void matmul_cublas_prepare(Job *job) {
     job_defer(job, destroy, job->state);
     int version = 0;
     check(job, cublas.version(job->state, &version));
-    snprintf(job->library.name, sizeof job->library.name, "cuBLAS %d.%d.%d", version / 10000,
+    snprintf(job->notes.library, sizeof job->notes.library, "cuBLAS %d.%d.%d", version / 10000,
              version / 100 % 100, version % 100);
     /* In this order: setting the stream resets the workspace. */
     Span workspace = job_scratch(job, WORKSPACE_BYTES);

@@ -198,9 +198,9 @@ void matmul_openblas_prepare(Job *job) {
     /* The configuration starts with the name and the version. */
     char version[32] = "";
     sscanf(openblas.configuration(), "OpenBLAS %31s", version);
-    snprintf(job->library.name, sizeof job->library.name, "OpenBLAS %s (%s)", version, openblas.kernel());
+    snprintf(job->notes.library, sizeof job->notes.library, "OpenBLAS %s (%s)", version, openblas.kernel());
     if (openblas.is_kernel_forced)
-        job->library.caveat =
+        job->notes.caveat =
             "OPENBLAS_CORETYPE chose its kernel, which may not be its fastest (try without it)";
     openblas.set_threads(job->threads);
     job_defer(job, stop_threads, NULL);

@@ -122,12 +122,12 @@ static void split(const Problem *whole, Part *part) {
 static const Variant variants[] = {
     {"plain", "a pixel at a time; on OpenMP, the cells of one colour at once", ON_HOST, 0,
      nuclei_plain_prepare, nuclei_host_run},
-    {"tuned", "filters a row at a time, and the contour scored in SIMD lanes", ON_HOST, VARIANT_ISA,
-     nuclei_simd_prepare, nuclei_host_run},
+    {"tuned", "filters a row at a time, and the contour scored in SIMD lanes", ON_HOST,
+     VARIANT_TUNED | VARIANT_ISA, nuclei_simd_prepare, nuclei_host_run},
     {"threads", "a thread per nucleus, working in device memory", ON_KERNELS, VARIANT_BLOCK,
      nuclei_threads_prepare, nuclei_gpu_run},
     {"tuned", "a block per nucleus in shared memory, and a thread per contour point", ON_KERNELS,
-     VARIANT_BLOCK, nuclei_tuned_prepare, nuclei_gpu_run},
+     VARIANT_TUNED | VARIANT_BLOCK, nuclei_tuned_prepare, nuclei_gpu_run},
     {0},
 };
 

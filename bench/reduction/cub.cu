@@ -57,7 +57,7 @@ void prepare(Job *job, Type type, Op op) {
     state->call = type == TYPE_I32   ? call_for<int32_t, int64_t>(op)
                   : type == TYPE_F32 ? call_for<float, float>(op)
                                      : call_for<double, double>(op);
-    snprintf(job->library.name, sizeof job->library.name, "CUB %d.%d.%d", CUB_MAJOR_VERSION,
+    snprintf(job->notes.library, sizeof job->notes.library, "CUB %d.%d.%d", CUB_MAJOR_VERSION,
              CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);
     if (CUB_VERSION < 200200 && state->count > INT32_MAX)
         job_skip(job, "this CUB counts elements in 32 bits");

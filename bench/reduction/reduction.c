@@ -127,8 +127,8 @@ static bool is_sum(const Problem *problem) {
 
 static const Variant variants[] = {
     {"plain", "one loop, with OpenMP's reduction clause", ON_HOST, 0, NULL, reduction_plain_run},
-    {"tuned", "SIMD accumulators over several memory streams, joined in a fixed order", ON_HOST, VARIANT_ISA,
-     NULL, reduction_simd_run},
+    {"tuned", "SIMD accumulators over several memory streams, joined in a fixed order", ON_HOST,
+     VARIANT_TUNED | VARIANT_ISA, NULL, reduction_simd_run},
     CLASSIC(k0, "a tree in shared memory; a modulo picks interleaved pairs, so warps diverge"),
     CLASSIC(k1, "the same pairs on consecutive threads: no divergence, but bank conflicts"),
     CLASSIC(k2, "sequential addressing: no bank conflicts"),
@@ -137,7 +137,7 @@ static const Variant variants[] = {
     CLASSIC(k5, "the block size is fixed at compile time, and the whole tree unrolled"),
     CLASSIC(k6, "many elements per thread, so the tree's cost no longer matters"),
     {"tuned", "16-byte loads, several in flight; on CUDA shuffles and a single launch", ON_KERNELS,
-     VARIANT_BLOCK, reduction_tuned_prepare, reduction_tuned_run},
+     VARIANT_TUNED | VARIANT_BLOCK, reduction_tuned_prepare, reduction_tuned_run},
 #if HAVE_CUDA
     {"cub", "NVIDIA's cub::DeviceReduce", ON_CUDA, VARIANT_LIBRARY, reduction_cub_prepare, reduction_cub_run,
      reduction_cub_applies},

@@ -65,7 +65,7 @@ void search_simd_run(Job *job) {
 }
 
 void search_memmem_prepare(Job *job) {
-    library_name_libc(job->library.name, sizeof job->library.name);
+    library_name_libc(job->notes.library, sizeof job->notes.library);
 }
 
 void search_memmem_run(Job *job) {

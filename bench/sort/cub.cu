@@ -58,7 +58,7 @@ bool sort_cub_applies(const Problem *problem) {
 }
 
 void sort_cub_prepare(Job *job) {
-    snprintf(job->library.name, sizeof job->library.name, "CUB %d.%d.%d", CUB_MAJOR_VERSION,
+    snprintf(job->notes.library, sizeof job->notes.library, "CUB %d.%d.%d", CUB_MAJOR_VERSION,
              CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);
     if (static_cast<const SortReference *>(job->problem->reference)->has_both_zeros)
         job_skip(job, "the input has both -0 and 0, which CUB takes as equal");

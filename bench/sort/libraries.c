@@ -22,7 +22,7 @@ DEFINE_COMPARE(compare_i64, int64_t, +)
 DEFINE_COMPARE(compare_f64, uint64_t, TOTAL_ORDER)
 
 void sort_qsort_prepare(Job *job) {
-    library_name_libc(job->library.name, sizeof job->library.name);
+    library_name_libc(job->notes.library, sizeof job->notes.library);
 }
 
 void sort_qsort_run(Job *job) {
@@ -36,7 +36,7 @@ void sort_qsort_run(Job *job) {
 #ifdef HIGHWAY_VERSION
 
 void sort_vqsort_prepare(Job *job) {
-    snprintf(job->library.name, sizeof job->library.name, "Highway %s", HIGHWAY_VERSION);
+    snprintf(job->notes.library, sizeof job->notes.library, "Highway %s", HIGHWAY_VERSION);
 }
 
 void sort_vqsort_run(Job *job) {

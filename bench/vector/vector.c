@@ -192,12 +192,12 @@ static void split(const Problem *whole, Part *part) {
 static const Variant variants[] = {
     {"plain", "an element at a time, in a range per thread", ON_HOST, 0, NULL, vector_plain_run,
      is_local_and_measurable},
-    {"tuned", "SIMD, with stores that bypass the cache when the arrays outgrow it", ON_HOST, VARIANT_ISA,
-     NULL, vector_simd_run, is_local_and_basic},
+    {"tuned", "SIMD, with stores that bypass the cache when the arrays outgrow it", ON_HOST,
+     VARIANT_TUNED | VARIANT_ISA, NULL, vector_simd_run, is_local_and_basic},
     {"plain", "an element per thread", ON_KERNELS, VARIANT_BLOCK, vector_plain_prepare, vector_kernel_run,
      is_measurable},
-    {"tuned", "16 bytes per thread", ON_KERNELS, VARIANT_BLOCK, vector_tuned_prepare, vector_kernel_run,
-     is_basic},
+    {"tuned", "16 bytes per thread", ON_KERNELS, VARIANT_TUNED | VARIANT_BLOCK, vector_tuned_prepare,
+     vector_kernel_run, is_basic},
     {0},
 };
 

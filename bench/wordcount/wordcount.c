@@ -137,12 +137,12 @@ static void merge(const Problem *whole, const Piece pieces[], size_t count, void
 
 static const Variant variants[] = {
     {"plain", "a byte at a time, in a range per thread", ON_HOST, 0, NULL, wordcount_plain_run},
-    {"tuned", "64 bytes to two bit masks, over several memory streams", ON_HOST, VARIANT_ISA, NULL,
-     wordcount_simd_run},
+    {"tuned", "64 bytes to two bit masks, over several memory streams", ON_HOST, VARIANT_TUNED | VARIANT_ISA,
+     NULL, wordcount_simd_run},
     {"plain", "each thread loads one byte at a time, and the one before it", ON_KERNELS, VARIANT_BLOCK,
      wordcount_bytes_prepare, wordcount_fold_run},
-    {"tuned", "16-byte loads, and four bytes classified in each 32-bit operation", ON_KERNELS, VARIANT_BLOCK,
-     wordcount_tuned_prepare, wordcount_fold_run},
+    {"tuned", "16-byte loads, and four bytes classified in each 32-bit operation", ON_KERNELS,
+     VARIANT_TUNED | VARIANT_BLOCK, wordcount_tuned_prepare, wordcount_fold_run},
     {0},
 };
 

@@ -3,6 +3,7 @@
 #include "src/cli/select.h"
 
 #include <stdio.h>
+#include <string.h>
 
 void list_describe(const Parameter *parameter, Text *usage, Text *help) {
     static const char *const placeholders[] = {
@@ -26,16 +27,33 @@ void list_parameters(const Workload *workload) {
     }
 }
 
+static Label backends_label(unsigned backends) {
+    Label names = {{0}};
+    for (BackendId backend = 0; backend < BACKEND_COUNT; backend++)
+        if (backends & 1U << backend)
+            names = label_printf("%s%s%s", names.text, names.text[0] ? "," : "", backend_name(backend));
+    return names;
+}
+
 static void list_variants(const Workload *workload) {
-    for (const Variant *variant = workload->variants; variant->name; variant++) {
-        Text backends = {0};
-        for (BackendId backend = 0; backend < BACKEND_COUNT; backend++)
-            if (variant->backends & 1U << backend)
-                text_append_item(&backends, ",", backend_name(backend));
-        printf("  %-10s %-12s %s%s\n", variant->name, text_string(&backends),
+    for (const Variant *variant = workload->variants; variant->name; variant++)
+        printf("  %-10s %-12s %s%s\n", variant->name, backends_label(variant->backends).text,
                variant->flags & VARIANT_LIBRARY ? "library: " : "", variant->idea);
-        text_free(&backends);
+}
+
+static void list_configs(const Variant *variant) {
+    enum { WIDTH = 110 };
+    Words names = {0};
+    config_add_names(variant->configs, &names);
+    if (names.count)
+        printf("\n  --config for %s on %s:", variant->name, backends_label(variant->backends).text);
+    size_t column = WIDTH;
+    for (size_t i = 0; i < names.count; i++) {
+        if (column + strlen(names.items[i]) >= WIDTH)
+            column = (size_t)printf("\n     ");
+        column += (size_t)printf(" %s%s", names.items[i], i + 1 == names.count ? "\n" : "");
     }
+    words_free(&names);
 }
 
 static void list_workload(const Workload *workload) {
@@ -52,6 +70,8 @@ static void list_workload(const Workload *workload) {
     list_parameters(workload);
     printf("\n  %-10s %-12s %s\n", "variant", "backends", "idea");
     list_variants(workload);
+    for (const Variant *variant = workload->variants; variant->name; variant++)
+        list_configs(variant);
 }
 
 void list_command(const Arguments *arguments, Error *error) {

@@ -29,6 +29,8 @@ const Option options[] = {
      "GPU threads per block, a power of two; by default the variant's choice"},
     {"isa", OPTION_LIST, FOR_CASES, "LIST",
      "highest instruction set: portable, sse2, avx2, avx512; sm75, sm80, sm90"},
+    {"config", OPTION_LIST, FOR_CASES, "LIST",
+     "a tuned variant's configurations, as 'list' names them, or all; by default auto, its own choice"},
     {"pipeline", OPTION_CHOICES, FOR_CASES, "off,on",
      "time from host memory to host memory, without and with overlap; bare, both"},
     {"no-pipeline", OPTION_FLAG, FOR_CASES, NULL, "--pipeline=off"},

@@ -39,6 +39,8 @@ static Words name_cases(const Group *group, Swept swept) {
             text_append(&name, " block=%d", one->block);
         if (swept.isa && (one->variant->flags & VARIANT_ISA))
             text_append(&name, " %s", isa_name(one->isa));
+        if (one->config)
+            text_append(&name, " %s", one->config);
         if (swept.cache)
             text_append(&name, " %s", one->cold ? "cold" : "warm");
         trip_label(&name, one->trip, swept.switches);

@@ -3,12 +3,12 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "src/measure/axes.h"
 #include "src/measure/rows.h"
 #include "src/measure/selection.h"
 #include "src/measure/settings.h"
 #include "src/measure/teams.h"
 #include "src/measure/trips.h"
-#include "src/measure/ways.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -82,13 +82,14 @@ static void add_group(Lister *lister, Shape shape, Breadth breadth) {
         error_set(lister->error, unfit.kind, "%s", unfit.text);
     if (!error_ok(lister->error) || already_listed(list, &group))
         return;
-    ways_add(&group, lister->selection, breadth);
+    group.unfit = error_ok(&unfit) ? NULL : unfit.text;
+    axes_add_cases(&group, lister->selection, breadth, &list->texts);
     if (!group.case_count)
         return;
     note_matches(lister);
     if (lister->selection->only && !keep_only(&group, lister->selection->only))
         return;
-    group.unfit = error_ok(&unfit) ? NULL : memory_copy_string(unfit.text);
+    group.unfit = group.unfit ? memory_copy_string(group.unfit) : NULL;
     *MEMORY_APPEND(list->groups, list->group_count) = group;
     list->case_count += group.case_count;
     if (list->case_count > CASES_LIMIT)
@@ -258,7 +259,7 @@ static bool check_usage(Selection *selection, Error *error) {
     if (selection->ranks && words_contain(&selection->inputs, "-"))
         return error_set(error, ERROR_USAGE,
                          "only one rank has stdin; give --input a file that all can read");
-    return ways_check(selection, error) && trips_check(selection, error);
+    return axes_check(selection, error) && trips_check(selection, error);
 }
 
 bool cases_list(Selection *selection, CaseList *list, Error *error) {

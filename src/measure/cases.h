@@ -14,6 +14,7 @@ typedef struct Case {
     Isa isa;
     bool cold;
     Trip trip;
+    const char *config; /* as --config forces it; NULL for the variant's choice */
 } Case;
 
 /* The devices that share one problem under --split. */
@@ -81,7 +82,7 @@ typedef struct CaseList {
     size_t source_count;
     Group *groups;
     size_t group_count, case_count;
-    Words texts; /* of settings */
+    Words texts; /* of settings and configurations */
 } CaseList;
 
 /* Also loads the input files. Free the list whether or not this succeeds. */

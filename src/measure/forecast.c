@@ -27,8 +27,8 @@ static Record *find(const Forecast *forecast, const Group *group, const Case *on
         Record *record = &forecast->records[i];
         if (record->one.variant == one->variant && record->device == group->device &&
             record->one.threads == one->threads && record->one.block == one->block &&
-            record->one.isa == one->isa && trips_equal(record->one.trip, one->trip) &&
-            problems_alike(&record->problem, &group->problem))
+            record->one.isa == one->isa && record->one.config == one->config &&
+            trips_equal(record->one.trip, one->trip) && problems_alike(&record->problem, &group->problem))
             return record;
     }
     return NULL;

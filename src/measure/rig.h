@@ -38,7 +38,7 @@ typedef struct Rig {
     const Case *current;
     Error fault; /* of the case, beside what is still on a device */
     double setup_ns;
-    LibraryNote library;
+    JobNotes notes;
     bool is_untimed, has_altered_inputs;
     bool is_unheld; /* the queue cannot be held, so launch time is counted; the caller may set it */
 

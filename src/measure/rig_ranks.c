@@ -34,7 +34,7 @@ static void begin(Rig *rig) {
     unsigned flags = (rig->is_untimed ? BEGIN_UNTIMED : 0) | (rig->has_altered_inputs ? BEGIN_ALTERED : 0);
     command(rig, (Order){VERB_BEGIN, (size_t)(rig->current - rig->group->cases), flags}, &rig->fault);
     rig->setup_ns = spread_of(rig)->setup_ns;
-    rig->library = spread_of(rig)->rig.library;
+    rig->notes = spread_of(rig)->rig.notes;
 }
 
 static void poison(Rig *rig, uint8_t byte) {

@@ -112,11 +112,10 @@ static void begin(Rig *rig) {
     device_enter(rig->device, rig->job.threads);
     rig_place_altered(rig);
     double start = system_now_ns();
-    if (one->variant->prepare)
-        one->variant->prepare(&rig->job);
+    job_prepare(&rig->job, one->variant, one->config);
     queue_finish(rig->job.queue);
     rig->setup_ns = system_now_ns() - start + rig->job.cached_build_ns;
-    rig->library = rig->job.library;
+    rig->notes = rig->job.notes;
 }
 
 static void restore(Rig *rig) {

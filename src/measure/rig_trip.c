@@ -135,9 +135,12 @@ static bool plan_route(Rig *rig, Route *route) {
     for (int i = 0; i < rig->opened_count; i++) {
         Device *device = rig->opened[i]->device;
         const Variant *variant = teams_find_variant(&rig->problem, &device->info, one->variant->name);
-        route->members[i] = (Member){
-            device, variant, device->info.backend == BACKEND_OPENMP ? one->threads : 1,
-            variant->flags & VARIANT_BLOCK ? one->block : 0, rig->group->team ? device->info.isa : one->isa};
+        route->members[i] = (Member){device,
+                                     variant,
+                                     device->info.backend == BACKEND_OPENMP ? one->threads : 1,
+                                     variant->flags & VARIANT_BLOCK ? one->block : 0,
+                                     rig->group->team ? device->info.isa : one->isa,
+                                     one->config};
     }
     Error why = {0};
     if (!split_divide(&rig->problem, &route->division, &why)) {
@@ -197,7 +200,7 @@ static void begin(Rig *rig) {
         return;
     const Job *job = pipeline_job(journey->pipeline);
     rig->setup_ns = system_now_ns() - start + job->cached_build_ns + journey->balancing_ns[number];
-    rig->library = job->library;
+    rig->notes = job->notes;
 }
 
 static Pipeline *pipeline_of(const Rig *rig) {

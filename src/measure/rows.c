@@ -47,6 +47,8 @@ void rows_settings(const Group *group, const Case *one, bool encoded, Words *pai
         words_add(pairs, label_printf("seed=%" PRIu64, problem->seed).text);
     if (one && one->isa != group->device->isa)
         words_add(pairs, label_printf("isa=%s", isa_name(one->isa)).text);
+    if (one && one->config)
+        add_pair(pairs, "config", one->config, encoded);
     if (one)
         trip_describe(one->trip, pairs);
     if (one && group->team)
@@ -146,8 +148,8 @@ static const char *warnings_for(const Group *group, const Case *one, const Findi
         warn_of_timing(&warnings, findings);
     if (findings->outcome->verdict.caveat)
         text_append_item(&warnings, "; ", findings->outcome->verdict.caveat);
-    if (findings->outcome->library.caveat)
-        text_append_item(&warnings, "; ", findings->outcome->library.caveat);
+    if (findings->outcome->notes.caveat)
+        text_append_item(&warnings, "; ", findings->outcome->notes.caveat);
     if (one->threads > threads_available())
         text_append_item(&warnings, "; ", "more threads than cores (try fewer --threads)");
     const uint64_t *shares = findings->outcome->profile.balance.shares;
@@ -206,8 +208,10 @@ static void add_profile(Row *row, const Group *group, const Profile *profile, Wo
 Row rows_make(const Group *group, const Case *one, const Findings *findings, Words *strings) {
     const Outcome *outcome = findings->outcome;
     Row row = identify(group, one, strings);
-    row.library = outcome->library.name[0] || !(one->variant->flags & VARIANT_LIBRARY) ? outcome->library.name
-                                                                                       : row.variant;
+    row.library = outcome->notes.library[0] || !(one->variant->flags & VARIANT_LIBRARY)
+                      ? outcome->notes.library
+                      : row.variant;
+    row.config = outcome->notes.config[0] || !one->config ? outcome->notes.config : one->config;
     row.status = rows_status(&outcome->failure);
     Text text = {0};
     if (row.status == STATUS_OK || row.status == STATUS_WRONG) {

@@ -7,7 +7,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct Runner {
     const RunPlan *plan;
@@ -23,7 +22,7 @@ static void save_answer(Runner *runner, Rig *rig, const Group *group, Outcome ou
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < group->case_count && !runner->saved; i++) {
             const Case *one = &group->cases[i];
-            if ((strcmp(one->variant->name, "tuned") == 0) != (pass == 0) ||
+            if (((one->variant->flags & VARIANT_TUNED) != 0) != (pass == 0) ||
                 !error_ok(&outcomes[i].failure) ||
                 !rig_verify(rig, one, &outcomes[i].verdict, &outcomes[i].failure))
                 continue;

@@ -111,7 +111,7 @@ static void run_round(Rig *rig, const Case *one, Timing timing, Audit *audit, Ou
     if (!error_ok(&outcome->failure) || out_of_time ||
         !rig_begin_as(rig, one, is_first && !is_probe ? BEGIN_ALTERED : 0, &outcome->failure))
         return;
-    outcome->library = rig->library;
+    outcome->notes = rig->notes;
     rig->is_unheld = outcome->unheld;
     if (is_probe)
         sample_probe(rig, timing, outcome);

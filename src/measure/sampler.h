@@ -20,7 +20,7 @@ typedef struct Timing {
 typedef struct Outcome {
     Error failure; /* ERROR_LIMIT is a skip */
     Verdict verdict;
-    LibraryNote library;
+    JobNotes notes;
     double *samples, *rounds;
     size_t sample_count, round_count;
     Summary summary; /* of all samples */

@@ -56,6 +56,7 @@ const Column row_columns[] = {
     FIELD(shares, TEXT),
     FIELD(bytes, COUNT),
     FIELD(verdict, TEXT),
+    FIELD(config, TEXT),
 };
 
 Row row_empty(void) {

@@ -32,7 +32,7 @@ typedef struct Row {
     double merge_ns, exchange_ns, chunks, speedup, efficiency;
     const char *shares;
     double bytes;
-    const char *verdict;
+    const char *verdict, *config;
 } Row;
 
 /* A row with every column unknown. */
@@ -54,7 +54,7 @@ typedef struct Column {
     size_t offset; /* in Row */
 } Column;
 
-enum { ROW_COLUMNS = 47 };
+enum { ROW_COLUMNS = 48 };
 
 /* In the order of the file. */
 extern const Column row_columns[ROW_COLUMNS];

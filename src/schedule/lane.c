@@ -162,8 +162,7 @@ static void prepare_job(const Lane *lane, const Chunk *chunk) {
                  .isa = member.isa,
                  .is_untimed = lane->route->is_untimed};
     connect_ports(lane, chunk, job);
-    if (member.variant->prepare && job_ok(job))
-        member.variant->prepare(job);
+    job_prepare(job, member.variant, member.config);
 }
 
 static bool build(Lane *lane, uint64_t first, uint64_t units, uint64_t each, size_t stations, Error *error) {

@@ -26,6 +26,7 @@ typedef struct Member {
     const Variant *variant;
     int threads, block;
     Isa isa;
+    const char *config; /* as --config forces it, or NULL */
 } Member;
 
 typedef struct Route {
