@@ -53,15 +53,15 @@ static uint64_t low_columns(Transform shape) {
 }
 
 static void add_fused_pass(Plan *plan, Tile tile, const char *mixed_name, Step step) {
-    if (tile.set)
+    if (tile.length)
         tile_add(plan, tile, step);
     else
         mixed_add(plan, mixed_name, 1, step);
 }
 
-static Tile row_tile(const Plan *plan, const char *kind, Transform shape, uint64_t lines) {
+static Tile row_tile(const Plan *plan, TileKind kind, Transform shape, uint64_t lines) {
     Tile tile = shape.height % 2 ? (Tile){0} : tile_find(plan, kind, shape.width, lines);
-    return tile.set && lines % tile.lines == 0 ? tile : (Tile){0};
+    return tile.length && lines % tile.lines == 0 ? tile : (Tile){0};
 }
 
 /* Larger prime factors cost as many terms for each point, which only a small image's six saved launches
@@ -76,10 +76,12 @@ static bool is_one_mixed_pass(const Plan *plan, uint64_t length) {
 /* The three passes of pairs.cl.h. False if a block cannot transform a whole row, or a whole column. */
 static bool add_fused_filter(Plan *plan, Transform shape) {
     uint64_t lines = shape.batch * size_divide_up(shape.height, 2), columns = low_columns(shape);
-    Tile first = row_tile(plan, "LOW_ROWS", shape, lines), last = row_tile(plan, "HIGH_ROWS", shape, lines);
-    Tile middle = tile_find(plan, "LOW_COLUMNS", shape.height, shape.batch * columns);
-    if ((!(first.set && last.set) && !is_one_mixed_pass(plan, shape.width)) ||
-        (!middle.set && !is_one_mixed_pass(plan, shape.height)) || !plan_can_index(plan, 2 * lines * columns))
+    Tile first = row_tile(plan, TILE_LOW_ROWS, shape, lines),
+         last = row_tile(plan, TILE_HIGH_ROWS, shape, lines);
+    Tile middle = tile_find(plan, TILE_LOW_COLUMNS, shape.height, shape.batch * columns);
+    if ((!(first.length && last.length) && !is_one_mixed_pass(plan, shape.width)) ||
+        (!middle.length && !is_one_mixed_pass(plan, shape.height)) ||
+        !plan_can_index(plan, 2 * lines * columns))
         return false;
     Step across = {.pass = {.radius_squared = shape.radius * shape.radius,
                             .count = lines,

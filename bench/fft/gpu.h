@@ -66,17 +66,28 @@ void plan_run(const Plan *plan);
 
 /* ---- gpu_tiles.c ---- */
 
+/* The kinds of pass in registers.cl, as bits. */
+typedef enum TileKind {
+    TILE_ROWS = 1,
+    TILE_COLUMNS = 2,
+    TILE_TURN = 4,
+    TILE_LOW_ROWS = 8,
+    TILE_LOW_COLUMNS = 16,
+    TILE_HIGH_ROWS = 32,
+    TILE_CHIRP = 64,
+} TileKind;
+
 /* A kernel of registers.cl. */
 typedef struct Tile {
-    const char *kind, *set;
+    TileKind kind;
     unsigned length, points, lines;
     uint64_t shared_bytes;
 } Tile;
 
-/* The best tile of `kind` for `count` lines of `length`; its `set` is NULL if the device can run none. */
-Tile tile_find(const Plan *plan, const char *kind, uint64_t length, uint64_t count);
+/* The best tile of `kind` for `count` lines of `length`; its `length` is 0 if the device can run none. */
+Tile tile_find(const Plan *plan, TileKind kind, uint64_t length, uint64_t count);
 /* Whether one fits the device, by its size alone. This compiles nothing. */
-bool tile_fits(const Plan *plan, const char *kind, uint64_t length);
+bool tile_fits(const Plan *plan, TileKind kind, uint64_t length);
 /* Completes `step`, whose pass has its count, and adds it. */
 void tile_add(Plan *plan, Tile tile, Step step);
 /* The table of roots that tile.cl.h describes. Steps share one where they can, and so find it cached. */

@@ -46,9 +46,9 @@ static bool add_tiles(Plan *plan, Axis axis, uint64_t before, int passes) {
     int bits = size_log2(axis.length / before);
     for (int i = 0; i < passes; i++) {
         uint64_t length = UINT64_C(1) << (bits / passes + (i < bits % passes));
-        const char *kind = axis.inner * before > 1 || i > 0 ? "COLUMNS" : passes > 1 ? "TURN" : "ROWS";
+        TileKind kind = axis.inner * before > 1 || i > 0 ? TILE_COLUMNS : passes > 1 ? TILE_TURN : TILE_ROWS;
         tiles[i] = tile_find(plan, kind, length, axis_points(axis) / length);
-        if (!tiles[i].set)
+        if (!tiles[i].length)
             return false;
     }
     for (int i = 0; i < passes; i++) {

@@ -79,14 +79,14 @@ static bool add_split(Plan *plan, Axis axis, Split split) {
     Tile tiles[SPLIT_PASSES] = {0};
     for (int i = split.leftover > 0; i < SPLIT_PASSES && split.lengths[i]; i++) {
         uint64_t length = split.lengths[i];
-        tiles[i] = tile_find(plan, "CHIRP", split_padded_length(length), axis_points(axis) / length);
-        if (!tiles[i].set)
+        tiles[i] = tile_find(plan, TILE_CHIRP, split_padded_length(length), axis_points(axis) / length);
+        if (!tiles[i].length)
             return false;
     }
     uint64_t before = 1;
     for (int i = 0; i < SPLIT_PASSES && split.lengths[i]; before *= split.lengths[i++]) {
         Step step = axis_step(plan, axis, before, split.lengths[i]);
-        if (tiles[i].set) {
+        if (tiles[i].length) {
             add_chirp_pass(plan, tiles[i], (Chirp){split.lengths[i], tiles[i].length, before, axis.inverse},
                            step);
         } else {

@@ -25,7 +25,7 @@ static double pass_ns(const Plan *plan, Pass pass, uint64_t held, double work) {
 
 static double convolving_ns(const Plan *plan, Pass pass) {
     uint64_t padded = split_padded_length(pass.length);
-    if (!tile_fits(plan, "CHIRP", padded))
+    if (!tile_fits(plan, TILE_CHIRP, padded))
         return INFINITY;
     return pass_ns(plan, pass, padded, PADDED_POINT_WORK * (double)padded / pass.length);
 }

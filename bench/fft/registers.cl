@@ -6,9 +6,7 @@
  *     CHIRP        a pass of any stride and any length up to half its own, by Bluestein's method
  *     LOW_ROWS, LOW_COLUMNS, HIGH_ROWS: the filter's three passes
  *
- * The sets are the host's whole catalogue (gpu_tiles.c). A block holds TILE points, and a thread POINTS of
- * them. Of the sets for one kind and length, the best for a large problem comes first; later ones are for
- * devices with less shared memory, and for problems that would leave multiprocessors idle. */
+ * A block holds TILE points, and a thread POINTS of them. gpu_tiles.c chooses both. */
 // sets: TYPE=F32 KIND=ROWS,LOW_ROWS,HIGH_ROWS POINTS=16 TILE=2048 LENGTH=64,128,256,512,1024,2048
 // sets: TYPE=F32 KIND=ROWS,LOW_ROWS,HIGH_ROWS POINTS=16 TILE=4096 LENGTH=4096
 // sets: TYPE=F32 KIND=ROWS,LOW_ROWS,HIGH_ROWS,CHIRP POINTS=32 TILE=8192 LENGTH=8192
