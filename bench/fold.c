@@ -1,8 +1,7 @@
 #include "bench/fold.h"
 
 enum {
-    PARTIAL_BYTES = 16, /* the largest Partial */
-    SLOT_BYTES = 2 * PARTIAL_BYTES,
+    USUAL_PARTIAL_BYTES = 16,
     WAVES = 4,
     LEAST_WAVE_TILES = 16, /* of a block, to repay its barriers where there are no warps to fold in */
     MOST_LONE_TILES = 6,   /* that one block does sooner than a second launch would start */
@@ -30,13 +29,14 @@ void fold_prepare(Fold *fold, Job *job, const Module *module, const char *name, 
     if (fold->finish && !job->block)
         threads = job_block(job, fold->finish, threads);
 
-    uint64_t shared = (uint64_t)PARTIAL_BYTES * (is_cuda ? 32 : threads);
+    uint64_t partial_bytes = size_max(fold->partial_bytes, USUAL_PARTIAL_BYTES);
+    uint64_t shared = partial_bytes * (is_cuda ? 32 : threads);
     uint64_t resident =
         (uint64_t)info->units * (uint64_t)kernel_resident_blocks(fold->kernel, (int)threads, shared);
     uint64_t tiles = size_max(size_divide_up(items, (uint64_t)threads * items_per_thread), 1);
     fold->tiles_per_block = (uint32_t)size_divide_up(tiles, most_blocks(!is_cuda, tiles, resident));
     fold->grid = (Grid){{size_divide_up(tiles, fold->tiles_per_block)}, {threads}, shared};
-    fold->slots = job_scratch(job, fold->grid.blocks[0] * SLOT_BYTES);
+    fold->slots = job_scratch(job, fold->grid.blocks[0] * 2 * partial_bytes); /* with CUDA's tags */
 }
 
 void fold_run(Fold *fold, Job *job, uint64_t count) {

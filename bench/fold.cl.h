@@ -2,7 +2,7 @@
  * that floats repeat bit for bit. bench/fold.h launches it. The including file first defines:
  *
  *     Input, Result
- *     Partial                                     4, 8 or 16 bytes
+ *     Partial                                     up to 32 bytes, in whole words
  *     Partial partial_none(void)
  *     Partial partial_join(Partial a, Partial b)
  *     Result partial_result(Partial total, u64 count)

@@ -4,6 +4,7 @@
 #include "bench/job.h"
 
 typedef struct Fold {
+    uint32_t partial_bytes; /* set before fold_prepare, if a Partial has more than 16 */
     Kernel *kernel, *finish;
     Grid grid;
     Span slots;
