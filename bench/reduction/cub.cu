@@ -40,6 +40,7 @@ cudaError_t reduce(void *scratch, size_t &bytes, const Job *job, uint64_t count)
     return reduce_counted<op, In, Out>(scratch, bytes, job, count);
 }
 
+/* Integers are added unsigned, since a partial sum may wrap on the way to an answer that fits. */
 template <typename In, typename Sum> Call call_for(Op op) {
     return op == OP_MIN   ? reduce<OP_MIN, In, In>
            : op == OP_MAX ? reduce<OP_MAX, In, In>
@@ -54,7 +55,8 @@ void check(Job *job, cudaError_t status) {
 void prepare(Job *job, Type type, Op op) {
     State *state = static_cast<State *>(job_state(job, sizeof(State)));
     state->count = job->inputs[0].bytes / type_size(type);
-    state->call = type == TYPE_I32   ? call_for<int32_t, int64_t>(op)
+    state->call = type == TYPE_I32   ? call_for<int32_t, uint64_t>(op)
+                  : type == TYPE_I64 ? call_for<int64_t, uint64_t>(op)
                   : type == TYPE_F32 ? call_for<float, float>(op)
                                      : call_for<double, double>(op);
     snprintf(job->notes.library, sizeof job->notes.library, "CUB %d.%d.%d", CUB_MAJOR_VERSION,

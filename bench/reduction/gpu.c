@@ -1,5 +1,5 @@
 /* Launches the reduction's kernels, on CUDA and OpenCL alike. */
-#include "bench/reduction/reduction.h"
+#include "bench/reduction/partial.h"
 
 #include "bench/fold.h"
 
@@ -97,12 +97,15 @@ void reduction_ladder_run(Job *job) {
 void reduction_tuned_prepare(Job *job) {
     static const char *const ops[] = {"SUM", "MIN", "MAX", "MEAN", "VARIANCE", "DOT"};
     const Problem *problem = job->problem;
-    bool gives_moments = reduction_gives_moments(problem);
-    if ((gives_moments || reduction_result_type(problem) == TYPE_F64) && !job->device->info.has_fp64)
+    Op op = reduction_op(problem);
+    bool is_unfinished = reduction_is_unfinished(problem);
+    if ((is_unfinished || reduction_result_type(problem) == TYPE_F64) && !job->device->info.has_fp64)
         job_skip(job, "the answer is an f64, and the device has no fp64");
-    Label set = label_printf("TYPE=%s OP=%s", type_macro(problem->type),
-                             gives_moments ? "MOMENTS" : ops[reduction_op(problem)]);
-    fold_prepare(job_state(job, sizeof(Fold)), job, &reduction_tuned_module, "reduce_tuned", set.text,
+    const char *name = !is_unfinished ? ops[op] : op == OP_VARIANCE ? "MOMENTS" : "WIDE_SUM";
+    Fold *fold = job_state(job, sizeof *fold);
+    fold->partial_bytes = op == OP_VARIANCE ? sizeof(Moments) : 0;
+    fold_prepare(fold, job, &reduction_tuned_module, "reduce_tuned",
+                 label_printf("TYPE=%s OP=%s", type_macro(problem->type), name).text,
                  job->inputs[0].bytes / 16, TUNED_LOADS);
 }
 

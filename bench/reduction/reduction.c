@@ -1,40 +1,13 @@
-/* Reduction: an array to one number. Its parameters, input and ladder. */
+/* Reduction: an array to one number. Its parameters and ladder. */
 #include "bench/reduction/reduction.h"
 
-#include "base/random.h"
 #include "bench/numbers.h"
-
-#include <math.h>
 
 Type reduction_result_type(const Problem *problem) {
     Op op = reduction_op(problem);
-    if (problem->type != TYPE_I32 || op == OP_MIN || op == OP_MAX)
+    if (type_is_float(problem->type) || op == OP_MIN || op == OP_MAX)
         return problem->type;
     return op == OP_SUM || op == OP_DOT ? TYPE_I64 : TYPE_F64;
-}
-
-double reduction_pivot(const Problem *problem, const void *data) {
-    uint64_t count = problem->elements;
-    double a = reduction_element(problem->type, data, 0),
-           b = reduction_element(problem->type, data, count / 2),
-           c = reduction_element(problem->type, data, count - 1);
-    return fmax(fmin(a, b), fmin(fmax(a, b), c));
-}
-
-void reduction_store(const Problem *problem, void *result, uint64_t whole, double real) {
-    switch (reduction_result_type(problem)) {
-    case TYPE_I64:
-        *(uint64_t *)result = whole;
-        break;
-    case TYPE_I32:
-        *(int32_t *)result = (int32_t)real;
-        break;
-    case TYPE_F32:
-        *(float *)result = (float)real;
-        break;
-    default:
-        *(double *)result = real;
-    }
 }
 
 static Sizes sizes(const Problem *problem, bool is_gpu) {
@@ -60,41 +33,12 @@ static bool plan(Problem *problem, Error *error) {
     problem->elements = problem->shape.extent[0];
     problem->inputs[0].bytes = problem->elements * type_size(problem->type);
     problem->inputs[1].bytes = op == OP_DOT ? problem->inputs[0].bytes : 0;
-    problem->outputs[0].bytes =
-        reduction_gives_moments(problem) ? sizeof(Moments) : type_size(reduction_result_type(problem));
+    problem->outputs[0].bytes = reduction_output_bytes(problem);
     double bytes = (double)(problem->inputs[0].bytes + problem->inputs[1].bytes);
     problem->work = (Work){bytes, "GB/s", .memory = {CEILING_READ, bytes}};
     if (problem->elements == 0 && op != OP_SUM && op != OP_DOT)
         return error_set(error, ERROR_LIMIT, "no elements, so there is no answer");
-    return true;
-}
-
-static double generated(const Problem *problem, uint64_t seed, uint64_t index) {
-    double unit = random_signed(seed, index);
-    bool is_integer = problem->type == TYPE_I32;
-    /* Products of these stay far inside 64 bits at any size. */
-    bool small = is_integer && reduction_op(problem) == OP_DOT;
-    switch (problem->settings[SETTING_DATA].number) {
-    case DATA_INTEGERS: /* never 0, so that any lost element shows */
-        return (int)(unit * 8) + (unit < 0 ? -1 : 1);
-    case DATA_OFFSET:
-        return small ? 1000 + unit * 2 : is_integer ? 1e9 + unit * 1732 : 1e6 + unit * 1.732;
-    default:
-        return small ? unit * 0x1p15 : is_integer ? unit * 0x1p31 : unit;
-    }
-}
-
-static void generate(const Problem *problem, uint64_t seed, void *data) {
-#pragma omp parallel for schedule(static) if (problem->elements > 1 << 16)
-    for (uint64_t i = 0; i < problem->elements; i++) {
-        double value = generated(problem, seed, problem->origin + i);
-        if (problem->type == TYPE_I32)
-            ((int32_t *)data)[i] = (int32_t)value;
-        else if (problem->type == TYPE_F32)
-            ((float *)data)[i] = (float)value;
-        else
-            ((double *)data)[i] = value;
-    }
+    return problem->source || reduction_can_generate(problem, error);
 }
 
 static bool fill(Problem *problem, Error *error) {
@@ -108,7 +52,7 @@ static bool fill(Problem *problem, Error *error) {
         }
         void *data = problem_new_input(problem, port, error);
         if (data)
-            generate(problem, random_bits(problem->seed, (uint64_t)port), data);
+            reduction_generate(problem, port, data);
     }
     return error_ok(error) && reduction_make_reference(problem, error);
 }
@@ -159,7 +103,7 @@ const Workload reduction_workload = {
     .name = "reduction",
     .summary = "an array to one number: sum, min, max, mean, variance or dot product",
     .size_counts = "elements",
-    .types = (const Type[]){TYPE_F32, TYPE_I32, TYPE_F64, TYPE_NONE},
+    .types = (const Type[]){TYPE_F32, TYPE_I32, TYPE_F64, TYPE_I64, TYPE_NONE},
     .parameters = parameters,
     .variants = variants,
     .most_inputs = 2,

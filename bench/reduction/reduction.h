@@ -4,36 +4,47 @@
 #include "bench/simd.h"
 #include "bench/workload.h"
 
-enum { SETTING_OP, SETTING_DATA, SETTING_IS_PART };
+/* SETTING_WHOLE is not an option: in a part, it is the number of elements in the whole. */
+enum { SETTING_OP, SETTING_DATA, SETTING_WHOLE };
 typedef enum Op { OP_SUM, OP_MIN, OP_MAX, OP_MEAN, OP_VARIANCE, OP_DOT } Op;
 enum { DATA_UNIFORM, DATA_INTEGERS, DATA_OFFSET };
 
-static inline Op reduction_op(const Problem *problem) {
-    return (Op)problem->settings[SETTING_OP].number;
+__extension__ typedef __int128 Int128;
+
+static inline bool reduction_is_part(const Problem *problem) {
+    return problem->settings[SETTING_WHOLE].number != 0;
 }
 
-/* The input's type, except that i32 gives i64 for a sum or dot, and f64 for a mean or variance. */
+static inline uint64_t reduction_whole_count(const Problem *problem) {
+    return reduction_is_part(problem) ? problem->settings[SETTING_WHOLE].number : problem->elements;
+}
+
+/* A part of a mean of floats is a sum. */
+static inline Op reduction_op(const Problem *problem) {
+    Op op = (Op)problem->settings[SETTING_OP].number;
+    return op == OP_MEAN && reduction_is_part(problem) && type_is_float(problem->type) ? OP_SUM : op;
+}
+
+/* A part of a variance, or of a mean of integers, gives its Moments or its Wide sum (totals.cl.h). */
+static inline bool reduction_is_unfinished(const Problem *problem) {
+    Op op = reduction_op(problem);
+    return reduction_is_part(problem) && (op == OP_VARIANCE || op == OP_MEAN);
+}
+
+/* The input's type, except that integers give i64 for a sum or dot, and f64 for a mean or variance. */
 Type reduction_result_type(const Problem *problem);
 
-/* A part of a variance gives these in its place, about reduction_pivot. */
-typedef struct Moments {
-    double deviations, squares;
-} Moments;
+/* partial.c */
+uint64_t reduction_output_bytes(const Problem *problem);
 
-static inline bool reduction_gives_moments(const Problem *problem) {
-    return reduction_op(problem) == OP_VARIANCE && problem->settings[SETTING_IS_PART].number;
-}
-
-/* Squares about a value near the mean do not cancel. The median of three elements is such a value even if
- * one of them is an outlier. */
-double reduction_pivot(const Problem *problem, const void *data);
-/* Writes the answer: `whole` for an i64, else `real`. */
-void reduction_store(const Problem *problem, void *result, uint64_t whole, double real);
+/* generate.c. The first refuses a size at which the input would have no answer. */
+bool reduction_can_generate(const Problem *problem, Error *error);
+void reduction_generate(const Problem *problem, int port, void *data);
 
 /* parts.c */
 extern const Splitting reduction_splitting;
 
-/* check.c */
+/* reference.c and check.c */
 bool reduction_make_reference(Problem *problem, Error *error);
 void reduction_check(const Problem *problem, const void *const outputs[], Verdict *verdict);
 
@@ -52,20 +63,10 @@ void reduction_cub_prepare(Job *job);
 void reduction_cub_prepare_sum_i32(Job *job);
 void reduction_cub_run(Job *job);
 
-/* One range's share of the answer. An i32 sum or dot is in `whole`; a variance has the sum of the deviations
- * from a pivot in `real`, and of their squares in `squares`; all else is in `real`. */
-typedef struct Partial {
-    uint64_t whole;
-    double real, squares;
-} Partial;
+static inline int64_t reduction_integer(Type type, const void *data, uint64_t index) {
+    return type == TYPE_I32 ? ((const int32_t *)data)[index] : ((const int64_t *)data)[index];
+}
 
-/* simd.c. `second` is the dot product's other operand. */
-typedef Partial RangeReducer(Type type, Op op, const void *first, const void *second, uint64_t count,
-                             double pivot);
-SIMD_DECLARE(RangeReducer, reduction_range);
-
-static inline double reduction_element(Type type, const void *data, uint64_t index) {
-    if (type == TYPE_I32)
-        return ((const int32_t *)data)[index];
+static inline double reduction_real(Type type, const void *data, uint64_t index) {
     return type == TYPE_F32 ? ((const float *)data)[index] : ((const double *)data)[index];
 }

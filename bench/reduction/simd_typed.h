@@ -3,8 +3,17 @@
  *     TYPED(name)      the name with the type's suffix
  *     ELEMENT          the type
  *     BITS             a signed integer of its size
- *     TERM, TOTAL      what a sum is held in over a short chain, and over the whole range
- *     FIELD            the member of Partial that takes a TOTAL */
+ *     IS_INTEGER       1 or 0 */
+
+/* What a sum is held in over a short chain, and how that joins a Partial. */
+#if IS_INTEGER
+#define TERM uint64_t
+#define ADD(partial, term) ((partial).whole = wide_join((partial).whole, wide_of((int64_t)(term))))
+#else
+#define TERM ELEMENT
+#define ADD(partial, term) ((partial).real += (term))
+#endif
+#define IS_I64 (IS_INTEGER && sizeof(ELEMENT) == 8)
 
 enum { TYPED(LANES) = SIMD_BYTES / sizeof(ELEMENT), TYPED(PER_LINE) = SIMD_LINE / sizeof(ELEMENT) };
 SIMD_VECTOR(TYPED(Elements), ELEMENT, SIMD_BYTES);
@@ -21,7 +30,7 @@ SIMD_INLINE TYPED(Terms) TYPED(load_terms)(const ELEMENT *from) {
 SIMD_INLINE Partial TYPED(sum)(const ELEMENT *x, const ELEMENT *y, uint64_t count, bool is_dot) {
     enum { LANES = SIMD_BYTES / sizeof(TERM), CHAIN = CHAIN_VECTORS * LANES };
     uint64_t length = simd_stream_length(count, sizeof(ELEMENT));
-    TOTAL total = 0;
+    Partial total = {count};
     for (uint64_t start = 0; start < length; start += CHAIN) {
         TYPED(Terms) sums[SIMD_STREAMS] = {0};
         for (uint64_t line = start; line < size_min(start + CHAIN, length); line += TYPED(PER_LINE)) {
@@ -42,16 +51,16 @@ SIMD_INLINE Partial TYPED(sum)(const ELEMENT *x, const ELEMENT *y, uint64_t coun
         TERM chain = 0;
         for (int lane = 0; lane < LANES; lane++)
             chain += sums[0][lane];
-        total += chain;
+        ADD(total, chain);
     }
+    TERM tail = 0;
     for (uint64_t i = SIMD_STREAMS * length; i < count; i++)
-        total += is_dot ? (TOTAL)x[i] * (TOTAL)y[i] : (TOTAL)x[i];
-    return (Partial){.FIELD = total};
+        tail += is_dot ? (TERM)x[i] * (TERM)y[i] : (TERM)x[i];
+    ADD(total, tail);
+    return total;
 }
 
 SIMD_INLINE Partial TYPED(extreme)(const ELEMENT *x, uint64_t count, bool is_min) {
-    if (count == 0)
-        return (Partial){.real = is_min ? INFINITY : -INFINITY};
     uint64_t length = simd_stream_length(count, sizeof(ELEMENT));
     TYPED(Elements) best[SIMD_STREAMS];
     for (int s = 0; s < SIMD_STREAMS; s++)
@@ -72,46 +81,76 @@ SIMD_INLINE Partial TYPED(extreme)(const ELEMENT *x, uint64_t count, bool is_min
             found = (is_min ? best[s][lane] < found : best[s][lane] > found) ? best[s][lane] : found;
     for (uint64_t i = SIMD_STREAMS * length; i < count; i++)
         found = (is_min ? x[i] < found : x[i] > found) ? x[i] : found;
-    return (Partial){.real = found};
+    Partial extreme = {count};
+    ADD(extreme, found);
+    return extreme;
 }
 
-static Partial TYPED(deviations)(const ELEMENT *x, uint64_t count, double pivot) {
+SIMD_INLINE double TYPED(real)(const ELEMENT *from, int64_t origin) {
+    return IS_I64 ? distance_from(origin, (int64_t)*from) : (double)*from;
+}
+
+SIMD_INLINE Doubles TYPED(reals)(const ELEMENT *from, int64_t origin) {
+    return IS_I64 ? distances_from(origin, (const int64_t *)from)
+                  : __builtin_convertvector(*(const TYPED(ForDoubles) *)from, Doubles);
+}
+
+/* One block's moments about `centre`: elements [start, end) of each stream, and for the first the tail. */
+static Moments TYPED(block)(const ELEMENT *x, uint64_t count, uint64_t start, uint64_t end, double centre,
+                            int64_t origin) {
     enum { LANES = SIMD_BYTES / sizeof(double) };
     uint64_t length = simd_stream_length(count, sizeof(ELEMENT));
     Doubles sums[SIMD_STREAMS] = {0}, squares[SIMD_STREAMS] = {0};
-    for (uint64_t line = 0; line < length; line += TYPED(PER_LINE)) {
+    for (uint64_t line = start; line < end; line += TYPED(PER_LINE)) {
         for (uint64_t s = 0, at = line; s < SIMD_STREAMS; s++, at += length) {
             simd_prefetch(x + at);
             for (uint64_t i = 0; i < TYPED(PER_LINE); i += LANES) {
-                Doubles deviation =
-                    __builtin_convertvector(*(const TYPED(ForDoubles) *)(x + at + i), Doubles) - pivot;
+                Doubles deviation = TYPED(reals)(x + at + i, origin) - centre;
                 sums[s] += deviation;
                 squares[s] += deviation * deviation;
             }
         }
     }
-    Partial total = {0};
-    for (int s = 0; s < SIMD_STREAMS; s++) {
-        for (int lane = 0; lane < LANES; lane++) {
-            total.real += sums[s][lane];
-            total.squares += squares[s][lane];
-        }
+    for (int s = 1; s < SIMD_STREAMS; s++) {
+        sums[0] += sums[s];
+        squares[0] += squares[s];
     }
-    for (uint64_t i = SIMD_STREAMS * length; i < count; i++) {
-        total.real += x[i] - pivot;
-        total.squares += (x[i] - pivot) * (x[i] - pivot);
+    uint64_t tail = start ? 0 : count - SIMD_STREAMS * length;
+    Moments block = moments_of(centre, (double)(SIMD_STREAMS * (end - start) + tail), 0, 0);
+    for (int lane = 0; lane < LANES; lane++) {
+        block.deviations += sums[0][lane];
+        block.squares += squares[0][lane];
     }
-    return total;
+    for (uint64_t i = count - tail; i < count; i++) {
+        double deviation = TYPED(real)(x + i, origin) - centre;
+        block.deviations += deviation;
+        block.squares += deviation * deviation;
+    }
+    return block;
 }
 
-static Partial TYPED(reduce)(Op op, const ELEMENT *x, const ELEMENT *y, uint64_t count, double pivot) {
+/* Each block is taken about the mean of those before it. The first has only a guess, and is taken again if
+ * that was so far out that its squares would cancel. */
+static Partial TYPED(variance)(const ELEMENT *x, uint64_t count, int64_t origin) {
+    enum { BLOCK = 1024 };
+    uint64_t length = simd_stream_length(count, sizeof(ELEMENT)), end = size_min(BLOCK, length);
+    Moments total = TYPED(block)(x, count, 0, end, TYPED(real)(x + end / 2, origin), origin);
+    if (moments_variance(total) * total.count < total.squares / 8)
+        total = TYPED(block)(x, count, 0, end, total.centre + total.deviations / total.count, origin);
+    for (uint64_t start = BLOCK; start < length; start += BLOCK)
+        total = moments_join(
+            total, TYPED(block)(x, count, start, size_min(start + BLOCK, length), total.centre, origin));
+    return (Partial){count, .moments = total};
+}
+
+static Partial TYPED(reduce)(Op op, const ELEMENT *x, const ELEMENT *y, uint64_t count, int64_t origin) {
     switch (op) {
     case OP_MIN:
         return TYPED(extreme)(x, count, true);
     case OP_MAX:
         return TYPED(extreme)(x, count, false);
     case OP_VARIANCE:
-        return TYPED(deviations)(x, count, pivot);
+        return TYPED(variance)(x, count, origin);
     case OP_DOT:
         return TYPED(sum)(x, y, count, true);
     default:
@@ -123,5 +162,6 @@ static Partial TYPED(reduce)(Op op, const ELEMENT *x, const ELEMENT *y, uint64_t
 #undef ELEMENT
 #undef BITS
 #undef TERM
-#undef TOTAL
-#undef FIELD
+#undef ADD
+#undef IS_INTEGER
+#undef IS_I64

@@ -1,7 +1,8 @@
 /* The tuned reduction. At large sizes only the loads in flight matter: each thread asks for several 16-byte
  * vectors before it uses one. At small sizes only launches and round trips to memory do: see bench/fold.cl.h.
  */
-// sets: TYPE=I32,F32,F64 OP=SUM,MIN,MAX,MEAN,VARIANCE,DOT,MOMENTS
+// sets: TYPE=I32,I64,F32,F64 OP=SUM,MIN,MAX,MEAN,VARIANCE,DOT,MOMENTS
+// sets: TYPE=I32,I64 OP=WIDE_SUM
 
 #define SUM 1
 #define MIN 2
@@ -9,23 +10,21 @@
 #define MEAN 4
 #define VARIANCE 5
 #define DOT 6
-#define MOMENTS 7 /* a variance, short of its last step */
-
-#define IS_SPREAD (OP == VARIANCE || OP == MOMENTS)
+#define MOMENTS 7  /* a variance, short of its last step */
+#define WIDE_SUM 8 /* likewise a mean of integers */
 
 #define LOADS 4 /* vectors per thread and tile; gpu.c agrees */
-
-#if HAS_FP64
-typedef f64 Real;
-#else
-typedef f32 Real;
-#endif
 
 #if TYPE == I32
 typedef i32 Element;
 typedef int4 Input;
 #define HIGHEST 0x7fffffff
-#define LOWEST (-0x7fffffff - 1)
+#define LOWEST (-HIGHEST - 1)
+#elif TYPE == I64
+typedef i64 Element;
+typedef long2 Input;
+#define HIGHEST 0x7fffffffffffffff
+#define LOWEST (-HIGHEST - 1)
 #elif TYPE == F32
 typedef f32 Element;
 typedef float4 Input;
@@ -39,103 +38,22 @@ typedef double2 Input;
 #define LOWEST (-INFINITY)
 #endif
 
-/* A Chain holds one thread's total for one tile, and a Partial any total. */
-#if OP == MIN || OP == MAX
-typedef Element Chain;
-typedef Element Partial;
-#elif IS_SPREAD
-typedef struct {
-    Real deviations, squares;
-} Partial;
-typedef Partial Chain;
-#elif TYPE == I32
-typedef u64 Chain;
-typedef u64 Partial;
-#else
-typedef Element Chain;
-typedef Real Partial;
-#endif
-
-#if OP == MOMENTS
-typedef Partial Result;
-#elif TYPE != I32 || OP == MIN || OP == MAX
-typedef Element Result;
-#elif OP == SUM || OP == DOT
-typedef u64 Result;
-#else
-typedef f64 Result;
-#endif
-
-DEVICE Partial partial_none(void) {
-#if IS_SPREAD
-    Partial none = {0, 0};
-    return none;
-#else
-    return OP == MIN ? HIGHEST : OP == MAX ? LOWEST : 0;
-#endif
-}
-
-DEVICE Partial partial_join(Partial a, Partial b) {
-#if IS_SPREAD
-    a.deviations += b.deviations;
-    a.squares += b.squares;
-    return a;
-#elif OP == MIN || OP == MAX
-    return (OP == MIN ? b < a : b > a) ? b : a;
-#else
-    return a + b;
-#endif
-}
-
-DEVICE Result partial_result(Partial total, u64 count) {
-#if OP == VARIANCE
-    return (total.squares - total.deviations * (total.deviations / count)) / count;
-#elif OP == MEAN && TYPE == I32
-    return (Real)(i64)total / count;
-#elif OP == MEAN
-    return total / count;
-#else
-    return total;
-#endif
-}
+#include "bench/reduction/ops.cl.h"
 
 #include "bench/fold.cl.h"
 
-DEVICE Chain add_element(Chain chain, Element x, Element y, Real pivot) {
-#if IS_SPREAD
-    Real deviation = x - pivot;
-    Partial term = {deviation, deviation * deviation};
-    return partial_join(chain, term);
-#elif OP == MIN || OP == MAX
-    return partial_join(chain, x);
-#elif OP == DOT && TYPE == I32
-    return chain + (i64)x * y;
-#elif OP == DOT
-    return chain + x * y;
-#else
-    return chain + x;
-#endif
-}
-
-DEVICE Chain add_vector(Chain chain, Input x, Input y, Real pivot) {
-    chain = add_element(add_element(chain, x.x, y.x, pivot), x.y, y.y, pivot);
-#if TYPE != F64
-    chain = add_element(add_element(chain, x.z, y.z, pivot), x.w, y.w, pivot);
+DEVICE Chain add_vector(Chain chain, Input x, Input y) {
+    chain = chain_add(chain_add(chain, x.x, y.x), x.y, y.y);
+#if TYPE == I32 || TYPE == F32
+    chain = chain_add(chain_add(chain, x.z, y.z), x.w, y.w);
 #endif
     return chain;
-}
-
-/* Squares about a value near the mean do not cancel; reduction_pivot has the same rule. */
-DEVICE Real variance_pivot(const GLOBAL Element *elements, u64 count) {
-    Real a = elements[0], b = elements[count / 2], c = elements[count - 1];
-    return fmax(fmin(a, b), fmin(fmax(a, b), c));
 }
 
 KERNEL void reduce_tuned(FOLD_PARAMETERS) {
     const GLOBAL Element *elements = (const GLOBAL Element *)input,
                          *others = (const GLOBAL Element *)second_input;
     const u32 lanes = sizeof(Input) / sizeof(Element);
-    Real pivot = IS_SPREAD ? variance_pivot(elements, count) : 0;
     u64 vectors = count / lanes, index = (u64)BLOCK_X * tiles * LOADS * THREADS_X + THREAD_X;
     Partial mine = partial_none();
 
@@ -149,20 +67,26 @@ KERNEL void reduce_tuned(FOLD_PARAMETERS) {
             x[i] = input[at];
             y[i] = OP == DOT ? second_input[at] : x[i];
         }
-        Chain chain = partial_none();
+        Chain chain = chain_start(mine, x[0].x, elements);
+#if OP == VARIANCE || OP == MOMENTS
+        /* A thread's first centre is the mean of a vector, which one outlier pulls less far than it lies. */
+        if (tile == 0)
+            chain.centre += add_vector(chain, x[0], y[0]).deviations / lanes;
+#endif
         UNROLL
         for (u32 i = 0; i < LOADS; i++) {
-            Chain longer = add_vector(chain, x[i], y[i], pivot);
+            Chain longer = add_vector(chain, x[i], y[i]);
             chain = index + i * THREADS_X < vectors ? longer : chain;
         }
-        mine = partial_join(mine, chain);
+        mine = partial_join(mine, chain_total(chain));
     }
 
     if (BLOCK_X == 0) {
         NO_UNROLL
-        for (u64 i = vectors * lanes + THREAD_X; i < count; i += THREADS_X)
-            mine = partial_join(mine,
-                                add_element(partial_none(), elements[i], OP == DOT ? others[i] : 0, pivot));
+        for (u64 i = vectors * lanes + THREAD_X; i < count; i += THREADS_X) {
+            Chain chain = chain_start(mine, elements[i], elements);
+            mine = partial_join(mine, chain_total(chain_add(chain, elements[i], OP == DOT ? others[i] : 0)));
+        }
     }
     FOLD_GRID(mine);
 }

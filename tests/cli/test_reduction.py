@@ -1,5 +1,8 @@
 """The reduction on users' files, with NumPy as the oracle."""
 
+import statistics
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -38,13 +41,82 @@ def test_integers_are_summed_in_64_bits(rows, saved):
     assert {row["answer"] for row in found} == {f"sum={-5001 * 2**31}"}
 
 
-@pytest.mark.parametrize("kind", ["float32", "float64"])
-@pytest.mark.parametrize("first", [1e6, 0])
-def test_variance_is_stable_far_from_zero(rows, saved, kind, first):
-    values = np.random.default_rng(2).normal(1e6, 1, 200000).astype(kind)
-    values[0] = first
-    for row in rows("reduction", saved(values), "--op=variance"):
-        assert value_of(row) == pytest.approx(np.var(values.astype("longdouble")), rel=1e-6)
+def test_large_integers_keep_every_digit(rows, tmp_path):
+    stamps = [1699999999123456789, 1700000000768234999, 1700000000768234998]
+    for op, oracle in (("max", max), ("min", min), ("sum", sum)):
+        found = rows("reduction", "--input=-", f"--op={op}", f"--output={tmp_path}/o.txt", "--no-ceilings",
+                     stdin="".join(f"{stamp}\n" for stamp in stamps))
+        assert {(row["type"], row["answer"]) for row in found} == {("i64", f"{op}={oracle(stamps)}")}
+        assert (tmp_path / "o.txt").read_text() == f"{oracle(stamps)}\n"
+
+
+def in_every_way(rows, *args):
+    """The rows of each rung, and of the tuned ones in chunks."""
+    found = rows("reduction", *args, "--no-ceilings")
+    return found + rows("reduction", *args, "--no-ceilings", "--variant=tuned", "--pipeline", "--chunk=4K")
+
+
+@pytest.mark.parametrize("values", [
+    [1700000000768234999 + step % 7 for step in range(3001)],
+    [2**63 - 1] * 1500 + [-2**63] * 1500 + [1],
+    [0] + [2**63 - 1] * 3000,
+], ids=["close", "cancelling", "outlier"])
+def test_mean_and_variance_of_huge_integers(rows, saved, values):
+    for row in in_every_way(rows, saved(np.array(values, "int64")), "--op=mean,variance"):
+        if row["answer"].startswith("mean"):
+            assert value_of(row) == float(Fraction(sum(values), len(values)))
+        else:
+            assert value_of(row) == pytest.approx(float(statistics.pvariance(map(Fraction, values))), rel=1e-12)
+
+
+def test_an_integer_sum_is_exact_or_refused(rows, refused, saved):
+    wraps_on_the_way = saved(np.array([2**62 + 1] * 1000 + [-2**62] * 1000))
+    assert {row["answer"] for row in in_every_way(rows, wraps_on_the_way)} == {"sum=1000"}
+    too_large = saved(np.full(4, 2**62))
+    assert "--type=f64" in refused("run", "reduction", too_large)
+    assert value_of(rows("reduction", too_large, "--type=f64", "--backend=cpu")[0]) == 2**64
+
+
+def with_zeros(values, *places):
+    values[list(places)] = 0
+    return values
+
+
+NOISE = np.random.default_rng(2).standard_normal(20001)
+AWKWARD = {
+    "zero ends": with_zeros(1e6 + NOISE, 0, 10000, -1),
+    "outliers throughout": with_zeros(1e6 + NOISE, *range(0, 20001, 512)),
+    "sorted": np.sort(NOISE),
+    "far from zero": 1e15 + NOISE,
+    "constant": np.full(20001, 0.1),
+    "periodic": np.tile([0.1, 0.7, -0.8], 6667),
+    "wide": NOISE * 10.0 ** np.linspace(15, -15, 20001),
+    "tiny": NOISE * 1e-41,
+}
+
+
+@pytest.mark.parametrize("kind, tolerance", [("float32", 1e-6), ("float64", 1e-12)])
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_data_passes_and_its_variance_is_stable(rows, saved, name, kind, tolerance):
+    values = AWKWARD[name].astype(kind)
+    expected = np.var(values.astype("longdouble") - np.median(values)).astype(kind)
+    for row in in_every_way(rows, saved(values), "--op=sum,variance,dot", "--variant=plain,k2,k6,tuned"):
+        assert row["status"] == "ok"
+        if row["answer"].startswith("variance"):
+            assert value_of(row) == pytest.approx(expected, rel=tolerance, abs=0)
+
+
+@pytest.mark.parametrize("kind, offset", [("int32", 0), ("int32", 10**9), ("int64", 10**18), ("float64", 10**9)])
+def test_a_plain_loops_drift_over_few_distinct_values_is_allowed(rows, saved, kind, offset):
+    ratings = np.random.default_rng(3).integers(1, 4, 1000003)
+    found = rows("reduction", saved((ratings + offset).astype(kind)), "--op=variance", "--backend=cpu", "--no-ceilings")
+    assert [row["status"] for row in found] == ["ok", "ok"]
+    assert [value_of(row) for row in found] == pytest.approx([np.var(ratings)] * 2, rel=1e-10)
+
+
+def test_an_infinity_can_be_the_extreme(rows, saved):
+    found = rows("reduction", saved(np.array([1, -np.inf, 2])), "--op=min,max", "--no-ceilings")
+    assert {row["answer"] for row in found} == {"min=-inf", "max=2"}
 
 
 def test_dot_of_two_files_and_the_saved_answer(rows, saved, tmp_path):
@@ -79,6 +151,7 @@ def test_no_elements(rows):
 
 @pytest.mark.parametrize("values, option, cause", [
     (np.array([1, np.nan]), "--op=min", "number 2 of the input is nan"),
+    (np.array([1, np.inf]), "--op=sum", "number 2 of the input is inf"),
     (np.array([3e38, 3e38], "float32"), "--op=sum", "--type=f64"),
     (np.full(9, 2**31 - 1, "int32"), "--op=dot", "overflows 64 bits"),
     (np.array([1j]), "--op=sum", "complex"),
