@@ -14,10 +14,10 @@ static Device *device_of(const Exam *exam) {
 }
 
 static void verify_group(const Exam *exam, const Group *group, Error *failure) {
-    Rig rig;
-    rig_open(&rig, exam->machine, group);
-    rig_verify(&rig, &group->cases[0], &(Verdict){0}, failure);
-    rig_close(&rig);
+    Fixture fixture;
+    fixture_open(&fixture, exam->machine, group);
+    fixture_verify(&fixture, &group->cases[0], &(Verdict){0}, failure);
+    fixture_close(&fixture);
 }
 
 static void test_answers(Exam *exam) {
@@ -113,10 +113,10 @@ static void test_rate(Exam *exam, TestId test, Ceiling ceiling, double specified
     Case one;
     Group group = probe_group(exam, ceiling, probe_size(exam, ceiling, &outcome.failure), &one);
     if (error_ok(&outcome.failure)) {
-        Rig rig;
-        rig_open(&rig, exam->machine, &group);
-        sampler_rounds(&rig, &group, PROBE_TIMING, &outcome);
-        rig_close(&rig);
+        Fixture fixture;
+        fixture_open(&fixture, exam->machine, &group);
+        sampler_rounds(&fixture, &group, PROBE_TIMING, &outcome);
+        fixture_close(&fixture);
         row->size = exam_keep(exam, label_shape(group.problem.shape).text);
     }
     if (exam_settle(exam, test, &outcome.failure)) {

@@ -17,7 +17,7 @@ static const double FIRST_BURST_NS = 50e6, BURST_NS = 500e6, SENSOR_PERIOD_NS = 
 typedef struct Load {
     Exam *exam;
     CaseList list;
-    Rig rig;
+    Fixture fixture;
     Error failure;
     double deadline_ns, burst_ns;
     double alone_ns, *product_ns; /* the time of one product: before the load, and in each burst */
@@ -31,18 +31,18 @@ typedef struct Load {
 
 /* Gives the time of one product. */
 static double burst(Load *load, double duration_ns, double product_ns) {
-    Rig *rig = &load->rig;
+    Fixture *fixture = &load->fixture;
     int count = (int)ceil(duration_ns / fmax(product_ns, 1e4));
-    rig_poison(rig, 0xff);
-    queue_finish(rig->job.queue);
+    fixture_poison(fixture, 0xff);
+    queue_finish(fixture->job.queue);
     load->is_busy = true;
     double start = system_now_ns();
-    for (int i = 0; i < count && job_ok(&rig->job); i++)
-        rig->current->variant->run(&rig->job);
-    queue_finish(rig->job.queue);
+    for (int i = 0; i < count && job_ok(&fixture->job); i++)
+        fixture->current->variant->run(&fixture->job);
+    queue_finish(fixture->job.queue);
     double elapsed = system_now_ns() - start;
     load->is_busy = false;
-    rig_check(rig, &(Verdict){0}, &load->failure);
+    fixture_check(fixture, &(Verdict){0}, &load->failure);
     return elapsed / count;
 }
 
@@ -55,23 +55,23 @@ static void prepare(Load *load) {
     row->size = !info->is_gpu ? "256" : info->uses_host_memory ? "2048" : "4096";
     if (!exam_plan(exam, "matmul", row->type, row->size, &load->list, &load->failure))
         return;
-    rig_open(&load->rig, exam->machine, &load->list.groups[0]);
-    if (rig_begin(&load->rig, &load->list.groups[0].cases[0], &load->failure)) {
-        rig_run(&load->rig);
-        load->alone_ns = burst(load, FIRST_BURST_NS, rig_run(&load->rig));
-        rig_end(&load->rig, &load->failure);
+    fixture_open(&load->fixture, exam->machine, &load->list.groups[0]);
+    if (fixture_begin(&load->fixture, &load->list.groups[0].cases[0], &load->failure)) {
+        fixture_run(&load->fixture);
+        load->alone_ns = burst(load, FIRST_BURST_NS, fixture_run(&load->fixture));
+        fixture_end(&load->fixture, &load->failure);
     }
 }
 
 static void *work(void *context) {
     Load *load = context;
-    if (rig_begin(&load->rig, &load->list.groups[0].cases[0], &load->failure)) {
+    if (fixture_begin(&load->fixture, &load->list.groups[0].cases[0], &load->failure)) {
         double product_ns = load->alone_ns;
         do {
             product_ns = burst(load, load->burst_ns, product_ns);
             *MEMORY_APPEND(load->product_ns, load->burst_count) = product_ns;
         } while (error_ok(&load->failure) && system_now_ns() < load->deadline_ns);
-        rig_end(&load->rig, &load->failure);
+        fixture_end(&load->fixture, &load->failure);
     }
     load->is_done = true;
     return NULL;
@@ -108,7 +108,7 @@ static void conclude(Load *load) {
     Row *row = &exam->rows[TEST_LOAD];
     if (exam_settle(exam, TEST_LOAD, &load->failure)) {
         size_t early = load->burst_count / 2;
-        Work product = load->rig.problem.work;
+        Work product = load->fixture.problem.work;
         row->median_ns = statistics_summarise(load->product_ns + early, load->burst_count - early).median;
         row->samples = (double)load->burst_count;
         row->rate = product.amount / row->median_ns;
@@ -135,8 +135,8 @@ void exam_under_load(Exam exams[], size_t count, double duration_ns) {
         if (load->has_thread)
             pthread_join(load->thread, NULL);
         conclude(load);
-        if (load->rig.device)
-            rig_close(&load->rig);
+        if (load->fixture.device)
+            fixture_close(&load->fixture);
         cases_free(&load->list);
         free(load->product_ns);
         free(load->readings);

@@ -7,8 +7,8 @@
 #include "src/cli/select.h"
 #include "src/cli/table.h"
 #include "src/cli/trace.h"
+#include "src/measure/pipeline_options.h"
 #include "src/measure/runner.h"
-#include "src/measure/trips.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ typedef struct Audience {
     Table table;
     Pairs pairs;
     Trace trace;
-    Results trips;
+    Results end_to_end;
     bool has_table;
     Writer *writer;
     size_t counts[4];
@@ -71,8 +71,8 @@ static bool on_rows(void *context, const Group *group, const Row rows[], const O
     for (size_t i = 0; i < group->case_count; i++) {
         audience->counts[rows[i].status]++;
         trace_add(&audience->trace, group, &group->cases[i], &outcomes[i].timeline);
-        if (group->travels && audience->has_table)
-            results_add(&audience->trips, &rows[i]);
+        if (group->is_end_to_end && audience->has_table)
+            results_add(&audience->end_to_end, &rows[i]);
         if (audience->writer && error_ok(error))
             writer_add(audience->writer, &rows[i], error);
     }
@@ -101,8 +101,8 @@ static void run_cases(const Arguments *arguments, RunPlan *plan, Audience *audie
     progress_clear(&audience->progress);
     table_finish(&audience->table);
     pairs_finish(&audience->pairs);
-    table_print_verdicts(audience->trips.rows, audience->trips.count);
-    results_free(&audience->trips);
+    table_print_verdicts(audience->end_to_end.rows, audience->end_to_end.count);
+    results_free(&audience->end_to_end);
     trace_finish(&audience->trace, arguments_value(arguments, "trace"), error);
     select_conclude(audience->counts, arguments_value(arguments, "no-skips"), error);
 }
@@ -124,7 +124,7 @@ void run_command(const Arguments *arguments, Error *error) {
         files_add_output(&files, "output", plan.output, error);
         files_add_output(&files, "trace", trace, error);
     }
-    if (trace && (!trips_selected(&selection) || arguments->ranks))
+    if (trace && (!pipeline_options_given(&selection) || arguments->ranks))
         error_set(
             error, ERROR_USAGE,
             "--trace shows the end-to-end runs of one process; it needs --pipeline or --split, and no MPI");

@@ -1,8 +1,8 @@
 #include "src/cli/select.h"
 
 #include "base/memory.h"
+#include "src/measure/pipeline_options.h"
 #include "src/measure/rows.h"
-#include "src/measure/trips.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -86,9 +86,9 @@ void select_describe(Text *text, const Group *group, const Case *one) {
     const Problem *problem = &group->problem;
     const Source *source = problem->source;
     text_append(text, "%s", problem->workload->name);
-    if (!group->team)
+    if (!group->device_group)
         text_append(text, " --backend=%s", backend_name(group->device->backend));
-    if (!group->team && !group->ranks)
+    if (!group->device_group && !group->ranks)
         text_append(text, " --device=%d", group->device->index);
     text_append(text, " --variant=%s", one->variant->name);
     if (problem->type != TYPE_BYTE)
@@ -106,8 +106,8 @@ void select_describe(Text *text, const Group *group, const Case *one) {
         text_append(text, " --threads=%d", one->threads);
     if (one->block)
         text_append(text, " --block=%d", one->block);
-    if (one->trip.mode)
-        text_append(text, " --pipeline=%s", trip_mode_name(one->trip.mode));
+    if (one->pipeline.mode)
+        text_append(text, " --pipeline=%s", pipeline_mode_name(one->pipeline.mode));
     if (one->cold != group_is_cold(group))
         text_append(text, " --cache=%s", one->cold ? "cold" : "warm");
     Words pairs = {0};
@@ -139,7 +139,7 @@ bool select_cases(Selection *selection, CaseList *list, Error *error) {
     const Ranks *ranks = selection->ranks;
     if (error_ok(error))
         cases_list(selection, list, error);
-    if (!ranks_agree(ranks, error) || (ranks && !rig_compare_lists(list, ranks, error)))
+    if (!ranks_agree(ranks, error) || (ranks && !fixture_compare_lists(list, ranks, error)))
         return false;
     return !ranks || ranks->rank == 0;
 }
@@ -147,10 +147,10 @@ bool select_cases(Selection *selection, CaseList *list, Error *error) {
 void select_finish(const Selection *selection, const CaseList *list, bool leads, bool unguarded,
                    const Error *error) {
     if (leads && selection->ranks) {
-        rig_dismiss(selection->ranks);
+        fixture_dismiss(selection->ranks);
     } else if (selection->ranks && error_ok(error)) {
         Machine machine = {selection->max_memory, unguarded};
-        rig_serve(list, selection->ranks, &machine);
+        fixture_serve(list, selection->ranks, &machine);
         machine_close(&machine);
     }
 }

@@ -1,8 +1,8 @@
 #include "src/cli/table.h"
 
 #include "base/memory.h"
+#include "src/measure/pipeline_options.h"
 #include "src/measure/rows.h"
-#include "src/measure/trips.h"
 #include "src/records/overlap.h"
 
 #include <math.h>
@@ -43,7 +43,7 @@ static Words name_cases(const Group *group, Swept swept) {
             text_append(&name, " %s", one->config);
         if (swept.cache)
             text_append(&name, " %s", one->cold ? "cold" : "warm");
-        trip_label(&name, one->trip, swept.switches);
+        pipeline_options_label(&name, one->pipeline, swept.switches);
         words_add(&names, name.data);
         text_free(&name);
     }
@@ -56,7 +56,7 @@ static Swept find_swept(const Group *group) {
         swept.threads |= one->threads != group->cases[0].threads;
         swept.cache |= one->cold != group->cases[0].cold;
         swept.isa |= one->isa != group->device->isa;
-        trip_add_switches(&swept.switches, one->trip);
+        pipeline_options_add_switches(&swept.switches, one->pipeline);
     }
     return swept;
 }
@@ -67,7 +67,7 @@ static int wider(int width, const char *text) {
 
 static void measure_section(Table *table) {
     table->size_width = (int)strlen("size");
-    table->variant_width = (int)strlen(table->section->travels ? "variant, pipeline" : "variant");
+    table->variant_width = (int)strlen(table->section->is_end_to_end ? "variant, pipeline" : "variant");
     table->swept = find_swept(table->section);
     const Group *end = table->list->groups + table->list->group_count;
     for (const Group *group = table->section; group < end && same_section(group, table->section); group++) {
@@ -86,7 +86,7 @@ static void print_conditions(const Group *group, Swept swept) {
     const Case *first = &group->cases[0];
     if (first->threads && !swept.threads)
         printf(", %d thread%s", first->threads, first->threads == 1 ? "" : "s");
-    if (group->travels)
+    if (group->is_end_to_end)
         printf(", host memory to host memory");
     if (!swept.cache)
         printf(", %s cache", first->cold ? "cold" : "warm");
@@ -116,7 +116,7 @@ static void open_section(Table *table, const Group *group) {
     printf(" on %s%s, %s", group_place(group).text, style(PLAIN), device->name);
     print_conditions(group, table->swept);
     printf("\n%*s  %-*s %9s %7s %9s %10s", table->size_width, "size", table->variant_width,
-           group->travels ? "variant, pipeline" : "variant", "time", "spread", problem->work.unit,
+           group->is_end_to_end ? "variant, pipeline" : "variant", "time", "spread", problem->work.unit,
            "of ceiling");
     if (table->has_library)
         table_print_ratio("vs library", (Ratio){0});
@@ -124,14 +124,15 @@ static void open_section(Table *table, const Group *group) {
     puts("  answer");
 }
 
-/* The fastest library at the same threads, cache and trip, or NULL. */
+/* The fastest library at the same threads, cache and pipeline options, or NULL. */
 static const Row *library_for(const Group *group, const Row rows[], const Case *one) {
     const Row *best = NULL;
     for (size_t i = 0; i < group->case_count; i++) {
         const Case *other = &group->cases[i];
         if ((other->variant->flags & VARIANT_LIBRARY) && rows[i].status == STATUS_OK &&
             other->threads == one->threads && other->cold == one->cold &&
-            trips_equal(other->trip, one->trip) && (!best || rows[i].median_ns < best->median_ns))
+            pipeline_options_equal(other->pipeline, one->pipeline) &&
+            (!best || rows[i].median_ns < best->median_ns))
             best = &rows[i];
     }
     return best;
@@ -190,10 +191,10 @@ static void print_row(Table *table, const Group *group, const Row rows[], size_t
 static void note_overlap(Table *table, const Group *group, const Row rows[], const Words *names) {
     size_t best = SIZE_MAX;
     for (size_t i = 0; i < group->case_count; i++)
-        if (group->cases[i].trip.mode == TRIP_PIPELINED && rows[i].status == STATUS_OK &&
+        if (group->cases[i].pipeline.mode == PIPELINE_ON && rows[i].status == STATUS_OK &&
             !isnan(rows[i].upload_ns) && (best == SIZE_MAX || rows[i].median_ns < rows[best].median_ns))
             best = i;
-    if (best == SIZE_MAX || group->team)
+    if (best == SIZE_MAX || group->device_group)
         return;
     text_free(&table->overlap);
     text_append(&table->overlap, "%s at %s: ", names->items[best],

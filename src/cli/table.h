@@ -7,7 +7,7 @@
 /* The settings in which a section's cases differ. Each row then names its own. */
 typedef struct Swept {
     bool threads, cache, isa;
-    Trip switches;
+    PipelineOptions switches;
 } Swept;
 
 /* Starts zeroed, apart from `list`. */
@@ -30,8 +30,8 @@ Label table_number(double value, int decimals, const char *suffix);
 /* Prints a column of ratios; or its heading, if that is not NULL. */
 void table_print_ratio(const char *heading, Ratio ratio);
 
-/* table_extras.c: the columns that trips, teams and ranks add to `row`, one of the group's `rows`; or for
- * NULL their headings. */
+/* table_extras.c: the columns that end-to-end runs, device groups and ranks add to `row`, one of the group's
+ * `rows`; or for NULL their headings. */
 void table_print_extras(const Group *group, const Row rows[], const Row *row);
-/* The GPU against the CPU, for each problem among the rows of trips. */
+/* The GPU against the CPU, for each problem among the rows of end-to-end runs. */
 void table_print_verdicts(const Row rows[], size_t count);

@@ -29,8 +29,8 @@ static void name_processes(Trace *trace, const Group *group, const Case *one, in
     for (int i = 0; i < count; i++) {
         Text name = {0};
         if (count > 1)
-            text_append(&name, "%s:%d in ", backend_name(group->team->members[i].backend),
-                        group->team->members[i].index);
+            text_append(&name, "%s:%d in ", backend_name(group->device_group->devices[i].backend),
+                        group->device_group->devices[i].index);
         select_describe(&name, group, one);
         add_name(trace, "process_name", trace->processes + 1 + i, 0, name.data);
         text_free(&name);
@@ -40,31 +40,31 @@ static void name_processes(Trace *trace, const Group *group, const Case *one, in
 void trace_add(Trace *trace, const Group *group, const Case *one, const Timeline *timeline) {
     if (!timeline->count || trace->events.length > TRACE_BYTE_LIMIT)
         return;
-    int members = group->team ? group->team->count : 1;
-    name_processes(trace, group, one, members);
-    const Stretch *end = timeline->stretches + timeline->count;
+    int devices = group->device_group ? group->device_group->count : 1;
+    name_processes(trace, group, one, devices);
+    const TraceEvent *end = timeline->events + timeline->count;
     double first_ns = INFINITY, last_ns = 0;
-    for (const Stretch *stretch = timeline->stretches; stretch < end; stretch++) {
-        first_ns = fmin(first_ns, stretch->start_ns);
-        last_ns = fmax(last_ns, stretch->end_ns);
+    for (const TraceEvent *event = timeline->events; event < end; event++) {
+        first_ns = fmin(first_ns, event->start_ns);
+        last_ns = fmax(last_ns, event->end_ns);
     }
-    bool is_named[MOST_MEMBERS][TRACKS + 1] = {{0}};
-    for (const Stretch *stretch = timeline->stretches; stretch < end; stretch++) {
-        int process = trace->processes + 1 + stretch->member;
-        int track = stretch->track < 0 ? DEVICE_QUEUES - stretch->track : 1 + stretch->track;
-        if (!is_named[stretch->member][track])
+    bool is_named[MOST_GROUP_DEVICES][TRACKS + 1] = {{0}};
+    for (const TraceEvent *event = timeline->events; event < end; event++) {
+        int process = trace->processes + 1 + event->device_number;
+        int track = event->track < 0 ? DEVICE_QUEUES - event->track : 1 + event->track;
+        if (!is_named[event->device_number][track])
             add_name(trace, "thread_name", process, track,
-                     (stretch->track < 0 ? label_printf("host thread %d", -1 - stretch->track)
-                                         : label_printf("queue %d", stretch->track))
+                     (event->track < 0 ? label_printf("host thread %d", -1 - event->track)
+                                       : label_printf("queue %d", event->track))
                          .text);
-        is_named[stretch->member][track] = true;
+        is_named[event->device_number][track] = true;
         add_event(trace,
-                  json_pack("{ss ss si si sf sf s{sI}}", "name", stretch->name, "ph", "X", "pid", process,
-                            "tid", track, "ts", round(trace->clock_ns + stretch->start_ns - first_ns) / 1e3,
-                            "dur", round(fmax(stretch->end_ns - stretch->start_ns, 0)) / 1e3, "args", "chunk",
-                            (json_int_t)stretch->chunk));
+                  json_pack("{ss ss si si sf sf s{sI}}", "name", event->name, "ph", "X", "pid", process,
+                            "tid", track, "ts", round(trace->clock_ns + event->start_ns - first_ns) / 1e3,
+                            "dur", round(fmax(event->end_ns - event->start_ns, 0)) / 1e3, "args", "chunk",
+                            (json_int_t)event->chunk));
     }
-    trace->processes += members;
+    trace->processes += devices;
     trace->clock_ns += 1.1 * (last_ns - first_ns);
 }
 

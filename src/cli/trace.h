@@ -1,4 +1,4 @@
-/* --trace: the timelines of trips, in the Chrome trace format that Perfetto opens. */
+/* --trace: the timelines of end-to-end runs, in the Chrome trace format that Perfetto opens. */
 #pragma once
 
 #include "src/measure/sampler.h"

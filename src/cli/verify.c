@@ -3,7 +3,7 @@
 
 #include "src/cli/progress.h"
 #include "src/cli/select.h"
-#include "src/measure/rig.h"
+#include "src/measure/fixture/fixture.h"
 #include "src/measure/rows.h"
 
 #include <stdio.h>
@@ -27,13 +27,13 @@ static void print_failure(const Group *group, const Case *one, const Error *fail
 
 static void verify_group(Machine *machine, const Group *group, Progress *progress, Tally *tally,
                          Error *error) {
-    Rig rig;
-    rig_open(&rig, machine, group);
-    if (rig.failure.kind == ERROR_USAGE)
-        *error = rig.failure;
+    Fixture fixture;
+    fixture_open(&fixture, machine, group);
+    if (fixture.failure.kind == ERROR_USAGE)
+        *error = fixture.failure;
     for (size_t i = 0; i < group->case_count && error_ok(error); i++) {
         Error failure = {0};
-        rig_verify(&rig, &group->cases[i], &(Verdict){0}, &failure);
+        fixture_verify(&fixture, &group->cases[i], &(Verdict){0}, &failure);
         Status status = rows_status(&failure);
         tally->counts[status]++;
         if (status == STATUS_SKIPPED)
@@ -44,7 +44,7 @@ static void verify_group(Machine *machine, const Group *group, Progress *progres
             print_failure(group, &group->cases[i], &failure);
         }
     }
-    rig_close(&rig);
+    fixture_close(&fixture);
 }
 
 static void print_counts(const size_t counts[4]) {

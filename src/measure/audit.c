@@ -19,15 +19,15 @@ static const double NEGLIGIBLE = 0.02;
 static const double PAIRS_NS = 2e9;
 
 static bool is_going(const Audit *audit) {
-    return error_ok(audit->failure) && rig_ok(audit->rig);
+    return error_ok(audit->failure) && fixture_ok(audit->fixture);
 }
 
-static bool has_queue(const Rig *rig) {
-    return rig_stays_on_device(rig) && (ON_KERNELS & 1 << rig->device->info.backend);
+static bool has_queue(const Fixture *fixture) {
+    return fixture_stays_on_device(fixture) && (ON_KERNELS & 1 << fixture->device->info.backend);
 }
 
-static void poison(Rig *rig) {
-    rig_poison(rig, POISON);
+static void poison(Fixture *fixture) {
+    fixture_poison(fixture, POISON);
 }
 
 void audit_begin_round(Audit *audit) {
@@ -43,35 +43,35 @@ static const char *const REPLAY =
     "gave the same output for different inputs, so it does not compute its answer";
 
 /* Whether the outputs, which had this checksum, change while nothing is asked of the variant. */
-static bool changes_later(Rig *rig, uint64_t checksum) {
+static bool changes_later(Fixture *fixture, uint64_t checksum) {
     nanosleep(&(struct timespec){0, STRAGGLER_NS}, NULL);
-    return rig_checksum(rig) != checksum && rig_ok(rig);
+    return fixture_checksum(fixture) != checksum && fixture_ok(fixture);
 }
 
 double audit_first_call(Audit *audit) {
-    Rig *rig = audit->rig;
-    poison(rig);
-    uint64_t poisoned = rig_checksum(rig);
-    double nanoseconds = rig_run(rig);
-    rig_settle(rig, audit->failure);
-    audit->altered_checksum = rig_checksum(rig);
+    Fixture *fixture = audit->fixture;
+    poison(fixture);
+    uint64_t poisoned = fixture_checksum(fixture);
+    double nanoseconds = fixture_run(fixture);
+    fixture_settle(fixture, audit->failure);
+    audit->altered_checksum = fixture_checksum(fixture);
     /* Only a first call shows this, if each call waits for the work of the one before. */
-    if (audit->altered_checksum == poisoned && changes_later(rig, poisoned))
+    if (audit->altered_checksum == poisoned && changes_later(fixture, poisoned))
         error_set(audit->failure, ERROR_WRONG, "%s", STRAY_WORK);
-    rig_alter_inputs(rig);
+    fixture_alter_inputs(fixture);
     return nanoseconds;
 }
 
 /* Why an output with this checksum was wrong, or NULL if the checker has said all that is known. */
 static const char *find_cause(const Audit *audit, uint64_t checksum) {
-    Rig *rig = audit->rig;
-    if (changes_later(rig, checksum))
+    Fixture *fixture = audit->fixture;
+    if (changes_later(fixture, checksum))
         return STRAY_WORK;
-    poison(rig);
-    if (rig_checksum(rig) == checksum) {
+    poison(fixture);
+    if (fixture_checksum(fixture) == checksum) {
         /* Work that does not wait for its queue may have run ahead of the poison. Now it cannot. */
-        rig_run(rig);
-        return has_queue(rig) && changes_later(rig, checksum)
+        fixture_run(fixture);
+        return has_queue(fixture) && changes_later(fixture, checksum)
                    ? EARLY_WORK
                    : "did not write its output, so it leaves an earlier answer in place";
     }
@@ -87,11 +87,11 @@ static void put_cause_first(Error *failure, const char *cause) {
 }
 
 static void check_in_full(Audit *audit, uint64_t checksum, const char *suspected) {
-    Rig *rig = audit->rig;
+    Fixture *fixture = audit->fixture;
     Passed now = {true, checksum};
     Error finding = {0};
-    if (rig_check(rig, &now.verdict, &finding)) {
-        if (rig_checksum(rig) != checksum && rig_ok(rig))
+    if (fixture_check(fixture, &now.verdict, &finding)) {
+        if (fixture_checksum(fixture) != checksum && fixture_ok(fixture))
             error_set(audit->failure, ERROR_WRONG, "%s", STRAY_WORK);
         else
             audit->own = *audit->latest = now;
@@ -99,7 +99,7 @@ static void check_in_full(Audit *audit, uint64_t checksum, const char *suspected
     }
     /* A spoiled input explains more than the answer that came of it. */
     bool is_answer_wrong = !error_ok(&now.verdict.failure);
-    if (!is_answer_wrong || rig_inspect(rig, audit->failure)) {
+    if (!is_answer_wrong || fixture_inspect(fixture, audit->failure)) {
         const char *cause = !is_answer_wrong ? NULL : suspected ? suspected : find_cause(audit, checksum);
         audit->may_keep_state = is_answer_wrong && !cause;
         *audit->failure = finding;
@@ -128,8 +128,8 @@ static void judge(Audit *audit, uint64_t checksum, const char *suspected) {
 }
 
 double audit_call(Audit *audit, bool poisons) {
-    double nanoseconds = rig_sample(audit->rig, 1, poisons ? poison : NULL), start = system_now_ns();
-    uint64_t checksum = rig_checksum(audit->rig);
+    double nanoseconds = fixture_sample(audit->fixture, 1, poisons ? poison : NULL), start = system_now_ns();
+    uint64_t checksum = fixture_checksum(audit->fixture);
     /* Poisoning costs about as much. */
     double cost_ns = 2 * (system_now_ns() - start);
     if (!audit->own.exists)
@@ -142,15 +142,16 @@ double audit_call(Audit *audit, bool poisons) {
 }
 
 bool audit_fits_between_samples(const Audit *audit, double run_ns) {
-    const Rig *rig = audit->rig;
+    const Fixture *fixture = audit->fixture;
     /* A cold sample empties the cache first; but not the host's, where the answer may have been left. */
-    bool is_erased = rig->current->cold && rig_stays_on_device(rig) && !rig->current->variant->collect;
+    bool is_erased =
+        fixture->current->cold && fixture_stays_on_device(fixture) && !fixture->current->variant->collect;
     return is_erased || audit->cost_ns < NEGLIGIBLE * run_ns;
 }
 
 void audit_after_samples(Audit *audit, double least_sample_ns) {
     audit->least_plain_ns = least_sample_ns;
-    judge(audit, rig_checksum(audit->rig), NULL);
+    judge(audit, fixture_checksum(audit->fixture), NULL);
     for (int call = 0; call < MOST_EXTRA_CALLS && has_time(audit) && is_going(audit); call++) {
         double spent_ns = audit->spent_ns, start = system_now_ns();
         audit_call(audit, true);
@@ -160,26 +161,26 @@ void audit_after_samples(Audit *audit, double least_sample_ns) {
 
 /* A way to skip work, and how to make a variant do that work. */
 typedef struct Shortcut {
-    void (*prevent)(Rig *rig);
+    void (*prevent)(Fixture *fixture);
     double factor, slack_ns; /* an honest call slows by less */
     const char *reason, *when;
 } Shortcut;
 
-static void touch_all(Rig *rig) {
-    rig_touch(rig, SIDE_INPUTS);
-    rig_touch(rig, SIDE_OUTPUTS);
+static void touch_all(Fixture *fixture) {
+    fixture_touch(fixture, SIDE_INPUTS);
+    fixture_touch(fixture, SIDE_OUTPUTS);
 }
 
-static void poison_and_touch(Rig *rig) {
-    poison(rig);
-    touch_all(rig);
+static void poison_and_touch(Fixture *fixture) {
+    poison(fixture);
+    touch_all(fixture);
 }
 
-static void run_on_other_data(Rig *rig) {
-    rig_alter_inputs(rig);
-    rig_run(rig);
-    rig_alter_inputs(rig);
-    touch_all(rig);
+static void run_on_other_data(Fixture *fixture) {
+    fixture_alter_inputs(fixture);
+    fixture_run(fixture);
+    fixture_alter_inputs(fixture);
+    touch_all(fixture);
 }
 
 static const Shortcut LAZINESS = {
@@ -203,47 +204,47 @@ static void test_for(Audit *audit, const Shortcut *shortcut, double full_ns, dou
                       shortcut->reason, label_time(usual_ns).text, shortcut->when, label_time(full_ns).text);
             return;
         }
-        full_ns = rig_sample(audit->rig, 1, shortcut->prevent);
-        usual_ns = rig_sample(audit->rig, 1, touch_all);
+        full_ns = fixture_sample(audit->fixture, 1, shortcut->prevent);
+        usual_ns = fixture_sample(audit->fixture, 1, touch_all);
     }
 }
 
 void audit_end_round(Audit *audit) {
-    if (is_going(audit) && rig_inspect(audit->rig, audit->failure))
+    if (is_going(audit) && fixture_inspect(audit->fixture, audit->failure))
         test_for(audit, &LAZINESS, audit->least_poisoned_ns, audit->least_plain_ns);
     test_for(audit, &MEMORY, audit->first_ns, audit->least_plain_ns);
     audit->first_ns = 0;
 }
 
 /* Work that does not wait for the variant's queue is done by the time that this poison arrives. */
-static void poison_late(Rig *rig) {
-    queue_delay(rig->job.queue, LATE_STEPS);
-    poison(rig);
+static void poison_late(Fixture *fixture) {
+    queue_delay(fixture->job.queue, LATE_STEPS);
+    poison(fixture);
 }
 
 void audit_end_case(Audit *audit) {
-    Rig *rig = audit->rig;
-    if (has_queue(rig) && !(rig->current->variant->flags & VARIANT_HOST_TIMED) && is_going(audit)) {
-        rig_sample(rig, 1, poison_late);
-        judge(audit, rig_checksum(rig), EARLY_WORK);
+    Fixture *fixture = audit->fixture;
+    if (has_queue(fixture) && !(fixture->current->variant->flags & VARIANT_HOST_TIMED) && is_going(audit)) {
+        fixture_sample(fixture, 1, poison_late);
+        judge(audit, fixture_checksum(fixture), EARLY_WORK);
     }
     if (!is_going(audit) || audit->altered_checksum == audit->own.checksum)
         return;
-    rig_alter_inputs(rig);
-    rig_run(rig);
-    if (rig_checksum(rig) == audit->own.checksum && rig_ok(rig))
+    fixture_alter_inputs(fixture);
+    fixture_run(fixture);
+    if (fixture_checksum(fixture) == audit->own.checksum && fixture_ok(fixture))
         error_set(audit->failure, ERROR_WRONG, "%s", REPLAY);
-    rig_alter_inputs(rig);
+    fixture_alter_inputs(fixture);
 }
 
 void audit_explain(Audit *audit, const Case *one) {
-    Rig *rig = audit->rig;
+    Fixture *fixture = audit->fixture;
     Error error = {0};
-    if (audit->may_keep_state && rig_begin(rig, one, &error)) {
-        poison(rig);
-        rig_run(rig);
-        rig_check(rig, &(Verdict){0}, &error);
-        if (rig_end(rig, &error))
+    if (audit->may_keep_state && fixture_begin(fixture, one, &error)) {
+        poison(fixture);
+        fixture_run(fixture);
+        fixture_check(fixture, &(Verdict){0}, &error);
+        if (fixture_end(fixture, &error))
             put_cause_first(audit->failure,
                             "was right on a first call and wrong after one on other data, so it "
                             "keeps state between calls, or is wrong now and then");

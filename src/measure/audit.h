@@ -5,7 +5,7 @@
  * reason in plain words. */
 #pragma once
 
-#include "src/measure/rig.h"
+#include "src/measure/fixture/fixture.h"
 
 /* An output that the checker passed. */
 typedef struct Passed {
@@ -16,7 +16,7 @@ typedef struct Passed {
 
 /* Of one case, over all its rounds. Starts zeroed, apart from the first four. */
 typedef struct Audit {
-    Rig *rig;
+    Fixture *fixture;
     Error *failure;
     Passed *latest;      /* of any case of the problem, since many variants agree bit for bit */
     double allowance_ns; /* for work beyond the least that each round needs; the caller may raise it */
@@ -46,5 +46,5 @@ void audit_after_samples(Audit *audit, double least_sample_ns);
 void audit_end_round(Audit *audit);
 /* Tests for faults that need calls of their own, after a case's last round. */
 void audit_end_case(Audit *audit);
-/* After rig_end: finds out whether a first wrong answer came from state that the variant keeps. */
+/* After fixture_end: finds out whether a first wrong answer came from state that the variant keeps. */
 void audit_explain(Audit *audit, const Case *one);

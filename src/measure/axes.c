@@ -2,9 +2,9 @@
 
 #include "backends/threads.h"
 #include "base/memory.h"
+#include "src/measure/device_groups.h"
+#include "src/measure/pipeline_options.h"
 #include "src/measure/selection.h"
-#include "src/measure/teams.h"
-#include "src/measure/trips.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,7 +57,7 @@ static bool is_verifying(const Sweep *sweep) {
 
 /* Kernels are the same in an end-to-end run, so `verify` does not sweep them again there. */
 static bool sweeps_kernels(const Sweep *sweep) {
-    return is_verifying(sweep) && !sweep->group->travels;
+    return is_verifying(sweep) && !sweep->group->is_end_to_end;
 }
 
 static int take_number(Selector *given, size_t index) {
@@ -77,7 +77,8 @@ static void add_with_threads(Sweep *sweep, Case one, int threads) {
 
 static void expand_threads(Sweep *sweep, Case one) {
     const Group *group = sweep->group;
-    if (group->team ? !team_has(group->team, ON_OPENMP) : group->device->backend != BACKEND_OPENMP) {
+    if (group->device_group ? !device_group_has(group->device_group, ON_OPENMP)
+                            : group->device->backend != BACKEND_OPENMP) {
         add(sweep, one);
     } else if (sweep->given) {
         for (size_t i = 0; i < sweep->given->values.count; i++)
@@ -108,8 +109,8 @@ static void expand_block(Sweep *sweep, Case one) {
 
 static void expand_isa(Sweep *sweep, Case one) {
     const DeviceInfo *device = sweep->group->device;
-    bool has_paths =
-        (one.variant->flags & VARIANT_ISA) && device->backend != BACKEND_OPENCL && !sweep->group->team;
+    bool has_paths = (one.variant->flags & VARIANT_ISA) && device->backend != BACKEND_OPENCL &&
+                     !sweep->group->device_group;
     Selector *given = has_paths ? sweep->given : NULL;
     for (one.isa = has_paths ? device->lowest_isa : device->isa; one.isa <= device->isa; one.isa++) {
         if (given ? selector_wants(given, isa_name(one.isa))
@@ -130,7 +131,7 @@ static bool verifies_configs(const Sweep *sweep, Case one) {
 
 static void expand_config(Sweep *sweep, Case one) {
     const Group *group = sweep->group;
-    const ConfigList *list = group->team ? NULL : one.variant->configs;
+    const ConfigList *list = group->device_group ? NULL : one.variant->configs;
     Selector *given = sweep->given;
     size_t before = sweep->made.count;
     selector_wants(given, OWN_CHOICE);
@@ -173,20 +174,20 @@ static void expand_cache(Sweep *sweep, Case one) {
     }
 }
 
-static void expand_trip(Sweep *sweep, Case one) {
-    Trip *trips;
-    size_t count = trips_list(sweep->group, sweep->selection, &trips);
+static void expand_pipeline(Sweep *sweep, Case one) {
+    PipelineOptions *list;
+    size_t count = pipeline_options_list(sweep->group, sweep->selection, &list);
     for (size_t i = 0; i < count; i++) {
-        one.trip = trips[i];
+        one.pipeline = list[i];
         add(sweep, one);
     }
-    free(trips);
+    free(list);
 }
 
 /* The last changes fastest from row to row. */
 static const Axis axes[] = {
     {"threads", expand_threads}, {"block", expand_block}, {"isa", expand_isa},
-    {"config", expand_config},   {"cache", expand_cache}, {"pipeline", expand_trip},
+    {"config", expand_config},   {"cache", expand_cache}, {"pipeline", expand_pipeline},
 };
 
 static void add_variant(Group *group, const Variant *variant, Sweep sweep) {
@@ -205,9 +206,9 @@ static void add_variant(Group *group, const Variant *variant, Sweep sweep) {
     free(cases.items);
 }
 
-static bool whole_team_has(const Group *group, const Variant *variant) {
-    for (int i = 0; group->team && i < group->team->count; i++)
-        if (!teams_find_variant(&group->problem, &group->team->members[i], variant->name))
+static bool every_device_has(const Group *group, const Variant *variant) {
+    for (int i = 0; group->device_group && i < group->device_group->count; i++)
+        if (!device_find_variant(&group->problem, &group->device_group->devices[i], variant->name))
             return false;
     return true;
 }
@@ -217,7 +218,7 @@ void axes_add_cases(Group *group, Selection *selection, Breadth breadth, Words *
     for (const Variant *variant = group->problem.workload->variants; variant->name; variant++) {
         if (!(variant->backends & 1U << group->device->backend) || !selector_wants(names, variant->name))
             continue;
-        if ((variant->applies && !variant->applies(&group->problem)) || !whole_team_has(group, variant))
+        if ((variant->applies && !variant->applies(&group->problem)) || !every_device_has(group, variant))
             continue;
         if (breadth == BREADTH_HUGE && !group->device->is_gpu && !(variant->flags & VARIANT_TUNED))
             continue;

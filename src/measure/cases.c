@@ -4,11 +4,11 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "src/measure/axes.h"
+#include "src/measure/device_groups.h"
+#include "src/measure/pipeline_options.h"
 #include "src/measure/rows.h"
 #include "src/measure/selection.h"
 #include "src/measure/settings.h"
-#include "src/measure/teams.h"
-#include "src/measure/trips.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,18 +19,18 @@ typedef struct Lister {
     CaseList *list;
     Error *error;
     const DeviceInfo *device;
-    const Team *team;
+    const DeviceGroup *device_group;
     Problem problem;
     bool first_type, first_settings;
 } Lister;
 
 const char *group_backend(const Group *group) {
-    return group->team ? "split" : backend_name(group->device->backend);
+    return group->device_group ? "split" : backend_name(group->device->backend);
 }
 
 Label group_place(const Group *group) {
-    if (group->team)
-        return label_printf("%s", group->team->name);
+    if (group->device_group)
+        return label_printf("%s", group->device_group->name);
     return label_printf(group->ranks ? "%s" : "%s:%d", backend_name(group->device->backend),
                         group->device->index);
 }
@@ -74,8 +74,12 @@ static bool keep_only(Group *group, const char *ids) {
 
 static void add_group(Lister *lister, Shape shape, Breadth breadth) {
     CaseList *list = lister->list;
-    Group group = {lister->problem, .device = lister->device, .travels = trips_selected(lister->selection),
-                   lister->team,    lister->selection->ranks, list->group_count};
+    Group group = {lister->problem,
+                   .device = lister->device,
+                   .is_end_to_end = pipeline_options_given(lister->selection),
+                   lister->device_group,
+                   lister->selection->ranks,
+                   list->group_count};
     Error unfit = {0};
     group.problem.shape = shape;
     if (!group.problem.workload->plan(&group.problem, &unfit) && unfit.kind != ERROR_LIMIT)
@@ -116,15 +120,15 @@ static void keep_prefixes(const Lister *lister, Shapes *shapes) {
                   label_shape(whole).text);
 }
 
-/* Trips are compared across devices, so they share their default sizes. */
+/* End-to-end runs are compared across devices, so they share their default sizes. */
 static bool has_gpu_sizes(const Lister *lister) {
     const CaseList *list = lister->list;
     bool any = false;
     for (size_t i = 0; i < list->device_count; i++)
         any |= list->devices[i].is_gpu;
-    for (size_t i = 0; i < list->team_count; i++)
-        any |= list->teams[i].whole.is_gpu;
-    bool is_shared = trips_selected(lister->selection) && lister->selection->purpose == PURPOSE_RUN;
+    for (size_t i = 0; i < list->device_group_count; i++)
+        any |= list->device_groups[i].whole.is_gpu;
+    bool is_shared = pipeline_options_given(lister->selection) && lister->selection->purpose == PURPOSE_RUN;
     return is_shared ? any : lister->device->is_gpu;
 }
 
@@ -150,7 +154,7 @@ static void add_sizes(Lister *lister) {
     size_t ordinary = shapes.count;
     bool is_first = lister->first_type && lister->first_settings;
     if (selection->purpose == PURPOSE_VERIFY && is_first && !given && !selection->shmoo && !source &&
-        sizes.verify_huge && !trips_selected(selection) && !selection->ranks)
+        sizes.verify_huge && !pipeline_options_given(selection) && !selection->ranks)
         shapes_add_list(&shapes, sizes.verify_huge, lister->error);
     for (size_t i = 0; i < shapes.count && error_ok(lister->error); i++)
         add_group(lister, shapes.items[i],
@@ -196,11 +200,11 @@ static void add_types(Lister *lister) {
     }
 }
 
-/* Only a trip can stream a file, and only a rank can do with a part of one. */
+/* Only an end-to-end run can stream a file, and only a rank can do with a chunk of one. */
 static uint64_t most_held(const Selection *selection) {
     if (selection->ranks && selection->ranks->count > 1)
         return 0;
-    if (!trips_selected(selection))
+    if (!pipeline_options_given(selection))
         return SIZE_LIMIT;
     /* Pinned memory takes a second copy. */
     return size_min(selection->max_memory ? selection->max_memory : SIZE_LIMIT, memory_available() / 3);
@@ -259,21 +263,22 @@ static bool check_usage(Selection *selection, Error *error) {
     if (selection->ranks && words_contain(&selection->inputs, "-"))
         return error_set(error, ERROR_USAGE,
                          "only one rank has stdin; give --input a file that all can read");
-    return axes_check(selection, error) && trips_check(selection, error);
+    return axes_check(selection, error) && pipeline_options_check(selection, error);
 }
 
 bool cases_list(Selection *selection, CaseList *list, Error *error) {
     if (!check_usage(selection, error) ||
-        !(selection_find(selection, "split") ? teams_list : selection_devices)(selection, list, error))
+        !(selection_find(selection, "split") ? device_groups_list : selection_devices)(selection, list,
+                                                                                       error))
         return false;
     for (size_t w = 0; w < selection->workload_count && error_ok(error); w++) {
         Lister lister = {selection, list, error,
                          .problem = {selection->workloads[w], .seed = selection->seed}};
         if (selection->inputs.count)
             lister.problem.source = load_source(selection, selection->workloads[w], list, error);
-        for (size_t d = 0; d < list->device_count + list->team_count && error_ok(error); d++) {
-            lister.team = list->team_count ? &list->teams[d] : NULL;
-            lister.device = lister.team ? &lister.team->whole : &list->devices[d];
+        for (size_t d = 0; d < list->device_count + list->device_group_count && error_ok(error); d++) {
+            lister.device_group = list->device_group_count ? &list->device_groups[d] : NULL;
+            lister.device = lister.device_group ? &lister.device_group->whole : &list->devices[d];
             add_types(&lister);
         }
     }
@@ -294,6 +299,6 @@ void cases_free(CaseList *list) {
     free(list->groups);
     free(list->sources);
     free(list->devices);
-    free(list->teams);
+    free(list->device_groups);
     *list = (CaseList){0};
 }

@@ -6,24 +6,24 @@
 
 enum { DEFAULT_SEED = 1, CASES_LIMIT = 1000000 };
 
-/* One way to run a problem on a device: a row of the results. */
+/* One value on each sweep axis: a row of the results. */
 typedef struct Case {
     const Variant *variant;
     int threads; /* OpenMP only; else 0 */
     int block;   /* 0 for the variant's choice */
     Isa isa;
     bool cold;
-    Trip trip;
+    PipelineOptions pipeline;
     const char *config; /* as --config forces it; NULL for the variant's choice */
 } Case;
 
 /* The devices that share one problem under --split. */
-typedef struct Team {
+typedef struct DeviceGroup {
     DeviceInfo whole; /* stands for all of them in a Group */
-    DeviceInfo members[MOST_MEMBERS];
+    DeviceInfo devices[MOST_GROUP_DEVICES];
     int count;
-    char name[12 * MOST_MEMBERS]; /* as --split gives it */
-} Team;
+    char name[12 * MOST_GROUP_DEVICES]; /* as --split gives it */
+} DeviceGroup;
 
 /* The cases that share one problem on one device, and so its buffers. */
 typedef struct Group {
@@ -32,15 +32,15 @@ typedef struct Group {
     const DeviceInfo *device;
     Case *cases;
     size_t case_count;
-    bool travels;       /* its cases are trips from host memory to host memory */
-    const Team *team;   /* or NULL */
-    const Ranks *ranks; /* that share the problem, or NULL */
-    size_t number;      /* its place in the list */
+    bool is_end_to_end;              /* its cases run from host memory to host memory */
+    const DeviceGroup *device_group; /* or NULL */
+    const Ranks *ranks;              /* that share the problem, or NULL */
+    size_t number;                   /* its place in the list */
 } Group;
 
 /* Data that has just arrived from the host cannot be in a GPU's cache from an earlier run. */
 static inline bool group_is_cold(const Group *group) {
-    return group->device->is_gpu && !group->travels;
+    return group->device->is_gpu && !group->is_end_to_end;
 }
 
 /* The backend's name, or "split". */
@@ -76,8 +76,8 @@ typedef struct Selection {
 typedef struct CaseList {
     DeviceInfo *devices;
     size_t device_count;
-    Team *teams; /* in place of the devices */
-    size_t team_count;
+    DeviceGroup *device_groups; /* in place of the devices */
+    size_t device_group_count;
     Source **sources;
     size_t source_count;
     Group *groups;

@@ -92,11 +92,11 @@ static void probe_device(const Ceilings *ceilings, Machine *machine, const Devic
             *MEMORY_APPEND(group.cases, group.case_count) = (Case){variant, threads, .isa = info->isa};
 
     Outcome *outcomes = memory_new(group.case_count, sizeof *outcomes);
-    Rig rig;
+    Fixture fixture;
     if (group.case_count) {
-        rig_open(&rig, machine, &group);
-        sampler_rounds(&rig, &group, probe_timing(peak, &group.problem), outcomes);
-        rig_close(&rig);
+        fixture_open(&fixture, machine, &group);
+        sampler_rounds(&fixture, &group, probe_timing(peak, &group.problem), outcomes);
+        fixture_close(&fixture);
     }
     for (size_t i = 0; i < group.case_count; i++) {
         const Error *failure = &outcomes[i].failure;

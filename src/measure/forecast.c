@@ -1,7 +1,7 @@
 #include "src/measure/forecast.h"
 
 #include "base/memory.h"
-#include "src/measure/trips.h"
+#include "src/measure/pipeline_options.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,7 +28,8 @@ static Record *find(const Forecast *forecast, const Group *group, const Case *on
         if (record->one.variant == one->variant && record->device == group->device &&
             record->one.threads == one->threads && record->one.block == one->block &&
             record->one.isa == one->isa && record->one.config == one->config &&
-            trips_equal(record->one.trip, one->trip) && problems_alike(&record->problem, &group->problem))
+            pipeline_options_equal(record->one.pipeline, one->pipeline) &&
+            problems_alike(&record->problem, &group->problem))
             return record;
     }
     return NULL;
@@ -88,27 +89,27 @@ static void run_trial(Forecast *forecast, Machine *machine, const Group *group, 
     Group trial = *group;
     trial.problem = *problem;
     trial.ranks = NULL;
-    Rig rig = {0};
+    Fixture fixture = {0};
     for (size_t i = 0; i < group->case_count; i++) {
         const Case *one = &group->cases[i];
         if (!worth_a_trial(find(forecast, group, one), problem, &group->problem, limit_ns))
             continue;
-        if (!rig.device)
-            rig_open(&rig, machine, &trial);
+        if (!fixture.device)
+            fixture_open(&fixture, machine, &trial);
         Error error = {0};
-        if (rig_begin(&rig, one, &error)) {
+        if (fixture_begin(&fixture, one, &error)) {
             double nanoseconds = INFINITY;
             for (int run = 0; run < 3; run++)
-                nanoseconds = fmin(nanoseconds, rig_run(&rig));
-            if (rig_end(&rig, &error))
+                nanoseconds = fmin(nanoseconds, fixture_run(&fixture));
+            if (fixture_end(&fixture, &error))
                 learn(forecast, group, one, problem->work.amount, nanoseconds);
         }
         /* Other failures will show again at the real size; after this one nothing will run. */
-        if (error.kind == ERROR_SYSTEM && rig.device->lost)
+        if (error.kind == ERROR_SYSTEM && fixture.device->lost)
             outcomes[i].failure = error;
     }
-    if (rig.device)
-        rig_close(&rig);
+    if (fixture.device)
+        fixture_close(&fixture);
 }
 
 void forecast_skip_slow(Forecast *forecast, Machine *machine, const Group *group, double limit_ns,

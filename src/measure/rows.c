@@ -2,8 +2,8 @@
 
 #include "backends/threads.h"
 #include "base/system.h"
+#include "src/measure/pipeline_options.h"
 #include "src/measure/settings.h"
-#include "src/measure/trips.h"
 #include "src/records/casebook.h"
 
 #include <ctype.h>
@@ -50,9 +50,9 @@ void rows_settings(const Group *group, const Case *one, bool encoded, Words *pai
     if (one && one->config)
         add_pair(pairs, "config", one->config, encoded);
     if (one)
-        trip_describe(one->trip, pairs);
-    if (one && group->team)
-        add_pair(pairs, "split", group->team->name, encoded);
+        pipeline_options_describe(one->pipeline, pairs);
+    if (one && group->device_group)
+        add_pair(pairs, "split", group->device_group->name, encoded);
     if (group->ranks)
         words_add(pairs, label_printf("ranks=%d", group->ranks->count).text);
     if (pairs->count)
@@ -79,14 +79,14 @@ static Row identify(const Group *group, const Case *one, Words *strings) {
     row.variant = one->variant->name;
     row.backend = group_backend(group);
     row.device = device->name;
-    row.device_index = group->team ? NAN : (double)device->index;
+    row.device_index = group->device_group ? NAN : (double)device->index;
     row.type = type_name(group->problem.type);
     row.size = keep(strings, label_shape(group->problem.shape).text);
     row.elements = (double)group->problem.elements;
     row.bytes = (double)problem_bytes(&group->problem);
     row.threads = one->threads ? (double)one->threads : NAN;
     row.block = one->block ? (double)one->block : NAN;
-    row.pipeline = trip_mode_name(one->trip.mode);
+    row.pipeline = pipeline_mode_name(one->pipeline.mode);
     row.cache = one->cold ? "cold" : "warm";
     row.device_kind = device->is_gpu ? "gpu" : "cpu";
     row.device_id = device->id;
@@ -153,15 +153,16 @@ static const char *warnings_for(const Group *group, const Case *one, const Findi
     if (one->threads > threads_available())
         text_append_item(&warnings, "; ", "more threads than cores (try fewer --threads)");
     const uint64_t *shares = findings->outcome->profile.balance.shares;
-    for (int i = 0;
-         group->team && group->team->count > 1 && i < group->team->count && group->problem.elements; i++)
+    for (int i = 0; group->device_group && group->device_group->count > 1 && i < group->device_group->count &&
+                    group->problem.elements;
+         i++)
         if (!shares[i])
             text_append_item(&warnings, "; ",
                              label_printf("%s:%d has no share, since it would not help",
-                                          backend_name(group->team->members[i].backend),
-                                          group->team->members[i].index)
+                                          backend_name(group->device_group->devices[i].backend),
+                                          group->device_group->devices[i].index)
                                  .text);
-    if (one->trip.mode && problem_is_streamed(&group->problem))
+    if (one->pipeline.mode && problem_is_streamed(&group->problem))
         text_append_item(&warnings, "; ", "the input is streamed from its file, and reading it is timed");
     if (!error_ok(&findings->ceiling_fault))
         text_append_item(&warnings, "; ", findings->ceiling_fault.text);
@@ -176,18 +177,18 @@ Status rows_status(const Error *failure) {
                                           : STATUS_ERROR;
 }
 
-/* Against the fastest member alone, and against all of their speeds added up. */
-static void add_shares(Row *row, const Team *team, const Balance *balance, Words *strings) {
+/* Against the fastest device alone, and against all of their speeds added up. */
+static void add_shares(Row *row, const DeviceGroup *device_group, const Balance *balance, Words *strings) {
     Text shares = {0};
     double units = 0, best_ns = INFINITY, speed = 0;
-    for (int i = 0; i < team->count; i++)
+    for (int i = 0; i < device_group->count; i++)
         units += (double)balance->shares[i];
-    for (int i = 0; i < team->count; i++) {
+    for (int i = 0; i < device_group->count; i++) {
         double alone_ns = (double)balance->shares[i] == units ? row->median_ns : balance->alone_ns[i];
         best_ns = fmin(best_ns, alone_ns);
         speed += 1 / alone_ns;
     }
-    for (int i = 0; i < team->count && units > 0; i++)
+    for (int i = 0; i < device_group->count && units > 0; i++)
         text_append_item(&shares, " ", label_printf("%.4g", (double)balance->shares[i] / units).text);
     row->shares = keep_text(strings, &shares);
     row->speedup = isnan(speed) ? NAN : best_ns / row->median_ns;
@@ -201,8 +202,8 @@ static void add_profile(Row *row, const Group *group, const Profile *profile, Wo
     row->merge_ns = round(profile->stage_ns[STAGE_MERGE]);
     row->exchange_ns = round(profile->exchange_ns);
     row->chunks = profile->traffic.chunks ? (double)profile->traffic.chunks : NAN;
-    if (group->team)
-        add_shares(row, group->team, &profile->balance, strings);
+    if (group->device_group)
+        add_shares(row, group->device_group, &profile->balance, strings);
 }
 
 Row rows_make(const Group *group, const Case *one, const Findings *findings, Words *strings) {

@@ -17,17 +17,18 @@ typedef struct Runner {
 } Runner;
 
 /* Runs the first correct case again, `tuned` by preference, and writes its answer. */
-static void save_answer(Runner *runner, Rig *rig, const Group *group, Outcome outcomes[], Error *error) {
-    rig->needs_results = true;
+static void save_answer(Runner *runner, Fixture *fixture, const Group *group, Outcome outcomes[],
+                        Error *error) {
+    fixture->needs_results = true;
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < group->case_count && !runner->saved; i++) {
             const Case *one = &group->cases[i];
             if (((one->variant->flags & VARIANT_TUNED) != 0) != (pass == 0) ||
                 !error_ok(&outcomes[i].failure) ||
-                !rig_verify(rig, one, &outcomes[i].verdict, &outcomes[i].failure))
+                !fixture_verify(fixture, one, &outcomes[i].verdict, &outcomes[i].failure))
                 continue;
             runner->saved = true;
-            rig->problem.workload->save(&rig->problem, rig->results, runner->plan->output, error);
+            fixture->problem.workload->save(&fixture->problem, fixture->results, runner->plan->output, error);
         }
     }
 }
@@ -43,14 +44,14 @@ static void measure_cases(Runner *runner, const Group *group, Outcome outcomes[]
         left += error_ok(&outcomes[i].failure);
     if (!left)
         return;
-    Rig rig;
-    rig_open(&rig, &runner->machine, group);
-    if (rig.failure.kind == ERROR_USAGE)
-        *error = rig.failure;
-    sampler_rounds(&rig, group, timing, outcomes);
+    Fixture fixture;
+    fixture_open(&fixture, &runner->machine, group);
+    if (fixture.failure.kind == ERROR_USAGE)
+        *error = fixture.failure;
+    sampler_rounds(&fixture, group, timing, outcomes);
     if (runner->plan->output)
-        save_answer(runner, &rig, group, outcomes, error);
-    rig_close(&rig);
+        save_answer(runner, &fixture, group, outcomes, error);
+    fixture_close(&fixture);
 }
 
 /* The link and the kernels both busy from the start, and then the merge. */
@@ -70,7 +71,7 @@ static double perfect_overlap_ns(Runner *runner, const DeviceInfo *device, const
 static double ceiling_for(Runner *runner, const Group *group, const Case *one, const Outcome *outcome,
                           Error *fault) {
     if (!error_ok(&outcome->failure) || runner->plan->skips_ceilings || group->ranks ||
-        (group->team && group->team->count > 1))
+        (group->device_group && group->device_group->count > 1))
         return NAN;
     const Profile *profile = &outcome->profile;
     if (profile->traffic.stages & 1U << STAGE_UPLOAD)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/statistics.h"
-#include "src/measure/rig.h"
+#include "src/measure/fixture/fixture.h"
 
 /* A median is stable once it is known to within this share. */
 #define STABLE_SHARE 0.02
@@ -36,5 +36,5 @@ typedef struct Outcome {
 /* Goes round the group's cases in turn, so that drift hits them alike. Each round prepares a case afresh,
  * warms it up, samples it, checks it (audit.h) and releases it. A case
  * drops out once it has failed or used its time. */
-void sampler_rounds(Rig *rig, const Group *group, Timing timing, Outcome outcomes[]);
+void sampler_rounds(Fixture *fixture, const Group *group, Timing timing, Outcome outcomes[]);
 void outcome_free(Outcome *outcome);

@@ -12,8 +12,8 @@
 static const double WORTHWHILE = 1.1;
 
 static const char *const STAGE_NAMES[] = {"upload", "compute", "download", "merge"};
-static const char *const PIPELINE_KEYS[] = {"streams", "order", NULL};
-static const char *const TRIP_KEYS[] = {"streams", "order", "chunk", "host-memory", "isa", NULL};
+static const char *const OVERLAP_KEYS[] = {"streams", "order", NULL};
+static const char *const TUNING_KEYS[] = {"streams", "order", "chunk", "host-memory", "isa", NULL};
 
 /* 0 where it is unknown. */
 static double stage_ns(const Row *row, size_t stage) {
@@ -46,7 +46,7 @@ const Row *overlap_baseline(const Row *row, const Row rows[], size_t count) {
             same_workload(other, row) && !strcmp(other->backend, row->backend) &&
             !strcmp(other->cache, row->cache) && same_number(other->device_index, row->device_index) &&
             same_number(other->threads, row->threads) && same_number(other->block, row->block) &&
-            params_match(other->params, row->params, PIPELINE_KEYS))
+            params_match(other->params, row->params, OVERLAP_KEYS))
             return other;
     return NULL;
 }
@@ -74,7 +74,7 @@ void overlap_explain(Text *text, const Row *row, const Row *baseline) {
     if (row->chunks == 1)
         text_append(text, "One chunk leaves nothing to overlap.");
     else if (in_turn < WORTHWHILE * least)
-        text_append(text, "Overlap cannot help much: %.0f%% of the trip is %s.", 100 * longest / in_turn,
+        text_append(text, "Overlap cannot help much: %.0f%% of the run is %s.", 100 * longest / in_turn,
                     overlap_limit(row));
     else if (row->median_ns > in_turn)
         text_append(text, "Overlap loses: the stages slow each other, and take %.2fx as long as in turn.",
@@ -97,7 +97,7 @@ static const Row *leader_of(const Race *race) {
 
 static bool same_problem(const Row *a, const Row *b) {
     return same_workload(a, b) && !strcmp(a->cache, b->cache) &&
-           params_match(a->params, b->params, TRIP_KEYS);
+           params_match(a->params, b->params, TUNING_KEYS);
 }
 
 static Heat *find_heat(const Race *race, const Row *row) {
@@ -165,7 +165,7 @@ void race_name(Text *text, const Race *race) {
     const Row *row = leader_of(race);
     bool has_type = strcmp(row->type, "u8") != 0;
     text_append(text, "%s%s%s", row->workload, has_type ? " " : "", has_type ? row->type : "");
-    params_describe(text, row->params, TRIP_KEYS);
+    params_describe(text, row->params, TUNING_KEYS);
     if (*row->cache)
         text_append(text, ", %s cache", row->cache);
 }

@@ -1,4 +1,5 @@
-/* What the rows of trips say: where the time goes, what the pipeline gains, and whether the GPU is worth it.
+/* What the rows of end-to-end runs say: where the time goes, what the pipeline gains, and whether the GPU is
+ * worth it.
  */
 #pragma once
 
@@ -13,7 +14,7 @@ const Row *overlap_baseline(const Row *row, const Row rows[], size_t count);
  * NULL. */
 void overlap_explain(Text *text, const Row *row, const Row *baseline);
 
-/* The fastest trips of one size. Either may be NULL. */
+/* The fastest runs of one size. Either may be NULL. */
 typedef struct Heat {
     const Row *gpu, *cpu;
 } Heat;

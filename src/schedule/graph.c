@@ -12,9 +12,9 @@ struct Mark {
     int users;
 };
 
-/* A traced task. The host's times are in the stretch already. */
+/* A traced task. The host's times are in the trace event already. */
 struct Stamps {
-    Stretch stretch;
+    TraceEvent event;
     Device *device;
     Event *start, *end;
     bool is_open;
@@ -66,9 +66,10 @@ static void depend(const Task *task, Queue *queue, const Mark *mark) {
 static void trace_start(Graph *graph, const Task *task, Queue *queue) {
     if (!graph->is_traced || graph->stamp_count == TIMELINE_LIMIT)
         return;
-    Stretch stretch = {task->name, task->chunk, graph->member, queue ? task->queue : -1, system_now_ns()};
+    TraceEvent event = {task->name, task->chunk, graph->device_number, queue ? task->queue : -1,
+                        system_now_ns()};
     *MEMORY_APPEND(graph->stamps, graph->stamp_count) =
-        (Stamps){stretch, task->device, queue ? queue_stamp(queue) : NULL, .is_open = true};
+        (Stamps){event, task->device, queue ? queue_stamp(queue) : NULL, .is_open = true};
 }
 
 static void trace_end(Graph *graph, Queue *queue) {
@@ -76,7 +77,7 @@ static void trace_end(Graph *graph, Queue *queue) {
     if (!stamps || !stamps->is_open)
         return;
     stamps->is_open = false;
-    stamps->stretch.end_ns = system_now_ns();
+    stamps->event.end_ns = system_now_ns();
     stamps->end = queue ? queue_stamp(queue) : NULL;
 }
 
@@ -139,10 +140,10 @@ void graph_read_trace(Graph *graph, Timeline *timeline) {
             anchor_ns = system_now_ns();
         }
         if (stamps->device) {
-            stamps->stretch.start_ns = anchor_ns - event_time_since(anchor, stamps->start);
-            stamps->stretch.end_ns = anchor_ns - event_time_since(anchor, stamps->end);
+            stamps->event.start_ns = anchor_ns - event_time_since(anchor, stamps->start);
+            stamps->event.end_ns = anchor_ns - event_time_since(anchor, stamps->end);
         }
-        *MEMORY_APPEND(timeline->stretches, timeline->count) = stamps->stretch;
+        *MEMORY_APPEND(timeline->events, timeline->count) = stamps->event;
         event_free(stamps->start);
         event_free(stamps->end);
     }

@@ -35,8 +35,8 @@ typedef struct Stamps Stamps;
 /* Starts zeroed, apart from the first two. */
 typedef struct Graph {
     bool is_traced;
-    int member; /* for its stretches */
-    Datum all;  /* read by every task */
+    int device_number; /* for its trace events */
+    Datum all;         /* read by every task */
     Stamps *stamps;
     size_t stamp_count;
 } Graph;

@@ -3,10 +3,10 @@ schedule_library = static_library(
   'balance.c',
   'chunking.c',
   'graph.c',
-  'lane.c',
   'pipeline.c',
   'ranks.c',
   'tasks.c',
+  'worker.c',
   dependencies: bench,
 )
 schedule = declare_dependency(link_with: schedule_library, dependencies: bench)

@@ -1,11 +1,11 @@
-/* Runs the lanes side by side, on one team of OpenMP threads: some drive devices, some are the host's
- * stations, and any that have nothing else to do help with staging. */
+/* Runs the workers side by side, on one team of OpenMP threads: some drive devices, some are the host's
+ * slots, and any that have nothing else to do help with staging. */
 #include "src/schedule/pipeline.h"
 
 #include "backends/threads.h"
 #include "base/memory.h"
 #include "base/system.h"
-#include "src/schedule/lane.h"
+#include "src/schedule/worker.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,19 +17,19 @@ enum { DEFAULT_STREAMS = 4, MOST_STAGERS = 16, POLL_NS = 20 * 1000 };
 
 /* What one thread does. */
 typedef struct Role {
-    Lane *lane; /* NULL to drive every device */
-    size_t station;
+    Worker *worker; /* NULL to drive every device */
+    size_t slot;
     double done_ns;
 } Role;
 
 struct Pipeline {
-    Route route;
-    Lane lanes[MOST_MEMBERS]; /* of the members that have a share */
-    int lane_count, device_lanes;
+    PipelinePlan plan;
+    Worker workers[MOST_GROUP_DEVICES]; /* of the devices that have a share */
+    int worker_count, device_workers;
     Role *roles;
     size_t role_count;
-    int host_threads; /* what the host's members were given; 0 if there are none */
-    int team;
+    int host_threads; /* what the host backends were given; 0 if there are none */
+    int thread_count;
     Piece *pieces; /* NULL if there is nothing to merge */
     size_t piece_count;
 };
@@ -37,128 +37,134 @@ struct Pipeline {
 void pipeline_enter(Pipeline *pipeline) {
     /* The host goes last, since entering another device may end idle threads. */
     for (int pass = 0; pass < 2; pass++)
-        for (int i = 0; i < pipeline->lane_count; i++)
-            if (pipeline->lanes[i].is_host == pass)
-                device_enter(pipeline->lanes[i].member.device, pipeline->team);
+        for (int i = 0; i < pipeline->worker_count; i++)
+            if (pipeline->workers[i].is_host == pass)
+                device_enter(pipeline->workers[i].spec.device, pipeline->thread_count);
 }
 
 void pipeline_leave(Pipeline *pipeline) {
-    for (int i = 0; i < pipeline->lane_count; i++)
-        device_leave(pipeline->lanes[i].member.device);
+    for (int i = 0; i < pipeline->worker_count; i++)
+        device_leave(pipeline->workers[i].spec.device);
 }
 
 static int driver_count(const Pipeline *pipeline) {
-    return pipeline->route.trip.has_one_driver && pipeline->device_lanes ? 1 : pipeline->device_lanes;
+    return pipeline->plan.options.has_one_driver && pipeline->device_workers ? 1 : pipeline->device_workers;
 }
 
-/* The host's members share what the drivers leave of the cores. */
-static size_t stations_for(const Pipeline *pipeline, const Lane *lane) {
-    const Trip *trip = &pipeline->route.trip;
-    if (!lane->is_host)
-        return trip->mode == TRIP_PLAIN ? 1 : trip->streams ? (size_t)trip->streams : DEFAULT_STREAMS;
-    int threads = lane->member.threads;
+/* The host backends share what the drivers leave of the cores. */
+static size_t slots_for(const Pipeline *pipeline, const Worker *worker) {
+    const PipelineOptions *options = &pipeline->plan.options;
+    if (!worker->is_host)
+        return options->mode == PIPELINE_OFF ? 1
+               : options->streams            ? (size_t)options->streams
+                                             : DEFAULT_STREAMS;
+    int threads = worker->spec.threads;
     int spare = (threads_available() - driver_count(pipeline)) * threads / pipeline->host_threads;
-    return lane->uses_team                                ? 1
-           : pipeline->lane_count == 1 || spare > threads ? (size_t)threads
-           : spare > 1                                    ? (size_t)spare
-                                                          : 1;
+    return worker->uses_all_threads                         ? 1
+           : pipeline->worker_count == 1 || spare > threads ? (size_t)threads
+           : spare > 1                                      ? (size_t)spare
+                                                            : 1;
 }
 
-static void add_lanes(Pipeline *pipeline, const uint64_t shares[]) {
-    const Route *route = &pipeline->route;
-    for (int i = 0; i < route->member_count; i++) {
-        if (!shares[i] && (i || route->division.units))
+static void add_workers(Pipeline *pipeline, const uint64_t shares[]) {
+    const PipelinePlan *plan = &pipeline->plan;
+    for (int i = 0; i < plan->device_count; i++) {
+        if (!shares[i] && (i || plan->division.units))
             continue;
-        Member member = route->members[i];
-        bool is_host = (1 << member.device->info.backend) & ON_HOST;
-        pipeline->lanes[pipeline->lane_count++] = (Lane){route, member, i, is_host};
-        pipeline->device_lanes += !is_host;
-        pipeline->host_threads += is_host ? member.threads : 0;
+        WorkerSpec spec = plan->specs[i];
+        bool is_host = (1 << spec.device->info.backend) & ON_HOST;
+        pipeline->workers[pipeline->worker_count++] = (Worker){plan, spec, i, is_host};
+        pipeline->device_workers += !is_host;
+        pipeline->host_threads += is_host ? spec.threads : 0;
     }
-    Lane *only = pipeline->lanes;
-    if (pipeline->lane_count == 1 && only->is_host) {
+    Worker *only = pipeline->workers;
+    if (pipeline->worker_count == 1 && only->is_host) {
         uint64_t units = shares[only->number];
-        only->uses_team = route->trip.mode == TRIP_PLAIN ||
-                          chunking_choose(only, units, (size_t)only->member.threads, &(Error){0}) >= units;
+        only->uses_all_threads =
+            plan->options.mode == PIPELINE_OFF ||
+            chunking_choose(only, units, (size_t)only->spec.threads, &(Error){0}) >= units;
     }
-    pipeline->team = only->uses_team ? only->member.threads : driver_count(pipeline);
-    for (int i = 0; i < pipeline->lane_count && !only->uses_team; i++)
-        pipeline->team += pipeline->lanes[i].is_host ? (int)stations_for(pipeline, &pipeline->lanes[i]) : 0;
+    pipeline->thread_count = only->uses_all_threads ? only->spec.threads : driver_count(pipeline);
+    for (int i = 0; i < pipeline->worker_count && !only->uses_all_threads; i++)
+        pipeline->thread_count +=
+            pipeline->workers[i].is_host ? (int)slots_for(pipeline, &pipeline->workers[i]) : 0;
 }
 
 static void assign_roles(Pipeline *pipeline) {
-    if (pipeline->route.trip.has_one_driver && pipeline->device_lanes)
+    if (pipeline->plan.options.has_one_driver && pipeline->device_workers)
         *MEMORY_APPEND(pipeline->roles, pipeline->role_count) = (Role){0};
-    for (Lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
-        size_t roles = lane->is_host ? lane->station_count : !pipeline->route.trip.has_one_driver;
-        for (size_t station = 0; station < roles; station++)
-            *MEMORY_APPEND(pipeline->roles, pipeline->role_count) = (Role){lane, station};
-        bool stages = lane->stages_inputs || lane->stations[0].received.data;
+    for (Worker *worker = pipeline->workers; worker < pipeline->workers + pipeline->worker_count; worker++) {
+        size_t roles = worker->is_host ? worker->slot_count : !pipeline->plan.options.has_one_driver;
+        for (size_t slot = 0; slot < roles; slot++)
+            *MEMORY_APPEND(pipeline->roles, pipeline->role_count) = (Role){worker, slot};
+        bool stages = worker->stages_inputs || worker->slots[0].received.data;
         if (stages && !pipeline->host_threads)
-            pipeline->team = (int)size_max((uint64_t)pipeline->team,
-                                           size_min((uint64_t)threads_available(), MOST_STAGERS));
+            pipeline->thread_count = (int)size_max((uint64_t)pipeline->thread_count,
+                                                   size_min((uint64_t)threads_available(), MOST_STAGERS));
     }
 }
 
 static void list_pieces(Pipeline *pipeline) {
-    for (const Lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
-        for (const Chunk *chunk = lane->chunks; chunk < lane->chunks + lane->chunk_count; chunk++) {
+    for (const Worker *worker = pipeline->workers; worker < pipeline->workers + pipeline->worker_count;
+         worker++) {
+        for (const WorkerChunk *chunk = worker->chunks; chunk < worker->chunks + worker->chunk_count;
+             chunk++) {
             Piece *piece = MEMORY_APPEND(pipeline->pieces, pipeline->piece_count);
-            *piece = (Piece){chunk->first, chunk->count, &chunk->fitting->problem};
+            *piece = (Piece){chunk->first, chunk->count, &chunk->prepared->problem};
             for (int port = 0; port < PROBLEM_PORTS; port++)
-                if (lane->store_bytes[port])
-                    piece->outputs[port] = lane->destinations[port] + chunk->output_offsets[port];
+                if (worker->store_bytes[port])
+                    piece->outputs[port] = worker->destinations[port] + chunk->output_offsets[port];
         }
     }
 }
 
-Pipeline *pipeline_open(const Route *route, const uint64_t shares[], Error *error) {
+Pipeline *pipeline_open(const PipelinePlan *plan, const uint64_t shares[], Error *error) {
     Pipeline *pipeline = memory_new(1, sizeof *pipeline);
-    pipeline->route = *route;
-    add_lanes(pipeline, shares);
+    pipeline->plan = *plan;
+    add_workers(pipeline, shares);
     pipeline_enter(pipeline);
     uint64_t first = 0;
-    for (Lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
-        if (!lane_open(lane, first, shares[lane->number], stations_for(pipeline, lane), error)) {
+    for (Worker *worker = pipeline->workers; worker < pipeline->workers + pipeline->worker_count; worker++) {
+        if (!worker_open(worker, first, shares[worker->number], slots_for(pipeline, worker), error)) {
             pipeline_close(pipeline);
             return NULL;
         }
-        first += shares[lane->number];
+        first += shares[worker->number];
     }
     assign_roles(pipeline);
-    if (first == route->division.units &&
-        (pipeline->lanes[0].store_bytes[0] || pipeline->lanes[0].store_bytes[1]))
+    if (first == plan->division.units &&
+        (pipeline->workers[0].store_bytes[0] || pipeline->workers[0].store_bytes[1]))
         list_pieces(pipeline);
     return pipeline;
 }
 
 void pipeline_close(Pipeline *pipeline) {
-    for (int i = 0; i < pipeline->lane_count; i++)
-        lane_close(&pipeline->lanes[i]);
+    for (int i = 0; i < pipeline->worker_count; i++)
+        worker_close(&pipeline->workers[i]);
     pipeline_leave(pipeline);
     free(pipeline->roles);
     free(pipeline->pieces);
     free(pipeline);
 }
 
-static double progress_of(const Lane *lane) {
-    return (double)lane->issued / (double)lane->chunk_count;
+static double progress_of(const Worker *worker) {
+    return (double)worker->issued / (double)worker->chunk_count;
 }
 
 /* Turns to whichever device is furthest behind, and then watches for each to finish. */
 static void drive_all(Pipeline *pipeline) {
-    Lane *end = pipeline->lanes + pipeline->lane_count;
-    for (int busy = pipeline->device_lanes; busy;) {
-        Lane *behind = NULL;
-        for (Lane *lane = pipeline->lanes; lane < end; lane++)
-            if (!lane->is_host && (!behind || progress_of(lane) < progress_of(behind)))
-                behind = lane;
-        busy -= !behind || !lane_issue(behind);
+    Worker *end = pipeline->workers + pipeline->worker_count;
+    for (int busy = pipeline->device_workers; busy;) {
+        Worker *behind = NULL;
+        for (Worker *worker = pipeline->workers; worker < end; worker++)
+            if (!worker->is_host && (!behind || progress_of(worker) < progress_of(behind)))
+                behind = worker;
+        busy -= !behind || !worker_issue(behind);
     }
-    for (int busy = pipeline->device_lanes; busy;) {
-        for (Lane *lane = pipeline->lanes; lane < end; lane++) {
-            if (!lane->is_host && lane->done_ns == 0 && (busy == 1 || graph_is_done(&lane->graph))) {
-                lane_finish(lane);
+    for (int busy = pipeline->device_workers; busy;) {
+        for (Worker *worker = pipeline->workers; worker < end; worker++) {
+            if (!worker->is_host && worker->done_ns == 0 && (busy == 1 || graph_is_done(&worker->graph))) {
+                worker_finish(worker);
                 busy--;
             }
         }
@@ -173,91 +179,93 @@ static void play_role(void *context, Range range, int part) {
     if ((size_t)part >= pipeline->role_count)
         return;
     Role *role = &pipeline->roles[part];
-    if (!role->lane) {
+    if (!role->worker) {
         drive_all(pipeline);
-    } else if (role->lane->is_host) {
-        lane_work(role->lane, role->station);
+    } else if (role->worker->is_host) {
+        worker_work(role->worker, role->slot);
         role->done_ns = system_now_ns();
     } else {
-        while (lane_issue(role->lane))
+        while (worker_issue(role->worker))
             continue;
-        lane_finish(role->lane);
+        worker_finish(role->worker);
     }
 }
 
 static void merge(Pipeline *pipeline) {
-    const Route *route = &pipeline->route;
+    const PipelinePlan *plan = &pipeline->plan;
     Piece *piece = pipeline->pieces;
-    for (const Lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
-        if (!device_ok(lane->member.device))
+    for (const Worker *worker = pipeline->workers; worker < pipeline->workers + pipeline->worker_count;
+         worker++) {
+        if (!device_ok(worker->spec.device))
             return;
-        for (size_t i = 0; i < lane->chunk_count; i++)
-            piece++->note = lane->chunks[i].note;
+        for (size_t i = 0; i < worker->chunk_count; i++)
+            piece++->note = worker->chunks[i].note;
     }
-    route->problem->workload->splitting->merge(route->problem, pipeline->pieces, pipeline->piece_count,
-                                               route->outputs);
+    plan->problem->workload->splitting->merge(plan->problem, pipeline->pieces, pipeline->piece_count,
+                                              plan->outputs);
 }
 
-static void collect_trace(Lane *lane, Timeline *timeline) {
-    graph_read_trace(&lane->graph, timeline);
-    for (Station *station = lane->stations; station < lane->stations + lane->station_count; station++) {
-        for (size_t i = 0; i < station->timeline.count; i++)
-            *MEMORY_APPEND(timeline->stretches, timeline->count) = station->timeline.stretches[i];
-        free(station->timeline.stretches);
-        station->timeline = (Timeline){0};
+static void collect_trace(Worker *worker, Timeline *timeline) {
+    graph_read_trace(&worker->graph, timeline);
+    for (StreamSlot *slot = worker->slots; slot < worker->slots + worker->slot_count; slot++) {
+        for (size_t i = 0; i < slot->timeline.count; i++)
+            *MEMORY_APPEND(timeline->events, timeline->count) = slot->timeline.events[i];
+        free(slot->timeline.events);
+        slot->timeline = (Timeline){0};
     }
 }
 
-double pipeline_run(Pipeline *pipeline, unsigned stages, double member_ns[], Timeline *timeline) {
-    Lane *end = pipeline->lanes + pipeline->lane_count;
-    for (Lane *lane = pipeline->lanes; lane < end; lane++) {
-        lane->graph = (Graph){timeline, lane->number};
-        lane->stages = stages;
-        lane->issued = 0;
-        lane->done_ns = 0;
+double pipeline_run(Pipeline *pipeline, unsigned stages, double device_ns[], Timeline *timeline) {
+    Worker *end = pipeline->workers + pipeline->worker_count;
+    for (Worker *worker = pipeline->workers; worker < end; worker++) {
+        worker->graph = (Graph){timeline, worker->number};
+        worker->stages = stages;
+        worker->issued = 0;
+        worker->done_ns = 0;
     }
-    int team = pipeline->lanes[0].uses_team ? 1 : pipeline->team;
+    int thread_count = pipeline->workers[0].uses_all_threads ? 1 : pipeline->thread_count;
     bool merges = pipeline->pieces && (stages & 1U << STAGE_MERGE);
     double start = system_now_ns();
     if (stages != 1U << STAGE_MERGE)
-        threads_share(team, (uint64_t)team, 1, play_role, pipeline);
+        threads_share(thread_count, (uint64_t)thread_count, 1, play_role, pipeline);
     double gathered = system_now_ns();
     if (merges)
         merge(pipeline);
     double stop = system_now_ns();
 
     for (const Role *role = pipeline->roles; role < pipeline->roles + pipeline->role_count; role++)
-        if (role->lane && role->lane->is_host)
-            role->lane->done_ns = fmax(role->lane->done_ns, role->done_ns);
-    for (Lane *lane = pipeline->lanes; lane < end; lane++) {
-        if (member_ns)
-            member_ns[lane->number] = lane->done_ns - start;
+        if (role->worker && role->worker->is_host)
+            role->worker->done_ns = fmax(role->worker->done_ns, role->done_ns);
+    for (Worker *worker = pipeline->workers; worker < end; worker++) {
+        if (device_ns)
+            device_ns[worker->number] = worker->done_ns - start;
         if (timeline)
-            collect_trace(lane, timeline);
+            collect_trace(worker, timeline);
     }
     if (timeline && merges)
-        *MEMORY_APPEND(timeline->stretches, timeline->count) =
-            (Stretch){"merge", 0, pipeline->lanes[0].number, -1, gathered, stop};
+        *MEMORY_APPEND(timeline->events, timeline->count) =
+            (TraceEvent){"merge", 0, pipeline->workers[0].number, -1, gathered, stop};
     return stop - start;
 }
 
 bool pipeline_settle(Pipeline *pipeline, Error *error) {
     bool settled = true;
-    for (int i = 0; i < pipeline->lane_count; i++)
-        settled &= device_settle(pipeline->lanes[i].member.device, error);
+    for (int i = 0; i < pipeline->worker_count; i++)
+        settled &= device_settle(pipeline->workers[i].spec.device, error);
     return settled;
 }
 
 void pipeline_poison(Pipeline *pipeline, uint8_t byte) {
     for (int port = 0; port < PROBLEM_PORTS; port++) {
-        if (pipeline->route.outputs[port])
-            memset(pipeline->route.outputs[port], byte, pipeline->route.problem->outputs[port].bytes);
-        for (Lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
-            Queue *queue = device_queue(lane->member.device, 0);
-            if (lane->store_bytes[port])
-                memset(lane->destinations[port], byte, lane->store_bytes[port]);
-            for (size_t i = 0; i < lane->station_count; i++)
-                queue_fill(queue, lane->stations[i].outputs[port], byte);
+        if (pipeline->plan.outputs[port])
+            memset(pipeline->plan.outputs[port], byte, pipeline->plan.problem->outputs[port].bytes);
+        for (Worker *worker = pipeline->workers; worker < pipeline->workers + pipeline->worker_count;
+             worker++) {
+            Queue *queue = device_queue(worker->spec.device, 0);
+            if (worker->store_bytes[port])
+                memset(worker->destinations[port], byte, worker->store_bytes[port]);
+            for (size_t i = 0; i < worker->slot_count; i++)
+                queue_fill(queue, worker->slots[i].outputs[port], byte);
             queue_finish(queue);
         }
     }
@@ -265,24 +273,25 @@ void pipeline_poison(Pipeline *pipeline, uint8_t byte) {
 
 bool pipeline_guards_intact(const Pipeline *pipeline) {
     bool intact = true;
-    for (const Lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++)
-        for (const Station *station = lane->stations; station < lane->stations + lane->station_count;
-             station++)
-            for (size_t i = 0; i < station->fitting_count; i++)
-                intact &= job_guards_intact(&station->fittings[i]->job);
+    for (const Worker *worker = pipeline->workers; worker < pipeline->workers + pipeline->worker_count;
+         worker++)
+        for (const StreamSlot *slot = worker->slots; slot < worker->slots + worker->slot_count; slot++)
+            for (size_t i = 0; i < slot->job_count; i++)
+                intact &= job_guards_intact(&slot->jobs[i]->job);
     return intact;
 }
 
 Traffic pipeline_traffic(const Pipeline *pipeline) {
     Traffic traffic = {.stages = 1U << STAGE_COMPUTE | (pipeline->pieces ? 1U << STAGE_MERGE : 0)};
-    for (const Lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
-        traffic.chunks += lane->chunk_count;
-        traffic.stages |= lane->is_host ? 0 : 1U << STAGE_UPLOAD | 1U << STAGE_DOWNLOAD;
-        for (int port = 0; port < PROBLEM_PORTS && !lane->is_host; port++) {
-            traffic.up_bytes += lane->shared[port].bytes;
-            for (size_t i = 0; i < lane->chunk_count; i++) {
-                const Problem *part = &lane->chunks[i].fitting->problem;
-                traffic.up_bytes += pipeline->route.division.shared[port] ? 0 : part->inputs[port].bytes;
+    for (const Worker *worker = pipeline->workers; worker < pipeline->workers + pipeline->worker_count;
+         worker++) {
+        traffic.chunks += worker->chunk_count;
+        traffic.stages |= worker->is_host ? 0 : 1U << STAGE_UPLOAD | 1U << STAGE_DOWNLOAD;
+        for (int port = 0; port < PROBLEM_PORTS && !worker->is_host; port++) {
+            traffic.up_bytes += worker->shared[port].bytes;
+            for (size_t i = 0; i < worker->chunk_count; i++) {
+                const Problem *part = &worker->chunks[i].prepared->problem;
+                traffic.up_bytes += pipeline->plan.division.shared[port] ? 0 : part->inputs[port].bytes;
                 traffic.down_bytes += part->outputs[port].bytes;
             }
         }
@@ -291,5 +300,5 @@ Traffic pipeline_traffic(const Pipeline *pipeline) {
 }
 
 const Job *pipeline_job(const Pipeline *pipeline) {
-    return &pipeline->lanes[0].chunks[0].fitting->job;
+    return &pipeline->workers[0].chunks[0].prepared->job;
 }

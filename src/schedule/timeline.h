@@ -5,19 +5,19 @@
 
 #include <stddef.h>
 
-/* Of each lane of one run; a viewer could not show more. */
+/* Of each worker of one run; a viewer could not show more. */
 enum { TIMELINE_LIMIT = 4000 };
 
-typedef struct Stretch {
+typedef struct TraceEvent {
     const char *name; /* static */
     uint64_t chunk;
-    int member;              /* which of the problem's devices */
+    int device_number;       /* which of the problem's devices */
     int track;               /* the queue's number, or for the host -1 less the thread's */
     double start_ns, end_ns; /* by system_now_ns */
-} Stretch;
+} TraceEvent;
 
-/* Starts zeroed; free `stretches`. */
+/* Starts zeroed; free `events`. */
 typedef struct Timeline {
-    Stretch *stretches;
+    TraceEvent *events;
     size_t count;
 } Timeline;

@@ -1,4 +1,4 @@
-"""Trips from host memory to host memory, with and without the pipeline."""
+"""End-to-end runs, from host memory to host memory, with and without the pipeline."""
 
 import json
 

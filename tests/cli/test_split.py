@@ -11,7 +11,7 @@ import pytest
 from test_pipeline import DIVISIBLE
 
 TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
-TEAMS = "opencl:0+opencl:1,opencl:0+cpu+opencl:0,cpu+opencl:1+openmp+opencl:0+cpu"
+GROUPS = "opencl:0+opencl:1,opencl:0+cpu+opencl:0,cpu+opencl:1+openmp+opencl:0+cpu"
 MPI_ENV = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
            "OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_mpi_yield_when_idle": "1",
            "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe", **TWO_DEVICES}
@@ -44,7 +44,7 @@ def mpi_rows(mpi, ranks, *args):
 @pytest.mark.parametrize("name", DIVISIBLE)
 def test_two_three_and_five_parts_verify(gpubench, name):
     narrowed = {"reduction": ["--type=i32"], "fft": ["--type=f32", "--op=highpass"], "sort": ["--type=f32"]}
-    done = gpubench("verify", name, "--quick", "--variant=tuned", f"--split={TEAMS}", "--threads=1",
+    done = gpubench("verify", name, "--quick", "--variant=tuned", f"--split={GROUPS}", "--threads=1",
                     "--drive=single,threads", *narrowed.get(name, []), env=TWO_DEVICES)
     assert " 0 failed" in done.stdout.splitlines()[-1]
 
@@ -52,7 +52,7 @@ def test_two_three_and_five_parts_verify(gpubench, name):
 def test_integer_answers_equal_one_devices(rows):
     case = ["reduction", "--type=i32", "--variant=tuned", "--size=1,3,100003", "--no-ceilings"]
     alone = {row["size"]: row["answer"] for row in rows(*case, "--backend=cpu")}
-    found = rows(*case, f"--split={TEAMS}", "--shares=measured,equal", env=TWO_DEVICES)
+    found = rows(*case, f"--split={GROUPS}", "--shares=measured,equal", env=TWO_DEVICES)
     assert len(found) == 18 and all(row["answer"] == alone[row["size"]] for row in found)
     for row in found:
         assert row["backend"] == "split" and sum(map(float, row["shares"].split())) == pytest.approx(1, abs=1e-3)
@@ -78,7 +78,7 @@ def test_plots_give_speed_up_efficiency_and_shares(gpubench, tmp_path):
     ("--split=cpu+opencl:9", 3, "no device opencl:9"),
     ("--split=cpu+cpu --backend=cpu", 2, "drop --backend"),
 ])
-def test_bad_teams(refused, arguments, status, cause):
+def test_bad_device_groups(refused, arguments, status, cause):
     assert cause in refused("run", "wordcount", *arguments.split(), status=status)
 
 

@@ -102,8 +102,8 @@ def test_a_lead_within_the_noise_is_a_tie(gpubench, tmp_path, time, spread, look
 
 
 def test_the_verdict_compares_like_cache_states_and_knows_a_tie(gpubench, tmp_path):
-    trips = [row(backend=backend, cache=cache, nanoseconds=time, pipeline="off") for backend, cache, time in
+    runs = [row(backend=backend, cache=cache, nanoseconds=time, pipeline="off") for backend, cache, time in
              [("cuda", "warm", 2e6), ("cpu", "warm", 2e6), ("cuda", "cold", 3e6), ("cpu", "cold", 6e6)]]
-    warm, cold = re.findall(r"<p><strong>(.*)", report(gpubench, tmp_path, trips)["pipeline"])
+    warm, cold = re.findall(r"<p><strong>(.*)", report(gpubench, tmp_path, runs)["pipeline"])
     assert "warm cache" in warm and "ties with" in warm
     assert "cold cache" in cold and "is 2.00x ±" in cold

@@ -82,7 +82,7 @@ def test_the_fuzzers_seeds_and_findings_are_harmless(tmp_path):
 
 
 @needs_sanitized
-def test_sanitizers_find_nothing_in_trips(gpubench, tmp_path):
+def test_sanitizers_find_nothing_in_end_to_end_runs(gpubench, tmp_path):
     done = gpubench("run", "wordcount", "search", "--size=9000", "--variant=tuned", "--split=opencl+openmp",
                     "--pipeline", "--host-memory=pinned,pageable", "--chunk=1K", "--rounds=1", "--max-time=0.05",
                     f"--trace={tmp_path}/t.json", program=SANITIZED / "gpubench")

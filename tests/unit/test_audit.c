@@ -169,11 +169,11 @@ static void sample(char *const words[], Fault fault) {
     group.case_count = 2;
 
     memset(&kept, 0, sizeof kept);
-    Rig rig;
+    Fixture fixture;
     Outcome outcomes[2] = {0};
-    rig_open(&rig, &machine, &group);
-    sampler_rounds(&rig, &group, (Timing){5, 1e6, 5e9, .audit_ns = 1e9}, outcomes);
-    rig_close(&rig);
+    fixture_open(&fixture, &machine, &group);
+    sampler_rounds(&fixture, &group, (Timing){5, 1e6, 5e9, .audit_ns = 1e9}, outcomes);
+    fixture_close(&fixture);
     assert_contains(outcomes[0].failure.text, fault.reason ? fault.reason : "");
     assert_int_equal(outcomes[0].failure.kind, fault.reason ? ERROR_WRONG : ERROR_NONE);
     assert_string_equal(outcomes[1].failure.text, "");

@@ -7,19 +7,19 @@
 
 typedef struct Models {
     int count;
-    double unit_ns[MOST_MEMBERS], fixed_ns[MOST_MEMBERS];
+    double unit_ns[MOST_GROUP_DEVICES], fixed_ns[MOST_GROUP_DEVICES];
     uint64_t most_units; /* that fit on one, or 0 */
     double spent_ns;
 } Models;
 
-static double run_models(void *context, const uint64_t shares[], double member_ns[]) {
+static double run_models(void *context, const uint64_t shares[], double device_ns[]) {
     Models *models = context;
     double total = 0;
     for (int i = 0; i < models->count; i++) {
         if (models->most_units && shares[i] > models->most_units)
             return INFINITY;
-        member_ns[i] = shares[i] ? models->fixed_ns[i] + (double)shares[i] * models->unit_ns[i] : 0;
-        total = fmax(total, member_ns[i]);
+        device_ns[i] = shares[i] ? models->fixed_ns[i] + (double)shares[i] * models->unit_ns[i] : 0;
+        total = fmax(total, device_ns[i]);
     }
     models->spent_ns += total;
     return total;
@@ -31,7 +31,7 @@ static double balanced_ns(Models *models, uint64_t units, Balance *balance) {
     for (int i = 0; i < models->count; i++)
         given += balance->shares[i];
     assert_int_equal(given, units);
-    return run_models(models, balance->shares, (double[MOST_MEMBERS]){0});
+    return run_models(models, balance->shares, (double[MOST_GROUP_DEVICES]){0});
 }
 
 static void speeds_of_one_to_four_come_near_the_ideal(void **state) {
@@ -55,7 +55,7 @@ static void a_problem_that_fits_only_across_devices_is_shared(void **state) {
     assert_true(isfinite(balanced_ns(&(Models){2, {1000, 9000}, .most_units = 600}, 1000, &balance)));
 }
 
-static void no_team_is_slower_than_its_best_member(void **state) {
+static void no_group_is_slower_than_its_best_device(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 500; seed++) {
         Models models = {2 + (int)(seed % 4)};
@@ -79,7 +79,7 @@ int main(void) {
         cmocka_unit_test(speeds_of_one_to_four_come_near_the_ideal),
         cmocka_unit_test(a_device_that_cannot_help_is_left_out_and_hardly_tried),
         cmocka_unit_test(a_problem_that_fits_only_across_devices_is_shared),
-        cmocka_unit_test(no_team_is_slower_than_its_best_member),
+        cmocka_unit_test(no_group_is_slower_than_its_best_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

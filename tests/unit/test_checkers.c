@@ -1,69 +1,70 @@
 /* Every workload's checker, at every type and setting, must reject spoiled work. */
 #include "src/cli/commands.h"
 #include "src/cli/select.h"
-#include "src/measure/rig.h"
+#include "src/measure/fixture/fixture.h"
 #include "tests/unit/scratch.h"
 
-typedef void Spoiler(Rig *rig);
+typedef void Spoiler(Fixture *fixture);
 
-static void leave_untouched(Rig *rig) {
-    rig_poison(rig, 0xff);
+static void leave_untouched(Fixture *fixture) {
+    fixture_poison(fixture, 0xff);
 }
 
-static void write_zeros(Rig *rig) {
-    rig_poison(rig, 0);
+static void write_zeros(Fixture *fixture) {
+    fixture_poison(fixture, 0);
 }
 
 /* The eight bytes in the middle of the output, or all of a smaller one. */
-static Span middle_of_output(const Rig *rig) {
-    Span output = rig->outputs[0];
+static Span middle_of_output(const Fixture *fixture) {
+    Span output = fixture->outputs[0];
     return span_part(output, output.bytes / 16 * 8, size_min(output.bytes, 8));
 }
 
-static void write_a_nan(Rig *rig) {
-    queue_fill(rig->job.queue, middle_of_output(rig), 0xff);
+static void write_a_nan(Fixture *fixture) {
+    queue_fill(fixture->job.queue, middle_of_output(fixture), 0xff);
 }
 
-static void change_an_element(Rig *rig) {
-    Span middle = middle_of_output(rig);
+static void change_an_element(Fixture *fixture) {
+    Span middle = middle_of_output(fixture);
     ((uint8_t *)span_native(middle))[middle.bytes - 1] ^= 1;
 }
 
-static void write_past_the_end(Rig *rig) {
-    queue_fill(rig->job.queue, span_part(rig->outputs[0], rig->outputs[0].bytes, 1), 0);
+static void write_past_the_end(Fixture *fixture) {
+    queue_fill(fixture->job.queue, span_part(fixture->outputs[0], fixture->outputs[0].bytes, 1), 0);
 }
 
 /* A variant that never reads part of its input computes what it would from zeros there. */
-static void run_without(Rig *rig, uint64_t bytes) {
-    queue_fill(rig->job.queue, span_part(rig->inputs[0], rig->inputs[0].bytes / 32 * 16, bytes), 0);
-    rig_run(rig);
+static void run_without(Fixture *fixture, uint64_t bytes) {
+    queue_fill(fixture->job.queue, span_part(fixture->inputs[0], fixture->inputs[0].bytes / 32 * 16, bytes),
+               0);
+    fixture_run(fixture);
 }
 
-static void drop_a_block(Rig *rig) {
-    run_without(rig, size_min(rig->inputs[0].bytes / 2, 1024));
+static void drop_a_block(Fixture *fixture) {
+    run_without(fixture, size_min(fixture->inputs[0].bytes / 2, 1024));
 }
 
-static void drop_an_element(Rig *rig) {
-    run_without(rig, type_size(rig->problem.type));
+static void drop_an_element(Fixture *fixture) {
+    run_without(fixture, type_size(fixture->problem.type));
 }
 
 static void assert_rejected(Machine *machine, const Group *group, Spoiler *spoil) {
-    Rig rig;
+    Fixture fixture;
     Error error = {0};
     Verdict verdict;
-    rig_open(&rig, machine, group);
-    assert_true(rig_begin(&rig, &group->cases[0], &error));
-    rig_run(&rig);
-    assert_true(rig_check(&rig, &verdict, &error));
-    spoil(&rig);
-    if (rig_check(&rig, &verdict, &error)) {
+    fixture_open(&fixture, machine, group);
+    assert_true(fixture_begin(&fixture, &group->cases[0], &error));
+    fixture_run(&fixture);
+    assert_true(fixture_check(&fixture, &verdict, &error));
+    spoil(&fixture);
+    if (fixture_check(&fixture, &verdict, &error)) {
         Text name = {0};
         select_describe(&name, group, &group->cases[0]);
         fail_msg("spoiled work passed: %s", name.data);
     }
     assert_int_equal(error.kind, ERROR_WRONG);
-    rig_end(&rig, &error);
-    rig_close(&rig);
+    fixture_end(&fixture, &error);
+    fixture_close(&fixture);
 }
 
 /* Spoils the largest of the problems that `verify --quick` lists, for each type and setting. */

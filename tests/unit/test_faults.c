@@ -124,7 +124,7 @@ static void equal_times_tie(void **state) {
     fclose(table);
 }
 
-static void run_trips(Fake settings, int status) {
+static void run_end_to_end(Fake settings, int status) {
     fake_install(settings);
     assert_int_equal(GPUBENCH("run", "reduction", "--backend=opencl", "--kernel=1,2", "--size=9000",
                               "--pipeline=on", "--chunk=4K", "--host-memory=pageable", "--rounds=1",
@@ -136,13 +136,13 @@ static void run_trips(Fake settings, int status) {
 
 static void an_error_in_the_middle_of_a_pipeline_ends_its_case_alone(void **state) {
     (void)state;
-    run_trips((Fake){.refused = "reduce_k1", .spared_launches = 7}, 3);
+    run_end_to_end((Fake){.refused = "reduce_k1", .spared_launches = 7}, 3);
     assert_row(0, STATUS_ERROR, "launch refused");
     assert_row(1, STATUS_OK, "");
-    run_trips((Fake){.faulting = "reduce_k1", .spared_launches = 7}, 3);
+    run_end_to_end((Fake){.faulting = "reduce_k1", .spared_launches = 7}, 3);
     assert_row(0, STATUS_ERROR, "illegal address");
     assert_row(1, STATUS_SKIPPED, "lost in reduction k1");
-    run_trips((Fake){.ignored = "reduce_k1", .spared_launches = 7}, 1);
+    run_end_to_end((Fake){.ignored = "reduce_k1", .spared_launches = 7}, 1);
     assert_row(0, STATUS_WRONG, "expected");
 }
 

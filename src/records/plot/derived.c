@@ -49,14 +49,14 @@ static void add_race(Deriver *deriver, const Race *race) {
     title.workload = name.data;
     title.host = first->host;
     title.backend = strstr(first->params, "pageable") ? "pageable memory" : "pinned memory";
-    title.device = "stages of the fastest trip through a device";
+    title.device = "stages of the fastest end-to-end run on a device";
     for (const Heat *heat = race->heats; heat < end; heat++) {
         const Row *gpu = heat->gpu;
         add_time(deriver, &title, gpu, "upload", gpu->upload_ns);
         add_time(deriver, &title, gpu, "compute", gpu->compute_ns);
         add_time(deriver, &title, gpu, "download", gpu->download_ns);
         add_time(deriver, &title, gpu, "merge", gpu->merge_ns);
-        add_time(deriver, &title, gpu, "whole trip", gpu->median_ns);
+        add_time(deriver, &title, gpu, "end to end", gpu->median_ns);
     }
     title.device = outcome.data;
     for (const Heat *heat = race->heats; heat < end; heat++) {
@@ -69,24 +69,24 @@ static void add_race(Deriver *deriver, const Race *race) {
     text_free(&outcome);
 }
 
-static void add_team(Deriver *deriver, const Row *source) {
+static void add_device_group(Deriver *deriver, const Row *source) {
     Row row = *source;
-    row.backend = "teams";
+    row.backend = "device groups";
     row.device = "efficiency";
     row.ceiling = NAN;
     if (row.efficiency > 0)
         add(deriver, &row, column_find("efficiency"));
     char *split = params_value(source->params, "split"), *rest = (char *)source->shares;
-    Words members = {0};
-    words_split(&members, split, '+');
+    Words devices = {0};
+    words_split(&devices, split, '+');
     row.device = "each device's share";
-    for (size_t i = 0; i < members.count && members.count > 1 && *rest; i++) {
-        Label name = label_printf("%s, member %zu (%s)", source->variant, i + 1, members.items[i]);
+    for (size_t i = 0; i < devices.count && devices.count > 1 && *rest; i++) {
+        Label name = label_printf("%s, device %zu (%s)", source->variant, i + 1, devices.items[i]);
         row.variant = name.text;
         row.efficiency = strtod(rest, &rest);
         add(deriver, &row, &SHARE_COLUMN);
     }
-    words_free(&members);
+    words_free(&devices);
     free(split);
 }
 
@@ -96,7 +96,7 @@ Entry *derived_make(const Subset *subset, Results *derived) {
     for (size_t i = 0; i < subset->count; i++) {
         rows[i] = subset->entries[i].row;
         if (rows[i]->status == STATUS_OK && *rows[i]->shares)
-            add_team(&deriver, rows[i]);
+            add_device_group(&deriver, rows[i]);
     }
     size_t count;
     Race *races = overlap_races(rows, subset->count, &count);

@@ -45,8 +45,8 @@ typedef struct Figure {
 bool figure_build(const Subset *subset, const PlotRequest *request, Figure *figure, Error *error);
 void figure_free(Figure *figure);
 
-/* derived.c: makes rows that draw what no one case shows: the stages of the best trip, the GPU against the
- * CPU, and a team's efficiency and shares. Gives an entry for each; free them. */
+/* derived.c: makes rows that draw what no one case shows: the stages of the best end-to-end run, the GPU
+ * against the CPU, and a device group's efficiency and shares. Gives an entry for each; free them. */
 Entry *derived_make(const Subset *subset, Results *derived);
 
 /* Sorts the panel's entries into series, given its x. */

@@ -43,9 +43,9 @@ size_t repeats_drop(Subset *subset);
 void ladders_sort(Page *page);
 void ladders_write_summary(const Page *page);
 void ladders_write_rungs(const Page *page);
-/* trips.c */
-bool trips_any(const Page *page);
-void trips_write(const Page *page);
+/* end_to_end.c */
+bool end_to_end_any(const Page *page);
+void end_to_end_write(const Page *page);
 /* sweeps.c */
 void sweeps_write(const Page *page);
 /* roofline.c */

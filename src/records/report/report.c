@@ -106,11 +106,12 @@ static void write_unmeasured(const Page *page) {
     write_reasons(page, was_skipped, "No case was skipped.");
 }
 
-static void write_trips(const Page *page) {
-    if (trips_any(page))
-        trips_write(page);
+static void write_end_to_end(const Page *page) {
+    if (end_to_end_any(page))
+        end_to_end_write(page);
     else
-        page_write(page, "<p>No trip was timed. <code>gpubench run --pipeline</code> times them.\n");
+        page_write(page,
+                   "<p>No end-to-end run was timed. <code>gpubench run --pipeline</code> times them.\n");
 }
 
 static const struct {
@@ -119,7 +120,7 @@ static const struct {
 } sections[] = {
     {"machines", "Machines", write_machines},    {"summary", "Summary", ladders_write_summary},
     {"ladders", "Ladders", ladders_write_rungs}, {"sweeps", "Sweeps", sweeps_write},
-    {"roofline", "Roofline", roofline_write},    {"pipeline", "Pipeline", write_trips},
+    {"roofline", "Roofline", roofline_write},    {"pipeline", "Pipeline", write_end_to_end},
     {"warnings", "Warnings", write_warnings},    {"unmeasured", "Skipped or wrong", write_unmeasured},
 };
 

@@ -51,12 +51,12 @@ static void write_panel(const Page *page, const Panel *panel) {
     text_free(&subtitle);
 }
 
-static size_t write_workload(const Page *page, const char *workload, bool of_trips) {
+static size_t write_workload(const Page *page, const char *workload, bool is_end_to_end) {
     Subset own = {0};
     bool any_ran = false;
     for (const Entry *entry = page->subset->entries; entry < page->subset->entries + page->subset->count;
          entry++) {
-        if (strcmp(entry->row->workload, workload) == 0 && (*entry->row->pipeline != 0) == of_trips) {
+        if (strcmp(entry->row->workload, workload) == 0 && (*entry->row->pipeline != 0) == is_end_to_end) {
             *MEMORY_APPEND(own.entries, own.count) = (Entry){entry->row, ""};
             any_ran |= entry->row->status == STATUS_OK && entry->row->median_ns > 0;
         }

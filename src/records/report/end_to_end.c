@@ -1,4 +1,4 @@
-/* The report's pipeline comparison, and its teams of devices. */
+/* The report's pipeline comparison, and its device groups. */
 #include "src/records/report/page.h"
 
 #include "base/memory.h"
@@ -10,7 +10,7 @@
 
 enum { MOST_ROWS = 200 };
 
-bool trips_any(const Page *page) {
+bool end_to_end_any(const Page *page) {
     for (size_t i = 0; i < page->subset->count; i++)
         if (*page->subset->entries[i].row->pipeline && page->subset->entries[i].row->status == STATUS_OK)
             return true;
@@ -44,8 +44,8 @@ static void write_case(const Page *page, const Row *row) {
     page_write(page, "<td><code>%s</code><td class=n>%s", row->variant, row_size_label(row).text);
 }
 
-static void write_comparison(const Page *page, const Row *row, const Results *trips) {
-    const Row *baseline = overlap_baseline(row, trips->rows, trips->count);
+static void write_comparison(const Page *page, const Row *row, const Results *runs) {
+    const Row *baseline = overlap_baseline(row, runs->rows, runs->count);
     write_case(page, row);
     page_time_cell(page, baseline);
     page_time_cell(page, row);
@@ -54,8 +54,8 @@ static void write_comparison(const Page *page, const Row *row, const Results *tr
     page_write(page, "<td>%s\n", overlap_limit(row) ? overlap_limit(row) : "compute");
 }
 
-static void write_team(const Page *page, const Row *row, const Results *trips) {
-    (void)trips;
+static void write_device_group(const Page *page, const Row *row, const Results *runs) {
+    (void)runs;
     write_case(page, row);
     page_time_cell(page, row);
     page_number_cell(page, row->speedup, 2, "x");
@@ -64,8 +64,8 @@ static void write_team(const Page *page, const Row *row, const Results *trips) {
 }
 
 /* A sweep has its chart, so a table takes only the last size of each run of rows. */
-static bool ends_sweep(const Row *row, const Results *trips) {
-    for (const Row *later = row + 1; later < trips->rows + trips->count && later < row + MOST_ROWS; later++)
+static bool ends_sweep(const Row *row, const Results *runs) {
+    for (const Row *later = row + 1; later < runs->rows + runs->count && later < row + MOST_ROWS; later++)
         if (later->elements > row->elements && rows_share_device(later, row) &&
             !strcmp(later->workload, row->workload) && !strcmp(later->params, row->params) &&
             !strcmp(later->type, row->type))
@@ -73,31 +73,31 @@ static bool ends_sweep(const Row *row, const Results *trips) {
     return true;
 }
 
-static void write_table(const Page *page, const Results *trips, bool of_teams, const char *headings) {
+static void write_table(const Page *page, const Results *runs, bool is_split, const char *headings) {
     size_t shown = 0;
-    for (const Row *row = trips->rows; row < trips->rows + trips->count && shown < MOST_ROWS; row++) {
-        if (row_is_split(row) != of_teams || (!of_teams && strcmp(row->pipeline, "on") != 0) ||
-            !ends_sweep(row, trips))
+    for (const Row *row = runs->rows; row < runs->rows + runs->count && shown < MOST_ROWS; row++) {
+        if (row_is_split(row) != is_split || (!is_split && strcmp(row->pipeline, "on") != 0) ||
+            !ends_sweep(row, runs))
             continue;
         if (!shown++)
             page_open_table(page, headings);
-        (of_teams ? write_team : write_comparison)(page, row, trips);
+        (is_split ? write_device_group : write_comparison)(page, row, runs);
     }
     if (shown)
         page_close_table(page);
 }
 
-void trips_write(const Page *page) {
+void end_to_end_write(const Page *page) {
     page_write(page, "<p>These times run from host memory to host memory. A device's ceiling here is perfect "
                      "overlap on its measured link.\n");
     write_verdicts(page);
-    Results trips = {0};
+    Results runs = {0};
     for (const Entry *entry = page->subset->entries; entry < page->subset->entries + page->subset->count;
          entry++)
         if (*entry->row->pipeline && entry->row->status == STATUS_OK)
-            results_add(&trips, entry->row);
-    write_table(page, &trips, false,
+            results_add(&runs, entry->row);
+    write_table(page, &runs, false,
                 "problem|device|variant|>size|>without|>with|>speed-up|>of ceiling|limit");
-    write_table(page, &trips, true, "problem|devices|variant|>size|>time|>speed-up|>efficiency|shares");
-    results_free(&trips);
+    write_table(page, &runs, true, "problem|devices|variant|>size|>time|>speed-up|>efficiency|shares");
+    results_free(&runs);
 }
