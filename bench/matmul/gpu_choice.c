@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-extern const Module matmul_mma_module, matmul_wgmma_module;
-
 /* In nanoseconds, like the kernels' Costs, and from the same fit: least squares on the logarithms of every
  * way's time, over squares and thin shapes. */
 static const double LAUNCH_NS = 3900, BLOCK_NS = 130, FIRST_LOAD_NS = 350, READ_BYTE_NS = 2e-4,
@@ -52,14 +50,14 @@ void matmul_consider(const Job *job, Way way, Way *best) {
 }
 
 static bool has_tensor_cores(const Job *job) {
-    return job->isa >= ISA_SM80 && matmul_mma_module.fatbin;
+    return job->isa >= ISA_SM80;
 }
 
 Way matmul_tensor_way(const Job *job) {
     Way best = {0};
     if (has_tensor_cores(job))
         matmul_consider_mma(job, &best);
-    if (job->isa >= ISA_SM90 && matmul_wgmma_module.fatbin)
+    if (job->isa >= ISA_SM90)
         matmul_consider_wgmma(job, &best);
     return best;
 }
