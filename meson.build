@@ -16,6 +16,7 @@ base_dependencies = [
   openmp,
   cc.find_library('m'),
   cc.find_library('dl', required: false),
+  dependency('threads'),
   # Clang's OpenMP calls it for a reduction over long double.
   cc.find_library('atomic', required: false),
   cc.find_library('csv', has_headers: 'csv.h'),
@@ -26,20 +27,27 @@ base_dependencies = [
 # so the toolkit is found from nvcc.
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 cuda = dependency('', required: false)
+cuda_folder = ''
+cuda_major = ''
 if nvcc.found()
-  toolkit = run_command(python, files('scripts/find_cuda.py'), nvcc, check: false)
+  toolkit = run_command(python, files('scripts/find_cuda.py'), nvcc, get_option('gpu_arch'), check: false)
   if toolkit.returncode() == 0
-    cuda_paths = toolkit.stdout().strip().split('\n')
+    found = toolkit.stdout().strip().split('\n')
+    cuda_folder = found[1]
+    cuda_major = found[2]
+    # Only the CUB adapters need nvcc. Our own kernels are compiled at run time.
+    compile_cuda = [nvcc, '-std=c++17', '-O3', '-Xcompiler=-fPIC', '-I' + meson.project_source_root()]
+    compile_cuda += found[3].split() + (get_option('werror') ? ['--Werror=all-warnings'] : [])
+    compile_cuda += ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
     cuda = declare_dependency(
-      compile_args: ['-isystem' + cuda_paths[0]],
+      compile_args: ['-isystem' + found[0]],
       dependencies: [
-        cc.find_library('cudart_static', dirs: cuda_paths[1], static: true),
+        cc.find_library('cudart_static', dirs: cuda_folder, static: true),
         cc.find_library('rt'),
-        dependency('threads'),
       ],
       link_args: ['-lstdc++'],
     )
-  elif get_option('cuda').enabled()
+  elif get_option('cuda').enabled() or get_option('gpu_arch') != ['auto']
     error(toolkit.stderr().strip())
   else
     warning(toolkit.stderr().strip())
@@ -65,14 +73,9 @@ add_project_arguments(
   language: 'c',
 )
 
-# Turns a .cl or .cu file into a C file that defines its Module; see scripts/compile_kernels.py.
-nvcc_arguments = []
-if cuda.found()
-  nvcc_arguments = ['--nvcc', nvcc.full_path(), '--arch', ','.join(get_option('gpu_arch'))]
-  nvcc_arguments += get_option('werror') ? ['--werror'] : []
-endif
-compile_kernels = [python, files('scripts/compile_kernels.py'), '--root', meson.project_source_root()]
-compile_kernels += nvcc_arguments + ['--depfile', '@DEPFILE@', '@INPUT@', '@OUTPUT@']
+# Turns a .cl or .cu file into a C file that defines its Module.
+embed_kernel = [python, files('scripts/embed_kernel.py'), '--root', meson.project_source_root()]
+embed_kernel += ['--depfile', '@DEPFILE@', '@INPUT@', '@OUTPUT@']
 
 subdir('base')
 subdir('backends')

@@ -25,11 +25,11 @@ struct Event {
     double host_ns; /* the stamp of a backend that has no clock of its own */
 };
 
-/* One define-set of a module, built for one device. */
+/* One specialisation of a module, built for one device. */
 struct Program {
     Device *device;
     const Module *module;
-    int set;
+    char *defines;
     void *native;
     double build_ns;
     Kernel *kernels;
@@ -91,6 +91,7 @@ extern const Backend host_backend, cuda_backend, opencl_backend;
 
 /* For use inside the front. */
 const Backend *backend_find(BackendId backend);
+Device *device_open_with(const Backend *backend, const DeviceInfo *info);
 void programs_free(Device *device);
 /* Memory that is no part of any problem, and so is not charged to --max-memory. */
 Span device_allocate_own(Device *device, uint64_t bytes);

@@ -2,6 +2,7 @@
 #include "backends/cuda_shared.h"
 
 #include "backends/nvml.h"
+#include "backends/nvrtc.h"
 
 #include <stdio.h>
 
@@ -20,9 +21,6 @@ bool cuda_check(Device *device, cudaError_t status, const char *what) {
         device->lost = true;
         device->error.kind = ERROR_NONE; /* it outranks a skip */
     }
-    if (status == cudaErrorNoKernelImageForDevice)
-        return error_set(&device->error, ERROR_SYSTEM,
-                         "no code for this GPU; add its compute capability to -Dgpu_arch and build again");
     return error_set(&device->error, status == cudaErrorMemoryAllocation ? ERROR_LIMIT : ERROR_SYSTEM,
                      "CUDA, %s: %s", what, cudaGetErrorString(status));
 }
@@ -98,7 +96,8 @@ static void cuda_describe(int index, DeviceInfo *info) {
     info->is_gpu = info->has_fp64 = true;
     info->uses_host_memory = card.integrated;
     info->lowest_isa = ISA_SM75;
-    info->isa = card.major == 9 ? ISA_SM90 : card.major >= 8 ? ISA_SM80 : ISA_SM75;
+    info->capability = 10 * card.major + card.minor;
+    info->isa = isa_of_capability(info->capability);
     info->units = card.multiProcessorCount;
     info->max_block = card.maxThreadsPerBlock;
     info->clock_mhz = kilohertz / 1000;
@@ -111,7 +110,8 @@ static void cuda_describe(int index, DeviceInfo *info) {
 
 static void cuda_open(Device *device) {
     size_t available = 0, total = 0;
-    if (cuda_check(device, cudaSetDevice(device->info.index), "opening the device") &&
+    if (nvrtc_load(&device->error) &&
+        cuda_check(device, cudaSetDevice(device->info.index), "opening the device") &&
         cuda_check(device, cudaMemGetInfo(&available, &total), "opening the device"))
         device->budget = available / 16 * 15;
 }

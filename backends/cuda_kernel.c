@@ -1,11 +1,11 @@
-/* The CUDA backend's kernels. Finding one by name in a fatbin takes the driver's own interface before CUDA
- * 12.8; it is loaded at run time, so the program starts without a driver. */
+/* The CUDA backend's kernels, through the driver's own interface. That is loaded at run time, so the program
+ * starts without a driver. */
 #include "backends/cuda_shared.h"
 
+#include "backends/binary.h"
 #include "base/library.h"
 
 #include <cuda.h>
-#include <stdio.h>
 #include <string.h>
 
 static struct {
@@ -38,34 +38,24 @@ static bool check(Device *device, CUresult status, const char *what) {
     return cuda_check(device, (cudaError_t)status, what);
 }
 
-/* A fatbin holds all of a module's define-sets, so the oldest Program of a module owns it for the others. */
-static const Program *older_sibling(const Program *program) {
-    const Program *other = program->next;
-    while (other && other->module != program->module)
-        other = other->next;
-    return other;
-}
-
 void cuda_build(Program *program) {
-    const Program *sibling = older_sibling(program);
-    const char *fatbin = program->module->fatbin;
-    CUmodule module = sibling ? sibling->native : NULL;
-    cuda_select(program->device);
-    if (sibling ||
-        check(program->device, fatbin ? driver.load(&module, fatbin) : CUDA_ERROR_NO_BINARY_FOR_GPU,
-              program->module->name))
+    Device *device = program->device;
+    const Binary *binary = binary_get(program->module, program->defines, device->info.capability);
+    CUmodule module;
+    cuda_select(device);
+    if (!error_ok(&binary->failure))
+        error_set(&device->error, binary->failure.kind, "%s", binary->failure.text);
+    else if (check(device, driver.load(&module, binary->code.data), program->module->name))
         program->native = module;
 }
 
 void cuda_free_program(Program *program) {
-    if (!older_sibling(program))
-        driver.unload(program->native);
+    driver.unload(program->native);
 }
 
 void cuda_find_kernel(Kernel *kernel) {
     Device *device = kernel->program->device;
-    char name[128];
-    snprintf(name, sizeof name, "%s_%d", kernel->name, kernel->program->set);
+    const char *name = kernel->name;
     CUfunction function;
     int shared = 0;
     cuda_select(device);

@@ -1,13 +1,14 @@
-/* The CUDA backend's timer: two events, behind a gate (gate.cu) that keeps the host's launch time out. */
+/* The CUDA backend's timer: two events, behind a blocking kernel (blocking.cu) that keeps the host's launch
+ * time out. */
 #include "backends/cuda_shared.h"
 
 #include "base/memory.h"
 
 #include <stdlib.h>
 
-extern const Module backends_gate_module;
+extern const Module backends_blocking_module;
 
-enum { GATE_TIMEOUT_NS = 20 * 1000 * 1000 };
+enum { HOLD_TIMEOUT_NS = 20 * 1000 * 1000 };
 
 typedef struct Timer {
     cudaEvent_t start, stop;
@@ -31,15 +32,15 @@ void cuda_close_timer(Queue *queue) {
     free(timer);
 }
 
-static void close_gate(Queue *queue, Timer *timer) {
+static void hold_stream(Queue *queue, Timer *timer) {
     if (!timer->flags.data) {
         timer->flags = device_pin(queue->device, 2 * sizeof(uint32_t));
         for (int i = 0; i < 2 && timer->flags.data; i++)
             ((uint32_t *)timer->flags.data)[i] = 0;
     }
-    Kernel *gate = device_kernel(queue->device, &backends_gate_module, "hold_stream", "");
-    QUEUE_LAUNCH(queue, gate, ((Grid){{1}, {1}}), ARG_STRUCT(timer->flags.data), ARG_U32(timer->ticket),
-                 ARG_U64(GATE_TIMEOUT_NS));
+    Kernel *blocker = device_kernel(queue->device, &backends_blocking_module, "hold_stream", "");
+    QUEUE_LAUNCH(queue, blocker, ((Grid){{1}, {1}}), ARG_STRUCT(timer->flags.data), ARG_U32(timer->ticket),
+                 ARG_U64(HOLD_TIMEOUT_NS));
 }
 
 void cuda_start_timer(Queue *queue, bool hold) {
@@ -47,7 +48,7 @@ void cuda_start_timer(Queue *queue, bool hold) {
     timer->ticket++;
     cuda_select(queue->device);
     if (hold)
-        close_gate(queue, timer);
+        hold_stream(queue, timer);
     cuda_check(queue->device, cudaEventRecord(timer->start, queue->native), "timing");
 }
 

@@ -15,9 +15,14 @@ enum { GUARD_BYTES = 4096, GUARD_BYTE = 0xfe };
 
 Device *device_open(BackendId backend, int index) {
     threads_initialise();
+    DeviceInfo info = backend_describe(backend, index);
+    return device_open_with(backend_find(backend), &info);
+}
+
+Device *device_open_with(const Backend *backend, const DeviceInfo *info) {
     Device *device = memory_new(1, sizeof *device);
-    device->backend = backend_find(backend);
-    device->info = backend_describe(backend, index);
+    device->backend = backend;
+    device->info = *info;
     device->budget = device->info.memory_bytes;
     device->backend->open(device);
     device_queue(device, 0);

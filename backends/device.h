@@ -37,8 +37,9 @@ typedef struct DeviceInfo {
     char name[128], id[64], driver[160];
     bool is_gpu, has_fp64, uses_host_memory;
     Isa lowest_isa, isa;
-    int units;     /* cores or multiprocessors */
-    int max_block; /* threads in a block */
+    int capability; /* a CUDA card's compute capability: 86 for 8.6 */
+    int units;      /* cores or multiprocessors */
+    int max_block;  /* threads in a block */
     int clock_mhz;
     uint64_t shared_bytes; /* per block */
     uint64_t cache_bytes;  /* the last level */
@@ -83,6 +84,7 @@ typedef struct Device {
     void (*on_close)(void);
     struct Device *peer; /* see peer.h; may be NULL */
     ClockState clock;
+    uint64_t most_shared_bytes; /* that a launch has asked for, even in vain */
 
     /* The rest belongs to backends/. */
     const Backend *backend;
@@ -103,7 +105,7 @@ int backend_count(BackendId backend, Error *why);
 DeviceInfo backend_describe(BackendId backend, int index);
 /* At least the size of the last-level cache. */
 uint64_t device_last_cache_bytes(const DeviceInfo *info);
-/* Puts another implementation in a backend's place, and returns the one that was there. For tests. */
+/* Puts another implementation in a backend's place, and returns the one that was there. */
 const Backend *backend_replace(BackendId backend, const Backend *replacement);
 
 /* Never NULL: test device_ok. */
@@ -178,9 +180,12 @@ void queue_evict_cache(Queue *queue);
 
 /* ---- Kernels ---- */
 
-/* `set` must be one of the module's define-sets. The device owns the kernel, and builds it once. */
-Kernel *device_kernel(Device *device, const Module *module, const char *name, const char *set);
-/* What building the kernel's define-set cost. */
+/* Compiles the module with `defines`, such as "TYPE=F32 BLOCK=256", the first time that the device is asked
+ * for that specialisation. The device owns the kernel. */
+Kernel *device_kernel(Device *device, const Module *module, const char *name, const char *defines);
+/* Asks for the kernels that a CUDA card's timer, cold cache and checksums use. */
+void device_ask_for_own_kernels(Device *device);
+/* What building the kernel's specialisation cost. */
 double kernel_build_ns(const Kernel *kernel);
 /* How many blocks of this shape fit on one multiprocessor at once; an estimate under OpenCL. */
 int kernel_resident_blocks(const Kernel *kernel, int threads, uint64_t shared_bytes);

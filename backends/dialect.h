@@ -3,7 +3,7 @@
  * nor progress between blocks. */
 #pragma once
 
-/* Values of TYPE in a define-set. */
+/* Values of TYPE in a kernel's defines. */
 #define I32 1
 #define I64 2
 #define U32 3

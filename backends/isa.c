@@ -6,6 +6,10 @@ const char *isa_name(Isa isa) {
     return names[isa];
 }
 
+Isa isa_of_capability(int capability) {
+    return capability == 90 ? ISA_SM90 : capability >= 80 ? ISA_SM80 : ISA_SM75;
+}
+
 Isa isa_of_host(void) {
 #ifdef __x86_64__
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2"))

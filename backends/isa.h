@@ -17,3 +17,5 @@ typedef enum Isa {
 const char *isa_name(Isa isa);
 /* The best that this CPU and the operating system allow. */
 Isa isa_of_host(void);
+/* Of a CUDA card: 86 gives ISA_SM80. */
+Isa isa_of_capability(int capability);

@@ -8,21 +8,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Program *find_program(Device *device, const Module *module, const char *set) {
-    int index = 0;
-    while (index < module->set_count && strcmp(module->sets[index], set) != 0)
-        index++;
-    if (index == module->set_count || !device->backend->build) {
-        error_set(&device->error, ERROR_SYSTEM, "internal error: %s is not built for '%s'", module->name,
-                  set);
+extern const Module backends_blocking_module, backends_checksum_module, backends_delay_module,
+    backends_evict_module;
+
+static Program *find_program(Device *device, const Module *module, const char *defines) {
+    if (!device->backend->build) {
+        error_set(&device->error, ERROR_SYSTEM, "internal error: this device cannot run %s", module->name);
         return NULL;
     }
     for (Program *program = device->programs; program; program = program->next)
-        if (program->module == module && program->set == index)
+        if (program->module == module && strcmp(program->defines, defines) == 0)
             return program;
 
-    Program *program = memory_new(1, sizeof *program);
-    *program = (Program){.device = device, .module = module, .set = index, .next = device->programs};
+    Program *program = memory_new(1, sizeof *program + strlen(defines) + 1);
+    *program = (Program){.device = device, .module = module, .next = device->programs};
+    program->defines = memcpy(program + 1, defines, strlen(defines) + 1);
     double start = system_now_ns();
     device->backend->build(program);
     program->build_ns = system_now_ns() - start;
@@ -33,8 +33,8 @@ static Program *find_program(Device *device, const Module *module, const char *s
     return device->programs = program;
 }
 
-Kernel *device_kernel(Device *device, const Module *module, const char *name, const char *set) {
-    Program *program = device_ok(device) ? find_program(device, module, set) : NULL;
+Kernel *device_kernel(Device *device, const Module *module, const char *name, const char *defines) {
+    Program *program = device_ok(device) ? find_program(device, module, defines) : NULL;
     if (!program)
         return NULL;
     for (Kernel *kernel = program->kernels; kernel; kernel = kernel->next)
@@ -53,6 +53,13 @@ Kernel *device_kernel(Device *device, const Module *module, const char *name, co
     if (kernel->max_block > device->info.max_block)
         kernel->max_block = device->info.max_block;
     return program->kernels = kernel;
+}
+
+void device_ask_for_own_kernels(Device *device) {
+    const Module *const modules[] = {&backends_blocking_module, &backends_checksum_module,
+                                     &backends_delay_module, &backends_evict_module};
+    for (size_t i = 0; i < COUNT_OF(modules) && device_ok(device); i++)
+        find_program(device, modules[i], "");
 }
 
 void programs_free(Device *device) {
@@ -82,6 +89,7 @@ int kernel_resident_blocks(const Kernel *kernel, int threads, uint64_t shared_by
 static bool grid_fits(Device *device, const Kernel *kernel, Grid grid) {
     uint64_t threads = (uint64_t)grid.threads[0] * grid.threads[1] * grid.threads[2];
     uint64_t shared = grid.shared_bytes + kernel->static_shared_bytes;
+    device->most_shared_bytes = size_max(device->most_shared_bytes, shared);
     if (threads == 0 || threads > (uint64_t)kernel->max_block)
         return error_set(&device->error, ERROR_LIMIT,
                          "a block of %" PRIu64 " threads is past this kernel's limit of %d", threads,

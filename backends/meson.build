@@ -1,11 +1,10 @@
 backend_sources = files(
-  'checksum.c', 'device.c', 'driver.c', 'evict.c', 'host.c', 'isa.c', 'kernel.c', 'nvml.c', 'peer.c', 'queue.c',
-  'registry.c', 'threads.c', 'timer.c',
+  'binary.c', 'checksum.c', 'device.c', 'driver.c', 'evict.c', 'host.c', 'isa.c', 'kernel.c', 'kernel_cache.c', 'nvml.c',
+  'nvrtc.c', 'peer.c', 'queue.c', 'registry.c', 'stand_in.c', 'threads.c', 'timer.c',
 )
-backend_kernels = ['checksum.cl', 'delay.cl', 'evict.cl']
+backend_kernels = ['blocking.cu', 'checksum.cl', 'delay.cl', 'evict.cl']
 if cuda.found()
   backend_sources += files('cuda.c', 'cuda_driver.c', 'cuda_kernel.c', 'cuda_peer.c', 'cuda_timer.c')
-  backend_kernels += 'gate.cu'
 endif
 if opencl.found()
   backend_sources += files('opencl.c', 'opencl_driver.c', 'opencl_find.c', 'opencl_kernel.c', 'opencl_timer.c')
@@ -13,11 +12,16 @@ if opencl.found()
 endif
 foreach kernel : backend_kernels
   backend_sources += custom_target(
-    input: kernel, output: '@BASENAME@_module.c', depfile: '@BASENAME@.d', command: compile_kernels,
+    input: kernel, output: '@BASENAME@_module.c', depfile: '@BASENAME@.d', command: embed_kernel,
   )
 endforeach
 
 backends = declare_dependency(
-  link_with: static_library('backends', backend_sources, dependencies: [base, cuda, opencl]),
+  link_with: static_library(
+    'backends',
+    backend_sources,
+    c_args: ['-DCUDA_LIBRARY_FOLDER="@0@"'.format(cuda_folder), '-DNVRTC_FILE="libnvrtc.so.@0@"'.format(cuda_major)],
+    dependencies: [base, cuda, opencl],
+  ),
   dependencies: base,
 )

@@ -1,10 +1,11 @@
-/* A kernel file, as the build embeds it. scripts/compile_kernels.py writes the definitions. */
+/* A kernel file, as the build embeds it. scripts/embed_kernel.py writes the definitions. */
 #pragma once
 
+#include <stdbool.h>
+
 typedef struct Module {
-    const char *name;
-    const char *source;      /* OpenCL C; NULL for a .cu file */
-    const char *fatbin;      /* NULL if no chosen CUDA architecture can run it */
-    const char *const *sets; /* each define-set, as "TYPE=F32 BLOCK=256" */
-    int set_count;
+    const char *name;   /* its path in the source tree */
+    const char *source; /* after dialect.h, and with its includes pasted in */
+    int capability;     /* the oldest CUDA card that can run it, such as 80; 0 for any */
+    bool is_exact;      /* newer cards cannot run it either */
 } Module;

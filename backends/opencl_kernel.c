@@ -12,7 +12,7 @@ static void report_log(Program *program, cl_program built, cl_device_id id) {
     char *log = memory_new(size + 1, 1);
     clGetProgramBuildInfo(built, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
     error_set(&program->device->error, ERROR_SYSTEM, "%s did not compile for '%s':\n%s",
-              program->module->name, program->module->sets[program->set], log);
+              program->module->name, program->defines, log);
     free(log);
 }
 
@@ -27,7 +27,7 @@ void opencl_build(Program *program) {
     Text options = {0};
     Words defines = {0};
     text_append(&options, "-cl-std=CL1.2 -w -DHAS_FP64=%d", device->info.has_fp64);
-    words_split(&defines, program->module->sets[program->set], ' ');
+    words_split(&defines, program->defines, ' ');
     for (size_t i = 0; i < defines.count && defines.items[i][0]; i++)
         text_append(&options, " -D%s", defines.items[i]);
     cl_device_id id = opencl_device_id(device->info.index);

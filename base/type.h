@@ -20,7 +20,7 @@ typedef enum Type {
 } Type;
 
 const char *type_name(Type type);  /* "f32" */
-const char *type_macro(Type type); /* "F32", for a kernel's define-set */
+const char *type_macro(Type type); /* "F32", for a kernel's defines */
 size_t type_size(Type type);
 bool type_is_float(Type type);
 /* TYPE_NONE for an unknown name. */

@@ -55,9 +55,9 @@ void *job_pinned(Job *job, uint64_t bytes) {
     return pinned.data;
 }
 
-static Kernel *find_kernel(Job *job, const Module *module, const char *name, const char *set) {
+static Kernel *find_kernel(Job *job, const Module *module, const char *name, const char *defines) {
     double start = system_now_ns();
-    Kernel *kernel = device_kernel(job->device, module, name, set);
+    Kernel *kernel = device_kernel(job->device, module, name, defines);
     if (kernel && kernel->program != job->last_program) {
         double unpaid = kernel_build_ns(kernel) - (system_now_ns() - start);
         job->cached_build_ns += unpaid > 0 ? unpaid : 0;
@@ -66,11 +66,11 @@ static Kernel *find_kernel(Job *job, const Module *module, const char *name, con
     return kernel;
 }
 
-Kernel *job_kernel(Job *job, const Module *module, const char *name, const char *set, ...) {
+Kernel *job_kernel(Job *job, const Module *module, const char *name, const char *defines, ...) {
     char text[256];
     va_list arguments;
-    va_start(arguments, set);
-    vsnprintf(text, sizeof text, set, arguments);
+    va_start(arguments, defines);
+    vsnprintf(text, sizeof text, defines, arguments);
     va_end(arguments);
     return find_kernel(job, module, name, text);
 }

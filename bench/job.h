@@ -64,9 +64,9 @@ void *job_pinned(Job *job, uint64_t bytes);
 /* Has `release(resource)` called when the job ends; the last deferred goes first. */
 void job_defer(Job *job, void (*release)(void *resource), void *resource);
 
-/* The define-set is a printf format, such as "TYPE=%s BLOCK=%d". */
-Kernel *job_kernel(Job *job, const Module *module, const char *name, const char *set, ...) PRINTF_LIKE(4);
-/* For a module that has no define-sets. */
+/* The defines are a printf format, such as "TYPE=%s BLOCK=%d". */
+Kernel *job_kernel(Job *job, const Module *module, const char *name, const char *defines, ...) PRINTF_LIKE(4);
+/* For a module that takes no defines. */
 Kernel *job_plain_kernel(Job *job, const Module *module, const char *name);
 /* Records that a candidate of the variant's ConfigList runs. A plan of several passes may use several. */
 void job_use_config(Job *job, int index);

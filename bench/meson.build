@@ -1,7 +1,7 @@
 # Each folder's meson.build sets `workload` to a dictionary. Every key is optional:
 #   sources        C files
 #   simd           C files compiled once per instruction set (simd.h)
-#   kernels        .cl files, for CUDA and OpenCL, and .cu files, for CUDA
+#   kernels        .cl files, for CUDA and OpenCL, and .cu files, for CUDA; they are compiled at run time
 #   cuda           C files, and .cu files with host code, that need the toolkit: library adapters
 #   dependencies   what the sources need beyond base/ and backends/
 folders = [
@@ -33,11 +33,12 @@ foreach folder : folders
   foreach name : workload.get('sources', []) + workload.get('kernels', []) + (cuda.found() ? workload.get('cuda', []) : [])
     if name.endswith('.cl') or name.endswith('.cu')
       stem = (folder / fs.replace_suffix(name, '')).underscorify()
+      has_host_code = name in workload.get('cuda', [])
       bench_sources += custom_target(
         input: folder / name,
-        output: stem + (name in workload.get('cuda', []) ? '.o' : '_module.c'),
+        output: stem + (has_host_code ? '.o' : '_module.c'),
         depfile: stem + '.d',
-        command: compile_kernels,
+        command: has_host_code ? compile_cuda : embed_kernel,
       )
     else
       bench_sources += files(folder / name)

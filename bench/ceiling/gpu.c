@@ -12,7 +12,7 @@ enum { READ_BYTES = 4 * 16, FMA_COUNT = 8 * 128, TENSOR_COUNT = 1 << 14 };
 
 static void tensor_prepare(Job *job, Fold *fold, const Module *module, Isa needed) {
     static const char *const sets[] = {"TYPE=BF16", "TYPE=TF32", "TYPE=F64"};
-    if (job->isa < needed || !module->fatbin)
+    if (job->isa < needed)
         job_skip(job, "needs %s", isa_name(needed));
     fold_prepare(fold, job, module, "probe_tensor", sets[ceiling_of(job->problem) - CEILING_TENSOR_BF16],
                  job->problem->elements, TENSOR_COUNT);

@@ -1,7 +1,6 @@
 /* The tensor ceilings by warp-level instructions. Both operands are all ones, so the accumulators add up to
  * the number of multiply-adds done. */
 // cuda: 80
-// sets: TYPE=BF16,TF32,F64
 
 #include "bench/ceiling/count.cl.h"
 

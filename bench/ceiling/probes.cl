@@ -1,5 +1,4 @@
 /* The portable ceiling probes. Their sizes are whole numbers of tiles. */
-// sets: TYPE=F32,F64
 
 #include "bench/ceiling/count.cl.h"
 

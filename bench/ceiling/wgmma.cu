@@ -1,7 +1,6 @@
 /* The tensor ceilings by Hopper's warp-group instructions. Both operands are all ones, so their layout does
  * not matter, and the accumulators add up to the number of multiply-adds done. */
 // cuda: 90a
-// sets: TYPE=BF16,TF32
 
 #include "bench/ceiling/count.cl.h"
 

@@ -10,8 +10,6 @@
  * transform k at P + k; then come those of leftover.cl.h. `extra` holds the factors between passes: a row for
  * each butterfly of the first stage, then one for each power 1, 2, 4 ... of the factor from one of a
  * butterfly's points to the next. */
-// sets: TYPE=F32,F64 THREADS=128,256,512 POINTS=16 MODULATES=0,1
-// sets: TYPE=F32,F64 THREADS=128,256 POINTS=31 MODULATES=0
 #include "bench/fft/complex.cl.h"
 
 #include "bench/fft/odd.cl.h"

@@ -6,7 +6,6 @@
  * product is P finds the twiddle factor for point r of butterfly k at r P + k, so neighbouring threads read
  * neighbouring factors. If the radices leave a factor over, all the length's roots follow. `extra` holds the
  * factors between passes, a row for each point of a line. */
-// sets: TYPE=F32,F64
 #include "bench/fft/complex.cl.h"
 
 #include "bench/fft/odd.cl.h"

@@ -5,7 +5,6 @@
  *     registers   radix 16 or 32 in registers (registers.cl)
  *     roundtrip   the same, with a visit to host memory after each stage of the filter
  *     tuned       columns are transformed where they lie, and the filter's middle is fused (pairs.cl.h) */
-// sets: TYPE=F32,F64
 #include "bench/fft/complex.cl.h"
 
 #include "bench/fft/pairs.cl.h"

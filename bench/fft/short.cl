@@ -1,6 +1,5 @@
 /* Rows so short that a thread transforms a whole one, with a single butterfly of odd.cl.h. They pass through
  * shared memory both ways, so that neighbouring threads touch neighbouring addresses. */
-// sets: TYPE=F32,F64 LENGTH=3,5,6,7,9,10,11,12,13,14,15,17,19,23,29,31
 #include "bench/fft/complex.cl.h"
 
 #include "bench/fft/odd.cl.h"

@@ -4,7 +4,6 @@
  *
  * Thick slices exchange least; thin ones spread a small batch over more warps. SLICE is odd so that the
  * threads' 16-byte accesses fall in different banks. */
-// sets: SLICE=3,7,9
 #include "bench/heat/model.cl.h"
 
 #define WARP 32

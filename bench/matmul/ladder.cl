@@ -5,7 +5,6 @@
  *     shared      the block copies tiles of A and B into shared memory, and reads each value many times there
  *     registers   4 x 4 entries per thread, so that eight reads of shared memory feed sixteen multiply-adds
  */
-// sets: TYPE=F32,F64
 
 #if TYPE == F32
 typedef f32 Real;

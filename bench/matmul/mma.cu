@@ -2,13 +2,6 @@
  * TILE x TILE of C, and takes DEPTH of K a turn. Asynchronous copies keep two turns ahead, in a ring of three
  * stages. WIDE is for Hopper's larger f64 instruction. */
 // cuda: 80
-// sets: TYPE=BF16 TILE=128 DEPTH=32 WIDE=0
-// sets: TYPE=BF16 TILE=32,64 DEPTH=64 WIDE=0
-// sets: TYPE=TF32,F32,F64 TILE=128 DEPTH=16 WIDE=0
-// sets: TYPE=TF32 TILE=32,64 DEPTH=32 WIDE=0
-// sets: TYPE=F64 TILE=128 DEPTH=32 WIDE=1
-// sets: TYPE=F64 TILE=64 DEPTH=16 WIDE=0,1
-// sets: TYPE=F64 TILE=32 DEPTH=32 WIDE=0,1
 
 #include "bench/matmul/tensor.cu.h"
 

@@ -3,12 +3,6 @@
  * entry at a time, and its tile takes C's shape.
  *
  * A block is DOWN x ACROSS threads, and takes DEPTH of K a turn. A thread has ROWS x 4 entries. */
-// sets: TYPE=F32,BF16 DOWN=64 ROWS=2
-// sets: TYPE=F32,BF16 DOWN=4 ROWS=2,8
-// sets: TYPE=F32 DOWN=32 ROWS=4
-// sets: TYPE=F32 DOWN=16 ROWS=2,4
-// sets: TYPE=F32 DOWN=8 ROWS=8
-// sets: TYPE=F32 DOWN=4 ROWS=4
 #include "bench/matmul/vector.cl.h"
 
 enum {

@@ -1,6 +1,5 @@
 /* Copies a `rows` x `columns` matrix, or its transpose, into a `height` x `pitch` one, with zeros for the
  * rest. A block writes one square of the result. */
-// sets: BYTES=2,4,8
 
 #if BYTES == 2
 typedef u16 Element;

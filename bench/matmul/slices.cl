@@ -2,7 +2,6 @@
  *
  * K is then cut into slices, one for each BLOCK_Y, and each slice's product goes to a C of its own. They are
  * added in a fixed order, so the answer repeats bit for bit. */
-// sets: TYPE=F32,F64,BF16
 #include "bench/matmul/element.cl.h"
 
 /* gpu_launch.c and gpu_narrow.c agree. */

@@ -6,10 +6,6 @@
  *     two sets of fragments, likewise, so that no multiply-add waits for shared memory
  *
  * A block is DOWN x ACROSS threads, and takes DEPTH of K a turn. */
-// sets: TYPE=F32 DOWN=16 ROWS=16 COLUMNS=8 DEPTH=16
-// sets: TYPE=F32 DOWN=8 ROWS=8 COLUMNS=8 DEPTH=16
-// sets: TYPE=F64 DOWN=8 ROWS=8 COLUMNS=8 DEPTH=8
-// sets: TYPE=F32,F64 DOWN=8 ROWS=4 COLUMNS=4 DEPTH=16
 #include "bench/matmul/vector.cl.h"
 
 /* Widths are of a tile's rows, in vectors. */

@@ -7,9 +7,6 @@
  *
  * The tf32 instruction wants both operands contiguous in K, so for it B comes transposed. */
 // cuda: 90a
-// sets: TYPE=BF16,TF32 TILE_N=192,256 CLUSTER=2
-// sets: TYPE=BF16,TF32,F32 TILE_N=128 CLUSTER=1,2
-// sets: TYPE=BF16,TF32 TILE_N=64 CLUSTER=1
 
 #include "bench/matmul/hopper.cu.h"
 #include "bench/matmul/tensor.cu.h"

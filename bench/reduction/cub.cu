@@ -1,8 +1,7 @@
 /* The reduction by CUB. */
 #include <cub/device/device_reduce.cuh>
-#include <cub/version.cuh>
 
-#include <cstdio>
+#include "bench/cub.h"
 
 extern "C" {
 #include "bench/reduction/reduction.h"
@@ -47,11 +46,6 @@ template <typename In, typename Sum> Call call_for(Op op) {
                           : reduce<OP_SUM, In, Sum>;
 }
 
-void check(Job *job, cudaError_t status) {
-    if (status != cudaSuccess)
-        job_fail(job, "CUB: %s", cudaGetErrorString(status));
-}
-
 void prepare(Job *job, Type type, Op op) {
     State *state = static_cast<State *>(job_state(job, sizeof(State)));
     state->count = job->inputs[0].bytes / type_size(type);
@@ -59,12 +53,11 @@ void prepare(Job *job, Type type, Op op) {
                   : type == TYPE_I64 ? call_for<int64_t, uint64_t>(op)
                   : type == TYPE_F32 ? call_for<float, float>(op)
                                      : call_for<double, double>(op);
-    snprintf(job->notes.library, sizeof job->notes.library, "CUB %d.%d.%d", CUB_MAJOR_VERSION,
-             CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);
+    cub_note_version(job);
     if (CUB_VERSION < 200200 && state->count > INT32_MAX)
         job_skip(job, "this CUB counts elements in 32 bits");
     size_t bytes = 0;
-    check(job, state->call(nullptr, bytes, job, state->count));
+    cub_check(job, state->call(nullptr, bytes, job, state->count));
     state->scratch = job_scratch(job, bytes);
 }
 
@@ -86,5 +79,5 @@ void reduction_cub_prepare_sum_i32(Job *job) {
 void reduction_cub_run(Job *job) {
     const State *state = static_cast<const State *>(job->state);
     size_t bytes = state->scratch.bytes;
-    check(job, state->call(span_native(state->scratch), bytes, job, state->count));
+    cub_check(job, state->call(span_native(state->scratch), bytes, job, state->count));
 }

@@ -10,8 +10,6 @@
  *
  * Without BLOCK this gives k0 to k4, and with it k5 and k6. I64 also does the later passes of I32.
  * Integers are added unsigned, since a partial sum may wrap on the way to an answer that fits. */
-// sets: TYPE=I32,I64,F32,F64
-// sets: TYPE=I32,I64,F32,F64 BLOCK=1,2,4,8,16,32,64,128,256,512,1024
 
 #if TYPE == I32
 typedef i32 Element;

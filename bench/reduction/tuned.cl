@@ -1,8 +1,6 @@
 /* The tuned reduction. At large sizes only the loads in flight matter: each thread asks for several 16-byte
  * vectors before it uses one. At small sizes only launches and round trips to memory do: see bench/fold.cl.h.
  */
-// sets: TYPE=I32,I64,F32,F64 OP=SUM,MIN,MAX,MEAN,VARIANCE,DOT,MOMENTS
-// sets: TYPE=I32,I64 OP=WIDE_SUM
 
 #define SUM 1
 #define MIN 2

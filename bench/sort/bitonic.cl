@@ -5,7 +5,6 @@
  *
  * A merge's first step compares mirrored positions, so every comparison puts the smaller item first. Items
  * past the end then act as the largest and never move, and any count works. Values break ties. */
-// sets: KEY_BITS=32,64 PAIRS=0,1
 #include "bench/sort/keys.cl.h"
 
 enum { FUSED = 3, HELD = 1 << FUSED }; /* steps taken in registers, and the items that they need */

@@ -1,8 +1,7 @@
 /* The sort by CUB. */
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/version.cuh>
 
-#include <cstdio>
+#include "bench/cub.h"
 
 extern "C" {
 #include "bench/sort/sort.h"
@@ -46,8 +45,7 @@ Sorter sorter_for(const Problem *problem) {
 
 size_t call(Job *job, Sorter sorter, Span scratch) {
     size_t bytes = scratch.bytes;
-    if (cudaError_t status = sorter(span_native(scratch), bytes, job))
-        job_fail(job, "CUB: %s", cudaGetErrorString(status));
+    cub_check(job, sorter(span_native(scratch), bytes, job));
     return bytes;
 }
 
@@ -58,8 +56,7 @@ bool sort_cub_applies(const Problem *problem) {
 }
 
 void sort_cub_prepare(Job *job) {
-    snprintf(job->notes.library, sizeof job->notes.library, "CUB %d.%d.%d", CUB_MAJOR_VERSION,
-             CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);
+    cub_note_version(job);
     if (static_cast<const SortReference *>(job->problem->reference)->has_both_zeros)
         job_skip(job, "the input has both -0 and 0, which CUB takes as equal");
     Sorter sorter = sorter_for(job->problem);

@@ -6,7 +6,6 @@
  *             place_few: one launch for a small input, in which each item counts those before it
  *
  * `counts` has a row for each digit and a column for each block. */
-// sets: KEY_BITS=32,64 PAIRS=0,1
 #include "bench/sort/keys.cl.h"
 #include "bench/sort/shapes.h"
 

@@ -5,14 +5,6 @@
  *     sweep_single   all passes in one block, for an input of one tile
  *
  * Between passes, device memory holds codes. */
-// sets: KEY_BITS=32 PAIRS=0 THREADS=256 ITEMS=32 FIT=4
-// sets: KEY_BITS=32 PAIRS=0 THREADS=512 ITEMS=32 FIT=2
-// sets: KEY_BITS=32 PAIRS=1 THREADS=256 ITEMS=20 FIT=3
-// sets: KEY_BITS=32 PAIRS=1 THREADS=256 ITEMS=36 FIT=2
-// sets: KEY_BITS=64 PAIRS=0 THREADS=256 ITEMS=24 FIT=3
-// sets: KEY_BITS=64 PAIRS=0 THREADS=256 ITEMS=40 FIT=2
-// sets: KEY_BITS=64 PAIRS=1 THREADS=256 ITEMS=12 FIT=3
-// sets: KEY_BITS=64 PAIRS=1 THREADS=256 ITEMS=24 FIT=2
 #include "bench/sort/keys.cl.h"
 #include "bench/sort/shapes.h"
 

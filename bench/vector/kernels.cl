@@ -2,7 +2,6 @@
  *
  *     plain   an element per thread, in any layout, with or without a branch
  *     tuned   16 bytes per thread */
-// sets: TYPE=I32,I64,F32,F64
 
 #if TYPE == I32
 typedef u32 Element; /* so that it wraps */

@@ -3,6 +3,7 @@
 
 #include "src/check/check.h"
 #include "src/cli/options.h"
+#include "src/measure/rehearsal.h"
 #include "src/records/gate/gate.h"
 
 typedef struct Command {
@@ -27,6 +28,7 @@ void peak_command(const Arguments *arguments, Error *error);
 void list_command(const Arguments *arguments, Error *error);
 void run_command(const Arguments *arguments, Error *error);
 void verify_command(const Arguments *arguments, Error *error);
+void compile_command(const Arguments *arguments, Error *error);
 void report_command(const Arguments *arguments, Error *error);
 void compare_command(const Arguments *arguments, Error *error);
 void ab_command(const Arguments *arguments, Error *error);
@@ -39,6 +41,9 @@ void plot_command(const Arguments *arguments, Error *error);
 /* check_ranks.c: check_measure on every rank, each with its own device. The first gets all the rows, and
  * alone returns true. Every rank calls it, with an error too. */
 bool check_measure_ranks(const CheckPlan *plan, const Ranks *ranks, Results *results, Error *error);
+
+/* compile.c: compiles what the rehearsal found, with progress, and frees it. */
+void compile_ahead(const Arguments *arguments, Rehearsal *rehearsal);
 
 /* compare.c: the options that both gates take. */
 Rules compare_read_rules(const Arguments *arguments, GateFormat *format, Error *error);

@@ -2,10 +2,18 @@
 #include "src/cli/commands.h"
 
 #include "backends/driver.h"
+#include "backends/nvrtc.h"
 #include "src/records/json.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+static int count_devices(BackendId backend, Error *why) {
+    int count = backend_count(backend, why);
+    if (count && backend == BACKEND_CUDA)
+        nvrtc_load(why);
+    return count;
+}
 
 static void print_device(const DeviceInfo *info) {
     printf("  %d: %s (%s)\n     %d %s", info->index, info->name, info->is_gpu ? "gpu" : "cpu", info->units,
@@ -45,7 +53,7 @@ static void print_json(void) {
     for (BackendId backend = 0; backend < BACKEND_COUNT; backend++) {
         Error why = {0};
         json_t *devices = json_array();
-        int count = backend_count(backend, &why);
+        int count = count_devices(backend, &why);
         for (int index = 0; index < count; index++) {
             DeviceInfo info = backend_describe(backend, index);
             json_array_append_new(devices, json_device(&info));
@@ -70,7 +78,7 @@ void devices_command(const Arguments *arguments, Error *error) {
     }
     for (BackendId backend = 0; backend < BACKEND_COUNT; backend++) {
         Error why = {0};
-        int count = backend_count(backend, &why);
+        int count = count_devices(backend, &why);
         puts(backend_name(backend));
         for (int index = 0; index < count; index++) {
             DeviceInfo info = backend_describe(backend, index);

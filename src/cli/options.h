@@ -17,6 +17,7 @@ enum {
     FOR_COMPARE = 1 << 8,
     FOR_AB = 1 << 9,
     FOR_EXPORT = 1 << 10,
+    FOR_COMPILE = 1 << 11,
 };
 
 typedef enum OptionKind {

@@ -54,8 +54,14 @@ void peak_command(const Arguments *arguments, Error *error) {
     Selection selection;
     CaseList list = {0};
     uint64_t max_memory = select_max_memory(arguments, error);
-    if (select_from(arguments, PURPOSE_RUN, &selection, error) && selection_devices(&selection, &list, error))
+    if (select_from(arguments, PURPOSE_RUN, &selection, error) &&
+        selection_devices(&selection, &list, error)) {
+        Rehearsal rehearsal = {0};
+        for (size_t i = 0; i < list.device_count; i++)
+            rehearsal_add_probes(&rehearsal, &list.devices[i]);
+        compile_ahead(arguments, &rehearsal);
         measure_devices(&list, max_memory, error);
+    }
     cases_free(&list);
     selection_free(&selection);
 }

@@ -34,6 +34,22 @@ static Label time_left(const Progress *progress, double now) {
                         : label_printf(", about %.0f min left", seconds / 60);
 }
 
+/* Off a terminal, lines come at most once a second. */
+static bool begin_line(Progress *progress, double now) {
+    if (!progress->shown || (!progress->on_terminal && now - progress->last_line_ns < 1e9))
+        return false;
+    progress_clear(progress);
+    progress->drawn = progress->on_terminal;
+    progress->last_line_ns = now;
+    return true;
+}
+
+void progress_show_compiling(void *context, size_t done, size_t total) {
+    Progress *progress = context;
+    if (begin_line(progress, system_now_ns()))
+        fprintf(stderr, "[%zu/%zu] compiling CUDA kernels%s", done, total, progress->on_terminal ? "" : "\n");
+}
+
 void progress_show(Progress *progress, const Group *group) {
     double now = system_now_ns();
     if (progress->group) {
@@ -44,14 +60,11 @@ void progress_show(Progress *progress, const Group *group) {
     }
     progress->group = group;
     progress->group_start_ns = now;
-    if (!progress->shown || (!progress->on_terminal && now - progress->last_line_ns < 1e9))
+    if (!begin_line(progress, now))
         return;
-    progress_clear(progress);
     fprintf(stderr, "[%zu/%zu] %s %s on %s%s%s", progress->done, progress->total,
             group->problem.workload->name, label_shape_short(group->problem.shape).text,
             group_place(group).text, time_left(progress, now).text, progress->on_terminal ? "" : "\n");
-    progress->drawn = progress->on_terminal;
-    progress->last_line_ns = now;
 }
 
 void progress_clear(Progress *progress) {

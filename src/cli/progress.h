@@ -17,5 +17,7 @@ typedef struct Progress {
 Progress progress_start(const CaseList *list, bool forced);
 /* Tells that the previous group is done and this one begins. */
 void progress_show(Progress *progress, const Group *group);
+/* A BinaryProgress, whose context is a Progress. */
+void progress_show_compiling(void *context, size_t done, size_t total);
 /* Wipes the line, so that other output can follow. */
 void progress_clear(Progress *progress);

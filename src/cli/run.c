@@ -92,6 +92,9 @@ static void print_dry_run(const RunPlan *plan) {
 }
 
 static void run_cases(const Arguments *arguments, RunPlan *plan, Audience *audience, Error *error) {
+    Rehearsal rehearsal = {.is_timed = true, .has_ceilings = !plan->skips_ceilings};
+    rehearsal_add_cases(&rehearsal, plan->list);
+    compile_ahead(arguments, &rehearsal);
     audience->progress = progress_start(plan->list, arguments_value(arguments, "progress"));
     audience->table.list = plan->list;
     plan->starting = on_starting;

@@ -64,6 +64,9 @@ static void close_tally(Tally *tally, const Group *group, size_t totals[4]) {
 }
 
 static void verify_all(const Arguments *arguments, const CaseList *list, Machine *machine, Error *error) {
+    Rehearsal rehearsal = {0};
+    rehearsal_add_cases(&rehearsal, list);
+    compile_ahead(arguments, &rehearsal);
     Progress progress = progress_start(list, arguments_value(arguments, "progress"));
     Tally tally = {0};
     size_t totals[4] = {0};

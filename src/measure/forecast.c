@@ -112,15 +112,34 @@ static void run_trial(Forecast *forecast, Machine *machine, const Group *group, 
         fixture_close(&fixture);
 }
 
-void forecast_skip_slow(Forecast *forecast, Machine *machine, const Group *group, double limit_ns,
-                        Outcome outcomes[]) {
-    if (group->unfit || group->problem.work.amount <= SAFE_WORK)
-        return;
-    Problem trials[MOST_TRIALS], smaller = group->problem;
+/* From the largest down. */
+static int list_trials(const Group *group, Problem trials[MOST_TRIALS]) {
+    Problem smaller = group->problem;
     int count = 0;
     while (count < MOST_TRIALS && smaller.work.amount > FIRST_TRIAL_WORK && shrink(&smaller))
         if (!problem_is_streamed(&group->problem) || smaller.inputs[0].bytes <= LARGEST_STREAMED_TRIAL)
             trials[count++] = smaller;
+    return count;
+}
+
+static bool is_safe(const Group *group) {
+    return group->unfit || group->problem.work.amount <= SAFE_WORK;
+}
+
+bool forecast_first_trial(const Group *group, Problem *trial) {
+    Problem trials[MOST_TRIALS];
+    int count = is_safe(group) ? 0 : list_trials(group, trials);
+    if (count)
+        *trial = trials[count - 1];
+    return count;
+}
+
+void forecast_skip_slow(Forecast *forecast, Machine *machine, const Group *group, double limit_ns,
+                        Outcome outcomes[]) {
+    if (is_safe(group))
+        return;
+    Problem trials[MOST_TRIALS];
+    int count = list_trials(group, trials);
     while (count-- > 0)
         run_trial(forecast, machine, group, &trials[count], limit_ns * sharers(group), outcomes);
 

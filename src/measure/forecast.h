@@ -15,5 +15,7 @@ typedef struct Forecast {
  * the case on small generated problems first. */
 void forecast_skip_slow(Forecast *forecast, Machine *machine, const Group *group, double limit_ns,
                         Outcome outcomes[]);
+/* The smallest such problem, which every case of the group tries. False if the group needs no trials. */
+bool forecast_first_trial(const Group *group, Problem *trial);
 void forecast_learn(Forecast *forecast, const Group *group, const Case *one, double nanoseconds);
 void forecast_free(Forecast *forecast);

@@ -23,7 +23,7 @@ def test_meson_install(gpubench, build, tmp_path):
 
 
 @pytest.mark.parametrize("line, expected", [
-    ("gpubench co", "compare completion"),
+    ("gpubench co", "compile compare completion"),
     ("gpubench run wo", "wordcount"),
     ("gpubench run --pip", "--pipeline"),
     ("gpubench compare --th", "--threshold="),

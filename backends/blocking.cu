@@ -1,5 +1,5 @@
-/* Holds a stream while the host queues the work to be timed. The host opens the gate by raising flags[0] to
- * `ticket`. A profiler, CUDA_LAUNCH_BLOCKING=1 or code that synchronises keeps it from doing so; the gate
+/* Holds a stream while the host queues the work to be timed. The host releases it by raising flags[0] to
+ * `ticket`. A profiler, CUDA_LAUNCH_BLOCKING=1 or code that synchronises keeps it from doing so; the kernel
  * then times out, and says so in flags[1]. */
 DEVICE u64 now_ns() {
     u64 now;
