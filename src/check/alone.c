@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "bench/ceiling/ceiling.h"
 #include "src/check/exam.h"
+#include "src/measure/fixture/kind.h"
 
 #include <string.h>
 
@@ -56,7 +57,9 @@ static void test_answers(Exam *exam) {
 /* The first of the ceiling's probes that is our own kernel, where the backend has kernels. */
 static Group probe_group(const Exam *exam, Ceiling ceiling, uint64_t size, Case *one) {
     const DeviceInfo *info = &exam->info;
-    Group group = {ceiling_problem(ceiling, size), .device = info, .cases = one, .case_count = 1};
+    Group group = group_resident(ceiling_problem(ceiling, size), info);
+    group.cases = one;
+    group.case_count = 1;
     ceiling_workload.plan(&group.problem, &(Error){0});
     *one = (Case){.threads = info->backend == BACKEND_OPENMP ? info->units : 0, .isa = info->isa};
     unsigned family = (1U << info->backend) & ON_HOST ? ON_HOST : ON_KERNELS;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/system.h"
 #include "src/check/exam.h"
+#include "src/measure/fixture/resident.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -32,14 +33,15 @@ typedef struct Load {
 /* Gives the time of one product. */
 static double burst(Load *load, double duration_ns, double product_ns) {
     Fixture *fixture = &load->fixture;
+    Job *job = resident_job(fixture);
     int count = (int)ceil(duration_ns / fmax(product_ns, 1e4));
     fixture_poison(fixture, 0xff);
-    queue_finish(fixture->job.queue);
+    queue_finish(job->queue);
     load->is_busy = true;
     double start = system_now_ns();
-    for (int i = 0; i < count && job_ok(&fixture->job); i++)
-        fixture->current->variant->run(&fixture->job);
-    queue_finish(fixture->job.queue);
+    for (int i = 0; i < count && job_ok(job); i++)
+        fixture->current->variant->run(job);
+    queue_finish(job->queue);
     double elapsed = system_now_ns() - start;
     load->is_busy = false;
     fixture_check(fixture, &(Verdict){0}, &load->failure);
@@ -135,8 +137,7 @@ void exam_under_load(Exam exams[], size_t count, double duration_ns) {
         if (load->has_thread)
             pthread_join(load->thread, NULL);
         conclude(load);
-        if (load->fixture.device)
-            fixture_close(&load->fixture);
+        fixture_close(&load->fixture);
         cases_free(&load->list);
         free(load->product_ns);
         free(load->readings);

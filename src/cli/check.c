@@ -64,7 +64,7 @@ static void conclude_node(const Arguments *arguments, const Results *results, Cr
 static void check_node(const Arguments *arguments, const CheckPlan *plan, Criteria criteria, Files *files,
                        Error *error) {
     const Ranks *ranks = arguments->ranks;
-    bool leads = !ranks || ranks->rank == 0;
+    bool leads = ranks_is_first(ranks);
     Writer *writer = leads ? files_open_writer(files, "csv", arguments_value(arguments, "csv"), error) : NULL;
     if (writer && writer_is_file(writer))
         mark_unfinished(writer, error);

@@ -83,8 +83,7 @@ static void run(const Command *command, char *const words[], const Ranks *ranks,
         arguments.operands.count)
         error_set(error, ERROR_USAGE, "'%s' takes only options, not '%s'", command->name,
                   arguments.operands.items[0]);
-    if (error_ok(error) &&
-        (!ranks || ranks->rank == 0 || (command->bit & (FOR_RUN | FOR_VERIFY | FOR_CHECK))))
+    if (error_ok(error) && (ranks_is_first(ranks) || (command->bit & (FOR_RUN | FOR_VERIFY | FOR_CHECK))))
         command->run(&arguments, error);
     arguments_free(&arguments);
 }
@@ -119,7 +118,7 @@ int commands_main(char *const words[], const Ranks *ranks) {
     } else if ((command = find_command(words[0], &error))) {
         run(command, words + 1, ranks, &error);
     }
-    if ((stdout_flush(&error) && error_ok(&error)) || (ranks && ranks->rank > 0))
+    if ((stdout_flush(&error) && error_ok(&error)) || !ranks_is_first(ranks))
         return 0;
     text_make_printable(error.text);
     fprintf(stderr, "gpubench: %s\n", error.text);

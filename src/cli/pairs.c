@@ -1,6 +1,7 @@
 #include "src/cli/pairs.h"
 
 #include "base/memory.h"
+#include "src/measure/fixture/kind.h"
 #include "src/measure/rows.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 #include "src/cli/progress.h"
 
 #include "base/system.h"
+#include "src/measure/fixture/kind.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -7,7 +7,7 @@
 #include "src/cli/select.h"
 #include "src/cli/table.h"
 #include "src/cli/trace.h"
-#include "src/measure/pipeline_options.h"
+#include "src/measure/fixture/kind.h"
 #include "src/measure/runner.h"
 
 #include <math.h>
@@ -71,7 +71,7 @@ static bool on_rows(void *context, const Group *group, const Row rows[], const O
     for (size_t i = 0; i < group->case_count; i++) {
         audience->counts[rows[i].status]++;
         trace_add(&audience->trace, group, &group->cases[i], &outcomes[i].timeline);
-        if (group->is_end_to_end && audience->has_table)
+        if (*rows[i].pipeline && audience->has_table)
             results_add(&audience->end_to_end, &rows[i]);
         if (audience->writer && error_ok(error))
             writer_add(audience->writer, &rows[i], error);
@@ -120,14 +120,13 @@ void run_command(const Arguments *arguments, Error *error) {
                     arguments_value(arguments, "output"), arguments_value(arguments, "no-ceilings")};
     const char *csv = arguments_value(arguments, "csv"), *trace = arguments_value(arguments, "trace");
     Audience audience = {.has_table = !csv || strcmp(csv, "-") != 0};
-    if (select_from(arguments, PURPOSE_RUN, &selection, error) &&
-        (!arguments->ranks || arguments->ranks->rank == 0)) {
+    if (select_from(arguments, PURPOSE_RUN, &selection, error) && ranks_is_first(arguments->ranks)) {
         files_add_inputs(&files, &selection.inputs, error);
         audience.writer = files_open_writer(&files, "csv", csv, error);
         files_add_output(&files, "output", plan.output, error);
         files_add_output(&files, "trace", trace, error);
     }
-    if (trace && (!pipeline_options_given(&selection) || arguments->ranks))
+    if (trace && !fixture_kind_for(&selection)->has_timeline)
         error_set(
             error, ERROR_USAGE,
             "--trace shows the end-to-end runs of one process; it needs --pipeline or --split, and no MPI");

@@ -1,6 +1,8 @@
 #include "src/cli/select.h"
 
 #include "base/memory.h"
+#include "src/measure/fixture/kind.h"
+#include "src/measure/fixture/ranks.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/rows.h"
 
@@ -86,10 +88,8 @@ void select_describe(Text *text, const Group *group, const Case *one) {
     const Problem *problem = &group->problem;
     const Source *source = problem->source;
     text_append(text, "%s", problem->workload->name);
-    if (!group->device_group)
-        text_append(text, " --backend=%s", backend_name(group->device->backend));
-    if (!group->device_group && !group->ranks)
-        text_append(text, " --device=%d", group->device->index);
+    if (group->kind->append_device_options)
+        group->kind->append_device_options(text, group);
     text_append(text, " --variant=%s", one->variant->name);
     if (problem->type != TYPE_BYTE)
         text_append(text, " --type=%s", type_name(problem->type));
@@ -117,7 +117,7 @@ void select_describe(Text *text, const Group *group, const Case *one) {
         *value++ = '\0';
         if (value[strspn(value, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.:_")])
             append_quoted(text, key, value);
-        else if (strcmp(key, "input") != 0 && strcmp(key, "ranks") != 0)
+        else
             text_append(text, " --%s=%s", key, value);
     }
     words_free(&pairs);
@@ -136,21 +136,18 @@ void select_print_cases(const CaseList *list) {
 }
 
 bool select_cases(Selection *selection, CaseList *list, Error *error) {
-    const Ranks *ranks = selection->ranks;
     if (error_ok(error))
         cases_list(selection, list, error);
-    if (!ranks_agree(ranks, error) || (ranks && !fixture_compare_lists(list, ranks, error)))
-        return false;
-    return !ranks || ranks->rank == 0;
+    return ranks_compare_lists(selection->ranks, list, error) && ranks_is_first(selection->ranks);
 }
 
 void select_finish(const Selection *selection, const CaseList *list, bool leads, bool unguarded,
                    const Error *error) {
-    if (leads && selection->ranks) {
-        fixture_dismiss(selection->ranks);
-    } else if (selection->ranks && error_ok(error)) {
+    if (leads) {
+        ranks_dismiss(selection->ranks);
+    } else if (!ranks_is_first(selection->ranks) && error_ok(error)) {
         Machine machine = {selection->max_memory, unguarded};
-        fixture_serve(list, selection->ranks, &machine);
+        ranks_serve(selection->ranks, list, &machine);
         machine_close(&machine);
     }
 }

@@ -1,6 +1,7 @@
 #include "src/cli/table.h"
 
 #include "base/memory.h"
+#include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/rows.h"
 #include "src/records/overlap.h"
@@ -67,7 +68,7 @@ static int wider(int width, const char *text) {
 
 static void measure_section(Table *table) {
     table->size_width = (int)strlen("size");
-    table->variant_width = (int)strlen(table->section->is_end_to_end ? "variant, pipeline" : "variant");
+    table->variant_width = (int)strlen(table->section->kind->path->case_heading);
     table->swept = find_swept(table->section);
     const Group *end = table->list->groups + table->list->group_count;
     for (const Group *group = table->section; group < end && same_section(group, table->section); group++) {
@@ -86,8 +87,8 @@ static void print_conditions(const Group *group, Swept swept) {
     const Case *first = &group->cases[0];
     if (first->threads && !swept.threads)
         printf(", %d thread%s", first->threads, first->threads == 1 ? "" : "s");
-    if (group->is_end_to_end)
-        printf(", host memory to host memory");
+    if (group->kind->path->condition)
+        printf(", %s", group->kind->path->condition);
     if (!swept.cache)
         printf(", %s cache", first->cold ? "cold" : "warm");
 }
@@ -116,8 +117,7 @@ static void open_section(Table *table, const Group *group) {
     printf(" on %s%s, %s", group_place(group).text, style(PLAIN), device->name);
     print_conditions(group, table->swept);
     printf("\n%*s  %-*s %9s %7s %9s %10s", table->size_width, "size", table->variant_width,
-           group->is_end_to_end ? "variant, pipeline" : "variant", "time", "spread", problem->work.unit,
-           "of ceiling");
+           group->kind->path->case_heading, "time", "spread", problem->work.unit, "of ceiling");
     if (table->has_library)
         table_print_ratio("vs library", (Ratio){0});
     table_print_extras(group, NULL, NULL);
@@ -194,7 +194,7 @@ static void note_overlap(Table *table, const Group *group, const Row rows[], con
         if (group->cases[i].pipeline.mode == PIPELINE_ON && rows[i].status == STATUS_OK &&
             !isnan(rows[i].upload_ns) && (best == SIZE_MAX || rows[i].median_ns < rows[best].median_ns))
             best = i;
-    if (best == SIZE_MAX || group->device_group)
+    if (best == SIZE_MAX || group->kind->breakdown != BREAKDOWN_STAGES)
         return;
     text_free(&table->overlap);
     text_append(&table->overlap, "%s at %s: ", names->items[best],

@@ -2,6 +2,7 @@
 #include "src/cli/table.h"
 
 #include "base/memory.h"
+#include "src/measure/fixture/kind.h"
 #include "src/records/overlap.h"
 
 #include <math.h>
@@ -25,26 +26,31 @@ static void print_stages(const Group *group, const Row rows[], const Row *row) {
     printf(" %-8s", !row ? "limit" : overlap_limit(row) ? overlap_limit(row) : "compute");
 }
 
-static void print_shares(const DeviceGroup *device_group, const Row *row) {
+static void print_shares(int devices, const Row *row) {
     printf(" %8s %10s ", !row ? "speed-up" : table_number(row->speedup, 2, "x").text,
            !row ? "efficiency" : table_number(100 * row->efficiency, 0, "%").text);
     Text shares = {0};
     char *rest = row ? (char *)row->shares : "";
     while (*rest)
         text_append(&shares, "%4.0f%%", 100 * strtod(rest, &rest));
-    printf("%*s", device_group->count > 1 ? 5 * device_group->count : 6,
-           row ? text_string(&shares) : "shares");
+    printf("%*s", devices > 1 ? 5 * devices : 6, row ? text_string(&shares) : "shares");
     text_free(&shares);
 }
 
 void table_print_extras(const Group *group, const Row rows[], const Row *row) {
-    if (group->ranks) {
+    switch (group->kind->breakdown) {
+    case BREAKDOWN_NONE:
+        break;
+    case BREAKDOWN_STAGES:
+        print_stages(group, rows, row);
+        break;
+    case BREAKDOWN_SHARES:
+        print_shares(group_device_count(group), row);
+        break;
+    case BREAKDOWN_EXCHANGE:
         print_time(row, "slowest", row ? row->compute_ns : 0);
         print_time(row, "exchange", row ? row->exchange_ns : 0);
-    } else if (group->device_group) {
-        print_shares(group->device_group, row);
-    } else if (group->is_end_to_end) {
-        print_stages(group, rows, row);
+        break;
     }
 }
 

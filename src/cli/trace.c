@@ -29,8 +29,8 @@ static void name_processes(Trace *trace, const Group *group, const Case *one, in
     for (int i = 0; i < count; i++) {
         Text name = {0};
         if (count > 1)
-            text_append(&name, "%s:%d in ", backend_name(group->device_group->devices[i].backend),
-                        group->device_group->devices[i].index);
+            text_append(&name, "%s:%d in ", backend_name(group_devices(group)[i].backend),
+                        group_devices(group)[i].index);
         select_describe(&name, group, one);
         add_name(trace, "process_name", trace->processes + 1 + i, 0, name.data);
         text_free(&name);
@@ -40,7 +40,7 @@ static void name_processes(Trace *trace, const Group *group, const Case *one, in
 void trace_add(Trace *trace, const Group *group, const Case *one, const Timeline *timeline) {
     if (!timeline->count || trace->events.length > TRACE_BYTE_LIMIT)
         return;
-    int devices = group->device_group ? group->device_group->count : 1;
+    int devices = group_device_count(group);
     name_processes(trace, group, one, devices);
     const TraceEvent *end = timeline->events + timeline->count;
     double first_ns = INFINITY, last_ns = 0;

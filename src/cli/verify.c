@@ -4,6 +4,7 @@
 #include "src/cli/progress.h"
 #include "src/cli/select.h"
 #include "src/measure/fixture/fixture.h"
+#include "src/measure/fixture/kind.h"
 #include "src/measure/rows.h"
 
 #include <stdio.h>

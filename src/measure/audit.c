@@ -22,10 +22,6 @@ static bool is_going(const Audit *audit) {
     return error_ok(audit->failure) && fixture_ok(audit->fixture);
 }
 
-static bool has_queue(const Fixture *fixture) {
-    return fixture_stays_on_device(fixture) && (ON_KERNELS & 1 << fixture->device->info.backend);
-}
-
 static void poison(Fixture *fixture) {
     fixture_poison(fixture, POISON);
 }
@@ -71,7 +67,7 @@ static const char *find_cause(const Audit *audit, uint64_t checksum) {
     if (fixture_checksum(fixture) == checksum) {
         /* Work that does not wait for its queue may have run ahead of the poison. Now it cannot. */
         fixture_run(fixture);
-        return has_queue(fixture) && changes_later(fixture, checksum)
+        return fixture->sampling.is_queued && changes_later(fixture, checksum)
                    ? EARLY_WORK
                    : "did not write its output, so it leaves an earlier answer in place";
     }
@@ -142,11 +138,7 @@ double audit_call(Audit *audit, bool poisons) {
 }
 
 bool audit_fits_between_samples(const Audit *audit, double run_ns) {
-    const Fixture *fixture = audit->fixture;
-    /* A cold sample empties the cache first; but not the host's, where the answer may have been left. */
-    bool is_erased =
-        fixture->current->cold && fixture_stays_on_device(fixture) && !fixture->current->variant->collect;
-    return is_erased || audit->cost_ns < NEGLIGIBLE * run_ns;
+    return audit->fixture->sampling.evicts_outputs || audit->cost_ns < NEGLIGIBLE * run_ns;
 }
 
 void audit_after_samples(Audit *audit, double least_sample_ns) {
@@ -218,13 +210,14 @@ void audit_end_round(Audit *audit) {
 
 /* Work that does not wait for the variant's queue is done by the time that this poison arrives. */
 static void poison_late(Fixture *fixture) {
-    queue_delay(fixture->job.queue, LATE_STEPS);
+    fixture_delay(fixture, LATE_STEPS);
     poison(fixture);
 }
 
 void audit_end_case(Audit *audit) {
     Fixture *fixture = audit->fixture;
-    if (has_queue(fixture) && !(fixture->current->variant->flags & VARIANT_HOST_TIMED) && is_going(audit)) {
+    if (fixture->sampling.is_queued && !(fixture->current->variant->flags & VARIANT_HOST_TIMED) &&
+        is_going(audit)) {
         fixture_sample(fixture, 1, poison_late);
         judge(audit, fixture_checksum(fixture), EARLY_WORK);
     }

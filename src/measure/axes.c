@@ -2,7 +2,7 @@
 
 #include "backends/threads.h"
 #include "base/memory.h"
-#include "src/measure/device_groups.h"
+#include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/selection.h"
 
@@ -55,9 +55,8 @@ static bool is_verifying(const Sweep *sweep) {
     return sweep->selection->purpose != PURPOSE_RUN && sweep->breadth != BREADTH_HUGE;
 }
 
-/* Kernels are the same in an end-to-end run, so `verify` does not sweep them again there. */
 static bool sweeps_kernels(const Sweep *sweep) {
-    return is_verifying(sweep) && !sweep->group->is_end_to_end;
+    return is_verifying(sweep) && sweep->group->kind->path->sweeps_kernels;
 }
 
 static int take_number(Selector *given, size_t index) {
@@ -76,9 +75,7 @@ static void add_with_threads(Sweep *sweep, Case one, int threads) {
 }
 
 static void expand_threads(Sweep *sweep, Case one) {
-    const Group *group = sweep->group;
-    if (group->device_group ? !device_group_has(group->device_group, ON_OPENMP)
-                            : group->device->backend != BACKEND_OPENMP) {
+    if (!group_has_backend(sweep->group, ON_OPENMP)) {
         add(sweep, one);
     } else if (sweep->given) {
         for (size_t i = 0; i < sweep->given->values.count; i++)
@@ -110,7 +107,7 @@ static void expand_block(Sweep *sweep, Case one) {
 static void expand_isa(Sweep *sweep, Case one) {
     const DeviceInfo *device = sweep->group->device;
     bool has_paths = (one.variant->flags & VARIANT_ISA) && device->backend != BACKEND_OPENCL &&
-                     !sweep->group->device_group;
+                     !sweep->group->kind->ignores_kernel_options;
     Selector *given = has_paths ? sweep->given : NULL;
     for (one.isa = has_paths ? device->lowest_isa : device->isa; one.isa <= device->isa; one.isa++) {
         if (given ? selector_wants(given, isa_name(one.isa))
@@ -131,7 +128,7 @@ static bool verifies_configs(const Sweep *sweep, Case one) {
 
 static void expand_config(Sweep *sweep, Case one) {
     const Group *group = sweep->group;
-    const ConfigList *list = group->device_group ? NULL : one.variant->configs;
+    const ConfigList *list = group->kind->ignores_kernel_options ? NULL : one.variant->configs;
     Selector *given = sweep->given;
     size_t before = sweep->made.count;
     selector_wants(given, OWN_CHOICE);
@@ -207,8 +204,8 @@ static void add_variant(Group *group, const Variant *variant, Sweep sweep) {
 }
 
 static bool every_device_has(const Group *group, const Variant *variant) {
-    for (int i = 0; group->device_group && i < group->device_group->count; i++)
-        if (!device_find_variant(&group->problem, &group->device_group->devices[i], variant->name))
+    for (int i = 0; i < group_device_count(group); i++)
+        if (!variant_on_device(&group->problem, &group_devices(group)[i], variant->name))
             return false;
     return true;
 }

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "src/measure/axes.h"
-#include "src/measure/device_groups.h"
+#include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/rows.h"
 #include "src/measure/selection.h"
@@ -18,21 +18,38 @@ typedef struct Lister {
     Selection *selection;
     CaseList *list;
     Error *error;
+    const FixtureKind *kind;
     const DeviceInfo *device;
     const DeviceGroup *device_group;
     Problem problem;
     bool first_type, first_settings;
 } Lister;
 
-const char *group_backend(const Group *group) {
-    return group->device_group ? "split" : backend_name(group->device->backend);
+const DeviceInfo *group_devices(const Group *group) {
+    return group->device_group ? group->device_group->devices : group->device;
 }
 
-Label group_place(const Group *group) {
-    if (group->device_group)
-        return label_printf("%s", group->device_group->name);
-    return label_printf(group->ranks ? "%s" : "%s:%d", backend_name(group->device->backend),
-                        group->device->index);
+int group_device_count(const Group *group) {
+    return group->device_group ? group->device_group->count : 1;
+}
+
+bool group_has_backend(const Group *group, unsigned backends) {
+    for (int i = 0; i < group_device_count(group); i++)
+        if (backends & 1U << group_devices(group)[i].backend)
+            return true;
+    return false;
+}
+
+int group_process_count(const Group *group) {
+    return group->ranks ? group->ranks->count : 1;
+}
+
+const Variant *variant_on_device(const Problem *problem, const DeviceInfo *device, const char *name) {
+    for (const Variant *variant = problem->workload->variants; variant->name; variant++)
+        if ((variant->backends & 1U << device->backend) && strcmp(variant->name, name) == 0 &&
+            (!variant->applies || variant->applies(problem)))
+            return variant;
+    return NULL;
 }
 
 static bool already_listed(const CaseList *list, const Group *group) {
@@ -74,12 +91,12 @@ static bool keep_only(Group *group, const char *ids) {
 
 static void add_group(Lister *lister, Shape shape, Breadth breadth) {
     CaseList *list = lister->list;
-    Group group = {lister->problem,
+    Group group = {.problem = lister->problem,
+                   .kind = lister->kind,
                    .device = lister->device,
-                   .is_end_to_end = pipeline_options_given(lister->selection),
-                   lister->device_group,
-                   lister->selection->ranks,
-                   list->group_count};
+                   .number = list->group_count,
+                   .device_group = lister->device_group,
+                   .ranks = lister->selection->ranks};
     Error unfit = {0};
     group.problem.shape = shape;
     if (!group.problem.workload->plan(&group.problem, &unfit) && unfit.kind != ERROR_LIMIT)
@@ -120,15 +137,12 @@ static void keep_prefixes(const Lister *lister, Shapes *shapes) {
                   label_shape(whole).text);
 }
 
-/* End-to-end runs are compared across devices, so they share their default sizes. */
 static bool has_gpu_sizes(const Lister *lister) {
     const CaseList *list = lister->list;
     bool any = false;
     for (size_t i = 0; i < list->device_count; i++)
         any |= list->devices[i].is_gpu;
-    for (size_t i = 0; i < list->device_group_count; i++)
-        any |= list->device_groups[i].whole.is_gpu;
-    bool is_shared = pipeline_options_given(lister->selection) && lister->selection->purpose == PURPOSE_RUN;
+    bool is_shared = lister->kind->path->shares_sizes && lister->selection->purpose == PURPOSE_RUN;
     return is_shared ? any : lister->device->is_gpu;
 }
 
@@ -154,7 +168,7 @@ static void add_sizes(Lister *lister) {
     size_t ordinary = shapes.count;
     bool is_first = lister->first_type && lister->first_settings;
     if (selection->purpose == PURPOSE_VERIFY && is_first && !given && !selection->shmoo && !source &&
-        sizes.verify_huge && !pipeline_options_given(selection) && !selection->ranks)
+        sizes.verify_huge && lister->kind->verifies_huge_sizes)
         shapes_add_list(&shapes, sizes.verify_huge, lister->error);
     for (size_t i = 0; i < shapes.count && error_ok(lister->error); i++)
         add_group(lister, shapes.items[i],
@@ -200,16 +214,6 @@ static void add_types(Lister *lister) {
     }
 }
 
-/* Only an end-to-end run can stream a file, and only a rank can do with a chunk of one. */
-static uint64_t most_held(const Selection *selection) {
-    if (selection->ranks && selection->ranks->count > 1)
-        return 0;
-    if (!pipeline_options_given(selection))
-        return SIZE_LIMIT;
-    /* Pinned memory takes a second copy. */
-    return size_min(selection->max_memory ? selection->max_memory : SIZE_LIMIT, memory_available() / 3);
-}
-
 static uint64_t hash_array(const Array *array, uint64_t hash) {
     enum { WINDOW = 32 << 20 };
     uint64_t bytes = array_values(array) * type_size(array->type), done = 0;
@@ -232,7 +236,7 @@ static const Source *load_source(const Selection *selection, const Workload *wor
     Source *source = *MEMORY_APPEND(list->sources, list->source_count) = memory_new(1, sizeof *source);
     source->paths = selection->inputs;
     source->column = selection->column;
-    source->most_held = most_held(selection);
+    source->most_held = fixture_kind_for(selection)->most_held(selection);
     source->types = workload->types;
     source->is_type_given = selection_find(selection, "type") != NULL;
     if (!workload->load(source, error))
@@ -260,25 +264,21 @@ static bool check_usage(Selection *selection, Error *error) {
         if (words_contain(&selection->inputs, "-"))
             return error_set(error, ERROR_USAGE, "stdin can be read once, so --input=- takes one workload");
     }
-    if (selection->ranks && words_contain(&selection->inputs, "-"))
-        return error_set(error, ERROR_USAGE,
-                         "only one rank has stdin; give --input a file that all can read");
     return axes_check(selection, error) && pipeline_options_check(selection, error);
 }
 
 bool cases_list(Selection *selection, CaseList *list, Error *error) {
-    if (!check_usage(selection, error) ||
-        !(selection_find(selection, "split") ? device_groups_list : selection_devices)(selection, list,
-                                                                                       error))
+    const FixtureKind *kind = fixture_kind_for(selection);
+    if (!check_usage(selection, error) || !kind->list_devices(selection, list, error))
         return false;
     for (size_t w = 0; w < selection->workload_count && error_ok(error); w++) {
-        Lister lister = {selection, list, error,
+        Lister lister = {selection, list, error, kind,
                          .problem = {selection->workloads[w], .seed = selection->seed}};
         if (selection->inputs.count)
             lister.problem.source = load_source(selection, selection->workloads[w], list, error);
-        for (size_t d = 0; d < list->device_count + list->device_group_count && error_ok(error); d++) {
+        for (size_t d = 0; d < list->device_count && error_ok(error); d++) {
             lister.device_group = list->device_group_count ? &list->device_groups[d] : NULL;
-            lister.device = lister.device_group ? &lister.device_group->whole : &list->devices[d];
+            lister.device = &list->devices[d];
             add_types(&lister);
         }
     }

@@ -19,34 +19,36 @@ typedef struct Case {
 
 /* The devices that share one problem under --split. */
 typedef struct DeviceGroup {
-    DeviceInfo whole; /* stands for all of them in a Group */
     DeviceInfo devices[MOST_GROUP_DEVICES];
     int count;
     char name[12 * MOST_GROUP_DEVICES]; /* as --split gives it */
 } DeviceGroup;
 
-/* The cases that share one problem on one device, and so its buffers. */
+typedef struct FixtureKind FixtureKind;
+
+/* The cases that share one problem in one place, and so its buffers. */
 typedef struct Group {
-    Problem problem; /* planned, not filled */
-    char *unfit;     /* why none of the cases can run, or NULL */
-    const DeviceInfo *device;
+    Problem problem;          /* planned, not filled */
+    char *unfit;              /* why none of the cases can run, or NULL */
+    const FixtureKind *kind;  /* how they run */
+    const DeviceInfo *device; /* for a device group, one that stands for all */
     Case *cases;
     size_t case_count;
-    bool is_end_to_end;              /* its cases run from host memory to host memory */
-    const DeviceGroup *device_group; /* or NULL */
-    const Ranks *ranks;              /* that share the problem, or NULL */
-    size_t number;                   /* its place in the list */
+    size_t number; /* its place in the list */
+    /* For the kinds that have them; else NULL. */
+    const DeviceGroup *device_group;
+    const Ranks *ranks;
 } Group;
 
-/* Data that has just arrived from the host cannot be in a GPU's cache from an earlier run. */
-static inline bool group_is_cold(const Group *group) {
-    return group->device->is_gpu && !group->is_end_to_end;
-}
-
-/* The backend's name, or "split". */
-const char *group_backend(const Group *group);
-/* Such as cuda:0, or cuda:0+openmp. */
-Label group_place(const Group *group);
+/* The devices that this process runs the group on. */
+const DeviceInfo *group_devices(const Group *group);
+int group_device_count(const Group *group);
+/* Whether any of them has one of these ON_ bits. */
+bool group_has_backend(const Group *group, unsigned backends);
+/* How many processes share its problem. */
+int group_process_count(const Group *group);
+/* The variant of that name for one device, or NULL if it has none for the problem. */
+const Variant *variant_on_device(const Problem *problem, const DeviceInfo *device, const char *name);
 
 /* An option that takes a list, with the values that the user gave. */
 typedef struct Selector {
@@ -76,7 +78,7 @@ typedef struct Selection {
 typedef struct CaseList {
     DeviceInfo *devices;
     size_t device_count;
-    DeviceGroup *device_groups; /* in place of the devices */
+    DeviceGroup *device_groups; /* under --split: what each of those stands for */
     size_t device_group_count;
     Source **sources;
     size_t source_count;

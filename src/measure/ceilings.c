@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "bench/ceiling/ceiling.h"
+#include "src/measure/fixture/kind.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -83,7 +84,7 @@ static void probe_device(const Ceilings *ceilings, Machine *machine, const Devic
     int threads = info->backend != BACKEND_OPENMP ? 0
                   : peak->conditions.threads      ? peak->conditions.threads
                                                   : info->units;
-    Group group = {probe_problem(ceilings, device, peak, threads), .device = info};
+    Group group = group_resident(probe_problem(ceilings, device, peak, threads), info);
     ceiling_workload.plan(&group.problem, &(Error){0});
     peak->unit = group.problem.work.unit;
     for (const Variant *variant = ceiling_workload.variants; group.problem.elements && variant->name;

@@ -1,11 +1,13 @@
 #include "src/measure/forecast.h"
 
 #include "base/memory.h"
+#include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+/* Of one process's speed. */
 struct Record {
     Problem problem;
     const DeviceInfo *device;
@@ -35,11 +37,6 @@ static Record *find(const Forecast *forecast, const Group *group, const Case *on
     return NULL;
 }
 
-/* Records are of one rank's speed. */
-static double sharers(const Group *group) {
-    return group->ranks ? group->ranks->count : 1;
-}
-
 static void learn(Forecast *forecast, const Group *group, const Case *one, double work, double nanoseconds) {
     Record *record = find(forecast, group, one);
     if (!record)
@@ -50,7 +47,7 @@ static void learn(Forecast *forecast, const Group *group, const Case *one, doubl
 }
 
 void forecast_learn(Forecast *forecast, const Group *group, const Case *one, double nanoseconds) {
-    learn(forecast, group, one, group->problem.work.amount, nanoseconds * sharers(group));
+    learn(forecast, group, one, group->problem.work.amount, nanoseconds * group_process_count(group));
 }
 
 static double predict(const Record *record, const Problem *problem) {
@@ -86,15 +83,14 @@ static bool worth_a_trial(const Record *record, const Problem *trial, const Prob
 
 static void run_trial(Forecast *forecast, Machine *machine, const Group *group, const Problem *problem,
                       double limit_ns, Outcome outcomes[]) {
-    Group trial = *group;
+    Group trial = group_alone(group);
     trial.problem = *problem;
-    trial.ranks = NULL;
     Fixture fixture = {0};
     for (size_t i = 0; i < group->case_count; i++) {
         const Case *one = &group->cases[i];
         if (!worth_a_trial(find(forecast, group, one), problem, &group->problem, limit_ns))
             continue;
-        if (!fixture.device)
+        if (!fixture.group)
             fixture_open(&fixture, machine, &trial);
         Error error = {0};
         if (fixture_begin(&fixture, one, &error)) {
@@ -105,11 +101,10 @@ static void run_trial(Forecast *forecast, Machine *machine, const Group *group, 
                 learn(forecast, group, one, problem->work.amount, nanoseconds);
         }
         /* Other failures will show again at the real size; after this one nothing will run. */
-        if (error.kind == ERROR_SYSTEM && fixture.device->lost)
+        if (error.kind == ERROR_SYSTEM && fixture_is_lost(&fixture))
             outcomes[i].failure = error;
     }
-    if (fixture.device)
-        fixture_close(&fixture);
+    fixture_close(&fixture);
 }
 
 /* From the largest down. */
@@ -141,11 +136,11 @@ void forecast_skip_slow(Forecast *forecast, Machine *machine, const Group *group
     Problem trials[MOST_TRIALS];
     int count = list_trials(group, trials);
     while (count-- > 0)
-        run_trial(forecast, machine, group, &trials[count], limit_ns * sharers(group), outcomes);
+        run_trial(forecast, machine, group, &trials[count], limit_ns * group_process_count(group), outcomes);
 
     for (size_t i = 0; i < group->case_count; i++) {
         const Record *record = find(forecast, group, &group->cases[i]);
-        double expected_ns = record ? predict(record, &group->problem) / sharers(group) : 0;
+        double expected_ns = record ? predict(record, &group->problem) / group_process_count(group) : 0;
         if (expected_ns > limit_ns)
             error_set(&outcomes[i].failure, ERROR_LIMIT,
                       "too slow: one run would take about %s; try --max-time=%g",

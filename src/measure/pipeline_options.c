@@ -1,7 +1,7 @@
 #include "src/measure/pipeline_options.h"
 
 #include "base/memory.h"
-#include "src/measure/device_groups.h"
+#include "src/measure/fixture/kind.h"
 #include "src/measure/selection.h"
 
 #include <inttypes.h>
@@ -27,16 +27,12 @@ static bool *flag_of(PipelineOptions *options, const Switch *option) {
     return (bool *)((char *)options + option->offset);
 }
 
-bool pipeline_options_given(const Selection *selection) {
-    return selection_find(selection, "pipeline") || selection_find(selection, "split");
-}
-
 bool pipeline_options_check(Selection *selection, Error *error) {
     static const char *const names[] = {"chunk", "streams", "host-memory", "order", "drive", "shares"};
     enum { FIRST_OF_SPLIT = 4 };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        bool has_place = i < FIRST_OF_SPLIT ? pipeline_options_given(selection)
-                                            : selection_find(selection, "split") != NULL;
+        bool has_place = selection_find(selection, "split") ||
+                         (i < FIRST_OF_SPLIT && selection_find(selection, "pipeline"));
         if (!has_place && selection_find(selection, names[i]))
             return error_set(error, ERROR_USAGE, "--%s needs %s", names[i],
                              i < FIRST_OF_SPLIT ? "--pipeline or --split" : "--split");
@@ -102,17 +98,15 @@ size_t pipeline_options_list(const Group *group, const Selection *selection, Pip
     Product product = {0};
     Selector *modes = selection_find(selection, "pipeline");
     for (PipelineMode mode = PIPELINE_NONE; mode <= PIPELINE_ON; mode++)
-        if (modes ? mode && takes(modes, pipeline_mode_name(mode))
-                  : mode == (group->device_group ? PIPELINE_ON : PIPELINE_NONE))
+        if (modes ? mode && takes(modes, pipeline_mode_name(mode)) : mode == group->kind->default_pipeline)
             *MEMORY_APPEND(product.list, product.count) = (PipelineOptions){mode};
     multiply_by_number(&product, selection_find(selection, "chunk"), true);
-    if (group->device_group ? device_group_has(group->device_group, ON_KERNELS)
-                            : (ON_KERNELS & 1 << group->device->backend) != 0) {
+    if (group_has_backend(group, ON_KERNELS)) {
         multiply_by_switch(&product, selection, &switches[HOST_MEMORY]);
         multiply_by_number(&product, selection_find(selection, "streams"), false);
         multiply_by_switch(&product, selection, &switches[ORDER]);
     }
-    if (group->device_group && group->device_group->count > 1) {
+    if (group_device_count(group) > 1) {
         multiply_by_switch(&product, selection, &switches[DRIVE]);
         multiply_by_switch(&product, selection, &switches[SHARES]);
     }

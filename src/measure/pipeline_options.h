@@ -4,7 +4,6 @@
 
 #include "src/measure/cases.h"
 
-bool pipeline_options_given(const Selection *selection);
 bool pipeline_options_check(Selection *selection, Error *error);
 /* Lists the combinations that the selection asks for on the group's devices, and gives their number. Free
  * `*list`. */

@@ -2,6 +2,7 @@
 
 #include "backends/threads.h"
 #include "base/system.h"
+#include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/settings.h"
 #include "src/records/casebook.h"
@@ -15,7 +16,7 @@
 /* Warn when rounds differ by more than this share. */
 static const double DRIFT_SHARE = 0.15;
 
-static void add_pair(Words *pairs, const char *key, const char *value, bool encoded) {
+void rows_add_pair(Words *pairs, const char *key, const char *value, bool encoded) {
     Text pair = {0};
     text_append(&pair, "%s=", key);
     for (const unsigned char *c = (const unsigned char *)value; *c; c++)
@@ -28,7 +29,7 @@ static void add_pair(Words *pairs, const char *key, const char *value, bool enco
 static void add_setting(Words *pairs, const Parameter *parameter, Setting setting, bool encoded) {
     Text value = {0};
     settings_append(&value, parameter, setting);
-    add_pair(pairs, parameter->name, text_string(&value), encoded);
+    rows_add_pair(pairs, parameter->name, text_string(&value), encoded);
     text_free(&value);
 }
 
@@ -41,20 +42,18 @@ void rows_settings(const Group *group, const Case *one, bool encoded, Words *pai
     for (int i = 0; problem->workload->parameters[i].name; i++)
         if (problem->settings[i].given)
             add_setting(pairs, &problem->workload->parameters[i], problem->settings[i], encoded);
-    if (problem->source)
+    if (problem->source && encoded)
         words_add(pairs, label_printf("input=%016" PRIx64, problem->source->hash).text);
-    else if (problem->seed != DEFAULT_SEED)
+    if (!problem->source && problem->seed != DEFAULT_SEED)
         words_add(pairs, label_printf("seed=%" PRIu64, problem->seed).text);
     if (one && one->isa != group->device->isa)
         words_add(pairs, label_printf("isa=%s", isa_name(one->isa)).text);
     if (one && one->config)
-        add_pair(pairs, "config", one->config, encoded);
+        rows_add_pair(pairs, "config", one->config, encoded);
     if (one)
         pipeline_options_describe(one->pipeline, pairs);
-    if (one && group->device_group)
-        add_pair(pairs, "split", group->device_group->name, encoded);
-    if (group->ranks)
-        words_add(pairs, label_printf("ranks=%d", group->ranks->count).text);
+    if (group->kind->add_params)
+        group->kind->add_params(group, one, encoded, pairs);
     if (pairs->count)
         qsort(pairs->items, pairs->count, sizeof *pairs->items, by_text);
 }
@@ -64,7 +63,7 @@ static const char *keep(Words *strings, const char *string) {
     return strings->items[strings->count - 1];
 }
 
-static const char *keep_text(Words *strings, Text *text) {
+const char *rows_keep_text(Words *strings, Text *text) {
     if (text->data)
         text_make_printable(text->data);
     const char *kept = keep(strings, text_string(text));
@@ -77,9 +76,9 @@ static Row identify(const Group *group, const Case *one, Words *strings) {
     Row row = row_empty();
     row.workload = group->problem.workload->name;
     row.variant = one->variant->name;
-    row.backend = group_backend(group);
+    row.backend = backend_name(device->backend);
     row.device = device->name;
-    row.device_index = group->device_group ? NAN : (double)device->index;
+    row.device_index = (double)device->index;
     row.type = type_name(group->problem.type);
     row.size = keep(strings, label_shape(group->problem.shape).text);
     row.elements = (double)group->problem.elements;
@@ -93,13 +92,15 @@ static Row identify(const Group *group, const Case *one, Words *strings) {
     row.host = system_host_name();
     row.driver = device->driver;
     row.version = GPUBENCH_VERSION;
+    if (group->kind->identify)
+        group->kind->identify(group, &row);
 
     Words pairs = {0};
     Text params = {0};
     rows_settings(group, one, true, &pairs);
     for (size_t i = 0; i < pairs.count; i++)
         text_append_item(&params, " ", pairs.items[i]);
-    row.params = keep_text(strings, &params);
+    row.params = rows_keep_text(strings, &params);
     words_free(&pairs);
 
     row.date = keep(strings, row_date_now().text);
@@ -152,21 +153,13 @@ static const char *warnings_for(const Group *group, const Case *one, const Findi
         text_append_item(&warnings, "; ", findings->outcome->notes.caveat);
     if (one->threads > threads_available())
         text_append_item(&warnings, "; ", "more threads than cores (try fewer --threads)");
-    const uint64_t *shares = findings->outcome->profile.balance.shares;
-    for (int i = 0; group->device_group && group->device_group->count > 1 && i < group->device_group->count &&
-                    group->problem.elements;
-         i++)
-        if (!shares[i])
-            text_append_item(&warnings, "; ",
-                             label_printf("%s:%d has no share, since it would not help",
-                                          backend_name(group->device_group->devices[i].backend),
-                                          group->device_group->devices[i].index)
-                                 .text);
+    if (group->kind->add_warnings)
+        group->kind->add_warnings(group, &findings->outcome->profile, &warnings);
     if (one->pipeline.mode && problem_is_streamed(&group->problem))
         text_append_item(&warnings, "; ", "the input is streamed from its file, and reading it is timed");
     if (!error_ok(&findings->ceiling_fault))
         text_append_item(&warnings, "; ", findings->ceiling_fault.text);
-    return keep_text(strings, &warnings);
+    return rows_keep_text(strings, &warnings);
 }
 
 Status rows_status(const Error *failure) {
@@ -177,24 +170,6 @@ Status rows_status(const Error *failure) {
                                           : STATUS_ERROR;
 }
 
-/* Against the fastest device alone, and against all of their speeds added up. */
-static void add_shares(Row *row, const DeviceGroup *device_group, const Balance *balance, Words *strings) {
-    Text shares = {0};
-    double units = 0, best_ns = INFINITY, speed = 0;
-    for (int i = 0; i < device_group->count; i++)
-        units += (double)balance->shares[i];
-    for (int i = 0; i < device_group->count; i++) {
-        double alone_ns = (double)balance->shares[i] == units ? row->median_ns : balance->alone_ns[i];
-        best_ns = fmin(best_ns, alone_ns);
-        speed += 1 / alone_ns;
-    }
-    for (int i = 0; i < device_group->count && units > 0; i++)
-        text_append_item(&shares, " ", label_printf("%.4g", (double)balance->shares[i] / units).text);
-    row->shares = keep_text(strings, &shares);
-    row->speedup = isnan(speed) ? NAN : best_ns / row->median_ns;
-    row->efficiency = 1 / row->median_ns / speed;
-}
-
 static void add_profile(Row *row, const Group *group, const Profile *profile, Words *strings) {
     row->upload_ns = round(profile->stage_ns[STAGE_UPLOAD]);
     row->compute_ns = round(profile->stage_ns[STAGE_COMPUTE]);
@@ -202,8 +177,8 @@ static void add_profile(Row *row, const Group *group, const Profile *profile, Wo
     row->merge_ns = round(profile->stage_ns[STAGE_MERGE]);
     row->exchange_ns = round(profile->exchange_ns);
     row->chunks = profile->traffic.chunks ? (double)profile->traffic.chunks : NAN;
-    if (group->device_group)
-        add_shares(row, group->device_group, &profile->balance, strings);
+    if (group->kind->complete_row)
+        group->kind->complete_row(group, profile, row, strings);
 }
 
 Row rows_make(const Group *group, const Case *one, const Findings *findings, Words *strings) {
@@ -221,7 +196,7 @@ Row rows_make(const Group *group, const Case *one, const Findings *findings, Wor
     }
     if (row.status != STATUS_OK) {
         text_append(&text, "%s", outcome->failure.text);
-        row.reason = keep_text(strings, &text);
+        row.reason = rows_keep_text(strings, &text);
         return row;
     }
     row.median_ns = outcome->summary.median;
@@ -232,7 +207,7 @@ Row rows_make(const Group *group, const Case *one, const Findings *findings, Wor
     for (size_t i = 0; i < outcome->round_count; i++)
         text_append_item(&text, " ",
                          label_printf("%.*f", outcome->rounds[i] < 1e4 ? 2 : 0, outcome->rounds[i]).text);
-    row.rounds_ns = keep_text(strings, &text);
+    row.rounds_ns = rows_keep_text(strings, &text);
     row.setup_ns = round(outcome->setup_ns);
     add_profile(&row, group, &outcome->profile, strings);
     row.unit = group->problem.work.unit;

@@ -20,5 +20,11 @@ Label rows_id(const Group *group, const Case *one);
 Status rows_status(const Error *failure);
 
 /* Adds `key=value`, in order of key, for each setting that is off its default. `one` may be NULL. `encoded`
- * values are percent-encoded. */
+ * pairs are for the params column, and percent-encoded. The others are for a command line, and leave out what
+ * no option sets. */
 void rows_settings(const Group *group, const Case *one, bool encoded, Words *pairs);
+
+/* For the kinds of fixture. */
+void rows_add_pair(Words *pairs, const char *key, const char *value, bool encoded);
+/* Moves the text into `strings`, made printable. */
+const char *rows_keep_text(Words *strings, Text *text);

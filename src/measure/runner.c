@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "src/measure/ceilings.h"
+#include "src/measure/fixture/kind.h"
 #include "src/measure/forecast.h"
 #include "src/measure/rows.h"
 
@@ -54,34 +55,12 @@ static void measure_cases(Runner *runner, const Group *group, Outcome outcomes[]
     fixture_close(&fixture);
 }
 
-/* The link and the kernels both busy from the start, and then the merge. */
-static double perfect_overlap_ns(Runner *runner, const DeviceInfo *device, const Outcome *outcome,
-                                 Error *fault) {
-    const Profile *profile = &outcome->profile;
-    double merge_ns = fmax(profile->stage_ns[STAGE_MERGE], 0);
-    double link_ns =
-        ceilings_link_ns(&runner->ceilings, &runner->machine, device, (double)profile->traffic.up_bytes,
-                         (double)profile->traffic.down_bytes, outcome->summary.median, fault);
-    /* A device that shares the host's memory has no link, only copies. */
-    if (device->uses_host_memory)
-        link_ns = fmax(profile->stage_ns[STAGE_UPLOAD], profile->stage_ns[STAGE_DOWNLOAD]);
-    return isnan(link_ns) ? NAN : fmax(link_ns, profile->stage_ns[STAGE_COMPUTE]) + merge_ns;
-}
-
 static double ceiling_for(Runner *runner, const Group *group, const Case *one, const Outcome *outcome,
                           Error *fault) {
-    if (!error_ok(&outcome->failure) || runner->plan->skips_ceilings || group->ranks ||
-        (group->device_group && group->device_group->count > 1))
+    if (!error_ok(&outcome->failure) || runner->plan->skips_ceilings || !group->kind->ceiling)
         return NAN;
-    const Profile *profile = &outcome->profile;
-    if (profile->traffic.stages & 1U << STAGE_UPLOAD)
-        return group->problem.work.amount / perfect_overlap_ns(runner, group->device, outcome, fault);
-    Work work = group->problem.work;
-    if (one->variant->adjust_work)
-        one->variant->adjust_work(&group->problem, group->device, &work);
-    Conditions conditions = {group->device, one->threads, one->cold ? 0 : problem_bytes(&group->problem)};
-    return ceilings_rate(&runner->ceilings, &runner->machine, conditions, work, outcome->summary.median,
-                         fault);
+    return group->kind->ceiling(&(CeilingQuery){&runner->ceilings, &runner->machine, group, one, outcome},
+                                fault);
 }
 
 /* A ceiling that a case still beats, after it was probed again, is no ceiling for any case. */

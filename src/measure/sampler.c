@@ -25,10 +25,7 @@ static double warm_up(Fixture *fixture, double duration_ns) {
 }
 
 static int batch_for(const Fixture *fixture, double run_ns) {
-    const Case *one = fixture->current;
-    bool can_batch = fixture_stays_on_device(fixture) && ((1 << fixture->device->info.backend) & ON_HOST) &&
-                     !one->cold && !one->variant->restore;
-    return can_batch && run_ns < BATCH_NS ? (int)ceil(BATCH_NS / fmax(run_ns, 10)) : 1;
+    return fixture->sampling.can_batch && run_ns < BATCH_NS ? (int)ceil(BATCH_NS / fmax(run_ns, 10)) : 1;
 }
 
 /* One sample of each round goes unpoisoned, so that the audit can compare its time with the others'. */
@@ -107,8 +104,8 @@ static void sample_and_audit(Fixture *fixture, Timing timing, Audit *audit, Outc
 static void run_round(Fixture *fixture, const Case *one, Timing timing, Audit *audit, Outcome *outcome) {
     bool is_first = outcome->round_count == 0, is_probe = fixture->problem.workload->is_probe;
     /* Rounds that are done stand, even if another case has since lost the device. */
-    bool out_of_time =
-        !is_first && (outcome->spent_ns + outcome->summary.median > timing.max_ns || fixture->device->lost);
+    bool out_of_time = !is_first && (outcome->spent_ns + outcome->summary.median > timing.max_ns ||
+                                     fixture_is_lost(fixture));
     if (!error_ok(&outcome->failure) || out_of_time ||
         !fixture_begin_as(fixture, one, is_first && !is_probe ? BEGIN_ALTERED : 0, &outcome->failure))
         return;
@@ -119,8 +116,8 @@ static void run_round(Fixture *fixture, const Case *one, Timing timing, Audit *a
     else
         sample_and_audit(fixture, timing, audit, outcome);
     outcome->unheld = fixture->is_unheld;
-    outcome->has_broken_clock = fixture->device->clock == CLOCK_BROKEN && fixture_stays_on_device(fixture);
-    const char *throttling = device_throttling(fixture->device);
+    outcome->has_broken_clock = fixture_has_broken_clock(fixture);
+    const char *throttling = fixture_throttling(fixture);
     outcome->throttling = throttling ? throttling : outcome->throttling;
     if (is_first && fixture_settle(fixture, &outcome->failure) && error_ok(&outcome->failure)) {
         /* Whatever the first run cost beyond a usual one was set-up too: lazy loading, say. */
@@ -142,7 +139,7 @@ static void run_once(Fixture *fixture, const Case *one, Outcome *outcome) {
     outcome->summary = statistics_summarise(outcome->samples, 1);
     outcome->setup_ns = fixture->setup_ns;
     outcome->profile = PROFILE_UNKNOWN;
-    outcome->throttling = device_throttling(fixture->device);
+    outcome->throttling = fixture_throttling(fixture);
     if (fixture_inspect(fixture, &outcome->failure))
         fixture_check(fixture, &outcome->verdict, &outcome->failure);
     fixture_end(fixture, &outcome->failure);

@@ -17,6 +17,11 @@ typedef struct Ranks {
     void (*receive)(int from, void *data, uint64_t bytes);
 } Ranks;
 
+/* The one that prints and writes. Without MPI, `ranks` is NULL, and the only process is the first. */
+static inline bool ranks_is_first(const Ranks *ranks) {
+    return !ranks || ranks->rank == 0;
+}
+
 /* Every rank calls this. If any has an error, all get one: on rank 0 the gravest, with its rank and host.
  * `ranks` may be NULL. Returns true if none had. */
 bool ranks_agree(const Ranks *ranks, Error *error);

@@ -1,7 +1,7 @@
 /* Every workload's checker, at every type and setting, must reject spoiled work. */
 #include "src/cli/commands.h"
 #include "src/cli/select.h"
-#include "src/measure/fixture/fixture.h"
+#include "src/measure/fixture/resident.h"
 #include "tests/unit/scratch.h"
 
 typedef void Spoiler(Fixture *fixture);
@@ -16,12 +16,12 @@ static void write_zeros(Fixture *fixture) {
 
 /* The eight bytes in the middle of the output, or all of a smaller one. */
 static Span middle_of_output(const Fixture *fixture) {
-    Span output = fixture->outputs[0];
+    Span output = resident_job(fixture)->outputs[0];
     return span_part(output, output.bytes / 16 * 8, size_min(output.bytes, 8));
 }
 
 static void write_a_nan(Fixture *fixture) {
-    queue_fill(fixture->job.queue, middle_of_output(fixture), 0xff);
+    queue_fill(resident_job(fixture)->queue, middle_of_output(fixture), 0xff);
 }
 
 static void change_an_element(Fixture *fixture) {
@@ -30,18 +30,21 @@ static void change_an_element(Fixture *fixture) {
 }
 
 static void write_past_the_end(Fixture *fixture) {
-    queue_fill(fixture->job.queue, span_part(fixture->outputs[0], fixture->outputs[0].bytes, 1), 0);
+    queue_fill(resident_job(fixture)->queue,
+               span_part(resident_job(fixture)->outputs[0], resident_job(fixture)->outputs[0].bytes, 1), 0);
 }
 
 /* A variant that never reads part of its input computes what it would from zeros there. */
 static void run_without(Fixture *fixture, uint64_t bytes) {
-    queue_fill(fixture->job.queue, span_part(fixture->inputs[0], fixture->inputs[0].bytes / 32 * 16, bytes),
-               0);
+    queue_fill(
+        resident_job(fixture)->queue,
+        span_part(resident_job(fixture)->inputs[0], resident_job(fixture)->inputs[0].bytes / 32 * 16, bytes),
+        0);
     fixture_run(fixture);
 }
 
 static void drop_a_block(Fixture *fixture) {
-    run_without(fixture, size_min(fixture->inputs[0].bytes / 2, 1024));
+    run_without(fixture, size_min(resident_job(fixture)->inputs[0].bytes / 2, 1024));
 }
 
 static void drop_an_element(Fixture *fixture) {
