@@ -10,9 +10,15 @@ static Results results;
 
 #define GPUBENCH(...) commands_main((char *const[]){__VA_ARGS__, NULL}, NULL)
 
+/* A run that measures nothing would leave the last run's file as it was. */
+static void start_run(Fake settings) {
+    fake_install(settings);
+    remove("rows.csv");
+}
+
 /* Runs the reduction on the fake device, with too little memory for ceilings, and reads its rows. */
 static void run_reduction(Fake settings, int status, char *first, char *second) {
-    fake_install(settings);
+    start_run(settings);
     assert_int_equal(GPUBENCH("run", "reduction", "--backend=opencl", "--rounds=2", "--min-time=0",
                               "--max-time=0.2", "--max-memory=8M", "--csv=rows.csv", first, second),
                      status);
@@ -125,7 +131,7 @@ static void equal_times_tie(void **state) {
 }
 
 static void run_end_to_end(Fake settings, int status) {
-    fake_install(settings);
+    start_run(settings);
     assert_int_equal(GPUBENCH("run", "reduction", "--backend=opencl", "--kernel=1,2", "--size=9000",
                               "--pipeline=on", "--chunk=4K", "--host-memory=pageable", "--rounds=1",
                               "--min-time=0", "--no-ceilings", "--csv=rows.csv"),
