@@ -15,8 +15,8 @@ typedef struct Exam {
 const char *exam_keep(Exam *exam, const char *string);
 /* Gives the test's row the status and the reason of `failure`, which may be none. Returns true for none. */
 bool exam_settle(Exam *exam, TestId test, const Error *failure);
-/* Lists the workload's `tuned` at one size on the device, as the only case of the only group. `type` is NULL
- * for the default. Free the list whether or not this succeeds. */
+/* Lists the workload's tuned variant at one size on the device, as the only case of the only group. `type` is
+ * NULL for the default. Free the list whether or not this succeeds. */
 bool exam_plan(const Exam *exam, const char *workload, const char *type, const char *size, CaseList *list,
                Error *error);
 

@@ -76,7 +76,7 @@ static void judge_count(const Judge *judge, Opinion *opinion, const Test *test) 
 
 static void judge_rate(const Judge *judge, Opinion *opinion, const Test *test) {
     const Row *row = opinion->row;
-    bool is_limited = test == &check_tests[TEST_CLOCK] && strstr(row->answer, AT_POWER_LIMIT);
+    bool is_limited = test == &check_tests[TEST_CLOCK] && row_has_flag(row, FLAG_POWER_LIMITED);
     if (test->ceiling && row->ceiling > 0)
         compare_with(opinion, test->ceiling, row->ceiling,
                      is_limited ? POWER_LIMITED_CLOCK : test->of_ceiling);

@@ -35,10 +35,13 @@ static void select_value(Selection *selection, const char *name, const char *val
 bool exam_plan(const Exam *exam, const char *workload, const char *type, const char *size, CaseList *list,
                Error *error) {
     Selection selection = {PURPOSE_RUN, .seed = DEFAULT_SEED};
-    *MEMORY_APPEND(selection.workloads, selection.workload_count) = workload_find(workload);
+    const Workload *found = workload_find(workload);
+    *MEMORY_APPEND(selection.workloads, selection.workload_count) = found;
     select_value(&selection, "backend", backend_name(exam->info.backend));
     select_value(&selection, "device", label_printf("%d", exam->info.index).text);
-    select_value(&selection, "variant", "tuned");
+    for (const Variant *variant = found->variants; variant->name; variant++)
+        if ((variant->flags & VARIANT_TUNED) && (variant->backends & 1U << exam->info.backend))
+            select_value(&selection, "variant", variant->name);
     select_value(&selection, "size", size);
     if (type)
         select_value(&selection, "type", type);

@@ -59,7 +59,9 @@ static void report_clock(Exam *exam, Course course, size_t count, Card card) {
             &facts, ", ",
             label_printf("limited to %u of %u W", card.watt_limit, card.default_watt_limit).text);
     else if (course.capped && !*row->reason)
-        text_append_item(&facts, ", ", AT_POWER_LIMIT);
+        row->flags = FLAG_POWER_LIMITED;
+    if (row_has_flag(row, FLAG_POWER_LIMITED))
+        text_append_item(&facts, ", ", "at its power limit");
     row->answer = exam_keep(exam, text_string(&facts));
     text_free(&facts);
 }

@@ -34,9 +34,6 @@ typedef struct Test {
 
 extern const Test check_tests[TEST_COUNT];
 
-/* In a clock row's answer: the card was held down by its factory power limit alone, as it is built to be. */
-#define AT_POWER_LIMIT "at its power limit"
-
 static inline bool test_has_rate(const Test *test) {
     return test->of_peers.warn > 0;
 }

@@ -142,6 +142,19 @@ static void warn_of_timing(Text *warnings, const Findings *findings) {
         text_append_item(warnings, "; ", label_printf("throttled by %s", outcome->throttling).text);
 }
 
+static bool is_streamed(const Group *group, const Case *one) {
+    return one->pipeline.mode && problem_is_streamed(&group->problem);
+}
+
+static const char *flags_for(const Group *group, const Case *one, Words *strings) {
+    Text flags = {0};
+    if (one->variant->flags & VARIANT_TUNED)
+        text_append_item(&flags, " ", FLAG_TUNED);
+    if (is_streamed(group, one))
+        text_append_item(&flags, " ", FLAG_STREAMED);
+    return rows_keep_text(strings, &flags);
+}
+
 static const char *warnings_for(const Group *group, const Case *one, const Findings *findings,
                                 Words *strings) {
     Text warnings = {0};
@@ -155,7 +168,7 @@ static const char *warnings_for(const Group *group, const Case *one, const Findi
         text_append_item(&warnings, "; ", "more threads than cores (try fewer --threads)");
     if (group->kind->add_warnings)
         group->kind->add_warnings(group, &findings->outcome->profile, &warnings);
-    if (one->pipeline.mode && problem_is_streamed(&group->problem))
+    if (is_streamed(group, one))
         text_append_item(&warnings, "; ", "the input is streamed from its file, and reading it is timed");
     if (!error_ok(&findings->ceiling_fault))
         text_append_item(&warnings, "; ", findings->ceiling_fault.text);
@@ -188,6 +201,7 @@ Row rows_make(const Group *group, const Case *one, const Findings *findings, Wor
                       ? outcome->notes.library
                       : row.variant;
     row.config = outcome->notes.config[0] || !one->config ? outcome->notes.config : one->config;
+    row.flags = flags_for(group, one, strings);
     row.status = rows_status(&outcome->failure);
     Text text = {0};
     if (row.status == STATUS_OK || row.status == STATUS_WRONG) {

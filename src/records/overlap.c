@@ -52,13 +52,13 @@ const Row *overlap_baseline(const Row *row, const Row rows[], size_t count) {
 }
 
 static bool is_pageable(const Row *row) {
-    return strstr(row->params, "host-memory=pageable");
+    return params_have(row->params, "host-memory", "pageable");
 }
 
-static const char *memory_of(const Row *row) {
-    return strstr(row->reason, "streamed from its file") ? "a streamed file"
-           : is_pageable(row)                            ? "pageable memory"
-                                                         : "pinned memory";
+const char *overlap_memory(const Row *row) {
+    return row_has_flag(row, FLAG_STREAMED) ? "a streamed file"
+           : is_pageable(row)               ? "pageable memory"
+                                            : "pinned memory";
 }
 
 void overlap_explain(Text *text, const Row *row, const Row *baseline) {
@@ -184,7 +184,7 @@ void race_verdict(Text *text, const Race *race) {
         last--;
     last = last->cpu ? last : &race->heats[race->count - 1];
     const Row *gpu = last->gpu, *cpu = last->cpu;
-    text_append(text, "At %s, from %s, ", row_size_label(gpu).text, memory_of(gpu));
+    text_append(text, "At %s, from %s, ", row_size_label(gpu).text, overlap_memory(gpu));
     if (!cpu) {
         text_append(text, "the best is ");
         name_runner(text, gpu);

@@ -8,7 +8,9 @@
 
 /* The stage that takes longest, or NULL if the row has none but computing. */
 const char *overlap_limit(const Row *row);
-/* The `ok` row without the pipeline that `row` should be held against, or NULL. */
+/* Where the row's input came from, such as "pinned memory". */
+const char *overlap_memory(const Row *row);
+/* The `ok` row without the pipeline that `row` should be compared with, or NULL. */
 const Row *overlap_baseline(const Row *row, const Row rows[], size_t count);
 /* Appends what staging and overlap each gained for a pipelined row, or why they could not. `baseline` may be
  * NULL. */

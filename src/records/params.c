@@ -38,6 +38,13 @@ char *params_value(const char *params, const char *key) {
     return memory_copy_string("");
 }
 
+bool params_have(const char *params, const char *key, const char *value) {
+    char *found = params_value(params, key);
+    bool is_same = strcmp(found, value) == 0;
+    free(found);
+    return is_same;
+}
+
 static const char *skip_ignored(const char *pair, const char *const ignored[]) {
     for (size_t i = 0; ignored && ignored[i];) {
         bool skips = has_key(pair, ignored[i]);

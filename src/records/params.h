@@ -5,6 +5,8 @@
 
 /* The decoded value, or "" if there is none. The caller frees it. */
 char *params_value(const char *params, const char *key);
+/* Whether the key has this decoded value. */
+bool params_have(const char *params, const char *key, const char *value);
 /* The pair after the one that `pair` starts, or the end. */
 const char *params_next(const char *pair);
 /* Whether two lists are the same apart from the `ignored` keys, which end with NULL. */

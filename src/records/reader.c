@@ -170,6 +170,20 @@ static bool read_cell(Reader *reader, Row *row, const Column *column, const char
     return true;
 }
 
+/* A file with no `flags` column says these things in words, which are fixed, since no such file is written
+ * any more. */
+static void infer_flags(Results *results, Row *row) {
+    Text flags = {0};
+    if (strcmp(row->variant, "tuned") == 0)
+        text_append_item(&flags, " ", FLAG_TUNED);
+    if (strstr(row->reason, "streamed from its file"))
+        text_append_item(&flags, " ", FLAG_STREAMED);
+    if (strstr(row->answer, "at its power limit"))
+        text_append_item(&flags, " ", FLAG_POWER_LIMITED);
+    set_text(results, row, &row_columns[FLAGS_COLUMN], text_string(&flags));
+    text_free(&flags);
+}
+
 static bool read_row(Reader *reader, const SheetRow *line, Error *error) {
     Results *results = reader->results;
     if (results->count == READER_ROW_LIMIT)
@@ -180,6 +194,8 @@ static bool read_row(Reader *reader, const SheetRow *line, Error *error) {
     for (const Column *column = row_columns; column < row_columns + ROW_COLUMNS; column++)
         if (!read_cell(reader, row, column, cell_of(reader, line, column), error))
             return false;
+    if (reader->position[FLAGS_COLUMN] == ABSENT)
+        infer_flags(results, row);
     return (*row->workload && *row->variant && *row->backend) ||
            sheet_fail(reader->sheet, reader->line, error,
                       "workload, variant or backend is empty; fill it in or remove the line");

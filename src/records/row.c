@@ -57,6 +57,7 @@ const Column row_columns[] = {
     FIELD(bytes, COUNT),
     FIELD(verdict, TEXT),
     FIELD(config, TEXT),
+    [FLAGS_COLUMN] = FIELD(flags, TEXT),
 };
 
 Row row_empty(void) {
@@ -68,6 +69,16 @@ Row row_empty(void) {
             row_set_number(&row, column, NAN);
     }
     return row;
+}
+
+bool row_has_flag(const Row *row, const char *flag) {
+    for (const char *code = row->flags; *code; code += strspn(code, " ")) {
+        size_t length = strcspn(code, " ");
+        if (length == strlen(flag) && strncmp(code, flag, length) == 0)
+            return true;
+        code += length;
+    }
+    return false;
 }
 
 Label row_date_now(void) {

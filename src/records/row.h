@@ -32,8 +32,16 @@ typedef struct Row {
     double merge_ns, exchange_ns, chunks, speedup, efficiency;
     const char *shares;
     double bytes;
-    const char *verdict, *config;
+    const char *verdict, *config, *flags;
 } Row;
+
+/* Codes in the `flags` column, which has spaces between them. Programs decide by these, and never by a
+ * variant's name or a message. */
+#define FLAG_TUNED "tuned"                 /* its variant is the top of a ladder */
+#define FLAG_STREAMED "streamed"           /* its input was read from its file during the run */
+#define FLAG_POWER_LIMITED "power-limited" /* a clock that its factory power limit alone held down */
+
+bool row_has_flag(const Row *row, const char *flag);
 
 /* A row with every column unknown. */
 Row row_empty(void);
@@ -54,7 +62,7 @@ typedef struct Column {
     size_t offset; /* in Row */
 } Column;
 
-enum { ROW_COLUMNS = 48 };
+enum { FLAGS_COLUMN = 48, ROW_COLUMNS = 49 };
 
 /* In the order of the file. */
 extern const Column row_columns[ROW_COLUMNS];

@@ -192,3 +192,15 @@ def test_no_device_is_exit_3_unless_some_are_expected(gpubench, tmp_path, health
     gpubench("check", "--expect-devices=8", status=1, env=bare)
     gpubench("check", f"--baseline={healthy[0]}", f"--csv={healthy[1]}", status=1, env=bare)
     assert stored(healthy[1])["devices"]["verdict"] == "fail"
+
+
+@pytest.mark.parametrize("flags, answer, status", [
+    ("power-limited", "", 0), ("", "at its power limit", 1),
+    (None, "70 C, at its power limit", 0), (None, "70 C", 1),
+])
+def test_a_clock_may_be_low_at_the_power_limit(gpubench, tmp_path, flags, answer, status):
+    """Files from before the flags column say so in the answer."""
+    rows = [found | {"answer": ""} | ({} if flags is None else {"flags": ""}) for found in node("a", cards=1)]
+    clock, = (found for found in rows if found["variant"] == "clock")
+    clock.update({"rate": 40, "answer": answer} | ({} if flags is None else {"flags": flags}))
+    gpubench("check", write(tmp_path / "a.csv", rows), status=status)

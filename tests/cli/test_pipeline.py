@@ -90,6 +90,7 @@ def test_a_file_larger_than_memory_is_streamed(rows, backends, tmp_path, backend
     row, = rows("wordcount", f"--backend={backend}", "--variant=tuned", "--pipeline=on", f"--input={tmp_path}/large",
                 "--max-memory=2M", "--max-time=5")
     assert row["answer"] == answer_for(data) and "streamed from its file" in row["reason"] and int(row["chunks"]) > 4
+    assert row["flags"] == "tuned streamed"
 
 
 def test_one_transform_does_not_divide(rows):

@@ -107,3 +107,20 @@ def test_the_verdict_compares_like_cache_states_and_knows_a_tie(gpubench, tmp_pa
     warm, cold = re.findall(r"<p><strong>(.*)", report(gpubench, tmp_path, runs)["pipeline"])
     assert "warm cache" in warm and "ties with" in warm
     assert "cold cache" in cold and "is 2.00x ±" in cold
+
+
+def test_the_flag_marks_the_tuned_variant_whatever_its_name(gpubench, tmp_path):
+    rungs = [row("tuned", 900e3, workload="theirs", flags=""), row("best", 258e3, workload="theirs", flags="new tuned")]
+    summary = report(gpubench, tmp_path, rungs)["summary"]
+    assert "258 us" in summary and "900 us" not in summary
+
+
+@pytest.mark.parametrize("cells, memory", [
+    ({"flags": "streamed"}, "a streamed file"),
+    ({"flags": "", "reason": "streamed from its file"}, "pinned memory"),
+    ({"reason": "the input is streamed from its file, and reading it is timed"}, "a streamed file"),
+    ({"params": "host-memory=pageable"}, "pageable memory"),
+    ({"params": "pattern=pageable x-host-memory=pageable"}, "pinned memory"),
+])
+def test_the_verdict_names_where_the_input_was(gpubench, tmp_path, cells, memory):
+    assert f"from {memory}," in report(gpubench, tmp_path, [row(pipeline="on", **cells)])["pipeline"]

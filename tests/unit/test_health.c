@@ -55,6 +55,20 @@ static void each_answer_has_its_verdict(void **state) {
                   HEALTH_UNJUDGED, "no error counts");
 }
 
+static void a_clock_at_the_factory_power_limit_is_flagged(void **state) {
+    (void)state;
+    mock_nvml_set((MockCard){0});
+    const Sensors readings[] = {{900, .is_capped = true}, {900}, {900, .is_capped = true, .is_hot = true}};
+    for (size_t i = 0; i < COUNT_OF(readings); i++) {
+        Words strings = {0};
+        Exam exam = {{BACKEND_CUDA, .id = MOCK_UUID}, .strings = &strings};
+        exam.rows[TEST_CLOCK] = row_empty();
+        exam_read_sensors(&exam, &readings[i], 1);
+        assert_string_equal(exam.rows[TEST_CLOCK].flags, i == 0 ? "power-limited" : "");
+        words_free(&strings);
+    }
+}
+
 static void assert_exits(MockCard card, int status) {
     mock_nvml_set(card);
     char *const live[] = {"check",           "--backend=cpu", "--duration=0.01",
@@ -80,6 +94,7 @@ static void the_verdict_reaches_the_exit_code_and_the_file(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_answer_has_its_verdict),
+        cmocka_unit_test(a_clock_at_the_factory_power_limit_is_flagged),
         cmocka_unit_test(the_verdict_reaches_the_exit_code_and_the_file),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

@@ -48,7 +48,7 @@ static void add_race(Deriver *deriver, const Race *race) {
     Row title = row_empty();
     title.workload = name.data;
     title.host = first->host;
-    title.backend = strstr(first->params, "pageable") ? "pageable memory" : "pinned memory";
+    title.backend = overlap_memory(first);
     title.device = "stages of the fastest end-to-end run on a device";
     for (const Heat *heat = race->heats; heat < end; heat++) {
         const Row *gpu = heat->gpu;
@@ -80,6 +80,7 @@ static void add_device_group(Deriver *deriver, const Row *source) {
     Words devices = {0};
     words_split(&devices, split, '+');
     row.device = "each device's share";
+    row.flags = "";
     for (size_t i = 0; i < devices.count && devices.count > 1 && *rest; i++) {
         Label name = label_printf("%s, device %zu (%s)", source->variant, i + 1, devices.items[i]);
         row.variant = name.text;

@@ -113,7 +113,7 @@ static const char *choose_x(const Panel *panel, const char *asked) {
 
 /* A skipped row may not name its library, so any row of the variant decides. */
 static Role role_of(const Subset *subset, const Row *row) {
-    if (strcmp(row->variant, "tuned") == 0)
+    if (row_has_flag(row, FLAG_TUNED))
         return ROLE_TUNED;
     for (const Entry *entry = subset->entries; entry < subset->entries + subset->count; entry++)
         if (*entry->row->library && strcmp(entry->row->variant, row->variant) == 0)

@@ -29,7 +29,8 @@ typedef struct Panel {
     const char *x; /* a field; NULL draws bars */
     const Column *y[PANEL_CHART_LIMIT];
     size_t chart_count;
-    Text shared; /* the settings common to all its series */
+    bool is_split_by_shape; /* two sizes fall on one x, so each series has shapes of one proportion */
+    Text shared;            /* the settings common to all its series */
     Series *series;
     size_t series_count;
     size_t replaced; /* rows that a later row of the same case took the place of */

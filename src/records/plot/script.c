@@ -84,10 +84,10 @@ static void write_ticks(Text *script, const Panel *panel) {
     for (size_t i = 0; i < panel->series_count; i++)
         longest = panel->series[i].count > longest->count ? &panel->series[i] : longest;
     const Point *last = &longest->points[longest->count - 1];
-    bool shapes = panel->x && (strcmp(panel->x, "elements") == 0 || strcmp(panel->x, "size") == 0);
+    bool shapes = panel->x && !panel->is_split_by_shape &&
+                  (strcmp(panel->x, "elements") == 0 || strcmp(panel->x, "size") == 0);
     for (size_t i = 0; shapes && i < panel->series_count; i++)
-        shapes =
-            strchr(panel->series[i].points->row->size, 'x') && !strstr(panel->series[i].detail, "shape=");
+        shapes = strchr(panel->series[i].points->row->size, 'x');
     text_append(script, "tick_count = 0\narray TickX[%zu]\narray TickLabel[%zu]\n", longest->count,
                 longest->count);
     double spacing =

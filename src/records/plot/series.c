@@ -157,7 +157,8 @@ static void number_details(Panel *panel) {
 
 bool series_build(Panel *panel, Error *error) {
     Words varying = split_fields(panel);
-    bool by_shape = shapes_collide(panel), added = true;
+    panel->is_split_by_shape = shapes_collide(panel);
+    bool added = true;
     for (const Entry *entry = panel->entries; added && entry < panel->entries + panel->entry_count; entry++) {
         double x = panel->x ? entry_number(entry, panel->x) : NAN;
         if (x <= 0 || (isnan(x) && x_is_size(panel)))
@@ -165,7 +166,7 @@ bool series_build(Panel *panel, Error *error) {
         Text detail = {0};
         for (size_t i = 0; i < varying.count; i++)
             describe_field(&detail, entry, varying.items[i]);
-        if (by_shape)
+        if (panel->is_split_by_shape)
             describe_proportions(&detail, entry->row->size);
         if (panel->x && isnan(x)) {
             text_append_item(&detail, ", ", "default ");

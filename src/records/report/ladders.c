@@ -55,12 +55,12 @@ void ladders_sort(Page *page) {
     free(entries);
 }
 
-/* The last row of the variant at `size`, or for NULL at its largest. */
-static const Row *find(const Ladder *ladder, const char *variant, const char *size) {
+/* The last tuned row at `size`, or for NULL at its largest. */
+static const Row *find_tuned(const Ladder *ladder, const char *size) {
     const Row *found = NULL;
     for (size_t i = 0; i < ladder->count; i++) {
         const Row *row = ladder->rows[i];
-        if (strcmp(row->variant, variant) == 0 &&
+        if (row_has_flag(row, FLAG_TUNED) &&
             (size ? strcmp(row->size, size) == 0 : !found || !(row->elements < found->elements)))
             found = row;
     }
@@ -86,7 +86,7 @@ static void write_bar(const Page *page, double share) {
 static const Row *first_machines(const Page *page, const Ladder *ladder, const Row *tuned) {
     const Row *first = NULL;
     for (const Ladder *other = ladder; other-- > page->ladders && !by_problem(other->rows[0], tuned);) {
-        const Row *row = find(other, "tuned", tuned->size);
+        const Row *row = find_tuned(other, tuned->size);
         first = row && !rows_share_device(row, tuned) ? row : first;
     }
     return first;
@@ -122,7 +122,7 @@ void ladders_write_summary(const Page *page) {
     bool compares = false;
     size_t shown = 0, count = size_min(page->ladder_count, MOST_LADDERS_SHOWN);
     for (size_t i = 0; i < count; i++) {
-        const Row *tuned = find(&page->ladders[i], "tuned", NULL);
+        const Row *tuned = find_tuned(&page->ladders[i], NULL);
         compares |= tuned && first_machines(page, &page->ladders[i], tuned);
         shown += tuned != NULL;
     }
@@ -136,8 +136,8 @@ void ladders_write_summary(const Page *page) {
                               ? "problem|device|>size|>time|>rate|>of ceiling||>vs library||>vs first machine"
                               : "problem|device|>size|>time|>rate|>of ceiling||>vs library|");
     for (size_t i = 0; i < count; i++)
-        if (find(&page->ladders[i], "tuned", NULL))
-            write_summary_row(page, &page->ladders[i], find(&page->ladders[i], "tuned", NULL), compares);
+        if (find_tuned(&page->ladders[i], NULL))
+            write_summary_row(page, &page->ladders[i], find_tuned(&page->ladders[i], NULL), compares);
     page_close_table(page);
     if (count < page->ladder_count)
         fprintf(page->file, "<p>%zu more problems are left out, here and among the ladders.\n",

@@ -21,7 +21,7 @@ static double intensity_of(const Row *row) {
 
 static bool is_drawn(const Row *row) {
     double intensity = intensity_of(row);
-    return strcmp(row->unit, "GFLOP/s") == 0 && strcmp(row->variant, "tuned") == 0 && intensity > 0 &&
+    return strcmp(row->unit, "GFLOP/s") == 0 && row_has_flag(row, FLAG_TUNED) && intensity > 0 &&
            isfinite(intensity);
 }
 
