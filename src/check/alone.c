@@ -1,7 +1,7 @@
 /* The tests that have a device to themselves. */
 #include "base/memory.h"
 #include "bench/ceiling/ceiling.h"
-#include "src/check/exam.h"
+#include "src/check/device_test.h"
 #include "src/measure/fixture/kind.h"
 
 #include <string.h>
@@ -10,18 +10,18 @@ static const Timing PROBE_TIMING = {3, 60e6, 300e6};
 
 enum { MEMORY_GRAIN = 4 << 20, LEAST_PROBE_BYTES = 16 << 20 };
 
-static Device *device_of(const Exam *exam) {
-    return machine_open(exam->machine, exam->info.backend, exam->info.index)->device;
+static Device *device_of(const DeviceTest *tested) {
+    return machine_open(tested->machine, tested->info.backend, tested->info.index)->device;
 }
 
-static void verify_group(const Exam *exam, const Group *group, Error *failure) {
+static void verify_group(const DeviceTest *tested, const Group *group, Error *failure) {
     Fixture fixture;
-    fixture_open(&fixture, exam->machine, group);
+    fixture_open(&fixture, tested->machine, group);
     fixture_verify(&fixture, &group->cases[0], &(Verdict){0}, failure);
     fixture_close(&fixture);
 }
 
-static void test_answers(Exam *exam) {
+static void test_answers(DeviceTest *tested) {
     static const struct {
         const char *workload, *type, *on_gpu, *on_cpu;
     } trials[] = {
@@ -32,13 +32,13 @@ static void test_answers(Exam *exam) {
     Text right = {0};
     for (size_t i = 0; i < COUNT_OF(trials); i++) {
         const char *type = trials[i].type;
-        if (type && strcmp(type, "f64") == 0 && !exam->info.has_fp64)
+        if (type && strcmp(type, "f64") == 0 && !tested->info.has_fp64)
             continue;
         CaseList list;
         Error error = {0};
-        if (exam_plan(exam, trials[i].workload, type, exam->info.is_gpu ? trials[i].on_gpu : trials[i].on_cpu,
-                      &list, &error))
-            verify_group(exam, &list.groups[0], &error);
+        if (device_test_plan(tested, trials[i].workload, type,
+                             tested->info.is_gpu ? trials[i].on_gpu : trials[i].on_cpu, &list, &error))
+            verify_group(tested, &list.groups[0], &error);
         cases_free(&list);
         Label name = label_printf("%s%s%s", trials[i].workload, type ? " " : "", type ? type : "");
         if (failure.kind == ERROR_LIMIT && !error_ok(&error) && error.kind != ERROR_LIMIT)
@@ -49,14 +49,14 @@ static void test_answers(Exam *exam) {
             error_set(&failure, error.kind, "%s: %s", name.text, error.text);
     }
     text_append(&right, " are right");
-    if (exam_settle(exam, TEST_ANSWERS, &failure))
-        exam->rows[TEST_ANSWERS].answer = exam_keep(exam, right.data);
+    if (device_test_settle(tested, TEST_ANSWERS, &failure))
+        tested->rows[TEST_ANSWERS].answer = device_test_keep(tested, right.data);
     text_free(&right);
 }
 
 /* The first of the ceiling's probes that is our own kernel, where the backend has kernels. */
-static Group probe_group(const Exam *exam, Ceiling ceiling, uint64_t size, Case *one) {
-    const DeviceInfo *info = &exam->info;
+static Group probe_group(const DeviceTest *tested, Ceiling ceiling, uint64_t size, Case *one) {
+    const DeviceInfo *info = &tested->info;
     Group group = group_resident(ceiling_problem(ceiling, size), info);
     group.cases = one;
     group.case_count = 1;
@@ -70,39 +70,39 @@ static Group probe_group(const Exam *exam, Ceiling ceiling, uint64_t size, Case 
 }
 
 /* A device that uses the host's memory is given only enough to pass its caches. */
-static uint64_t usable_bytes(const Exam *exam) {
-    const Device *device = device_of(exam);
-    uint64_t bytes = size_min(device->budget / 16 * 15, exam->info.max_buffer_bytes);
-    if (exam->info.uses_host_memory)
-        bytes =
-            size_min(size_min(bytes, memory_available() / 2), size_max(1 << 30, 4 * exam->info.cache_bytes));
+static uint64_t usable_bytes(const DeviceTest *tested) {
+    const Device *device = device_of(tested);
+    uint64_t bytes = size_min(device->budget / 16 * 15, tested->info.max_buffer_bytes);
+    if (tested->info.uses_host_memory)
+        bytes = size_min(size_min(bytes, memory_available() / 2),
+                         size_max(1 << 30, 4 * tested->info.cache_bytes));
     return bytes;
 }
 
 /* Fills most of the free memory with random data, and checks its sum twice. */
-static void test_memory(Exam *exam) {
-    uint64_t bytes = size_max(usable_bytes(exam) / MEMORY_GRAIN, 1) * MEMORY_GRAIN;
+static void test_memory(DeviceTest *tested) {
+    uint64_t bytes = size_max(usable_bytes(tested) / MEMORY_GRAIN, 1) * MEMORY_GRAIN;
     Case one;
-    Group group = probe_group(exam, CEILING_READ, bytes, &one);
+    Group group = probe_group(tested, CEILING_READ, bytes, &one);
     Error failure = {0};
-    verify_group(exam, &group, &failure);
-    Row *row = &exam->rows[TEST_MEMORY];
-    row->size = exam_keep(exam, label_shape(group.problem.shape).text);
-    if (exam_settle(exam, TEST_MEMORY, &failure))
+    verify_group(tested, &group, &failure);
+    Row *row = &tested->rows[TEST_MEMORY];
+    row->size = device_test_keep(tested, label_shape(group.problem.shape).text);
+    if (device_test_settle(tested, TEST_MEMORY, &failure))
         row->answer =
-            exam_keep(exam, label_printf("%s of %s read back right", label_bytes((double)bytes).text,
-                                         label_bytes((double)exam->info.memory_bytes).text)
-                                .text);
+            device_test_keep(tested, label_printf("%s of %s read back right", label_bytes((double)bytes).text,
+                                                  label_bytes((double)tested->info.memory_bytes).text)
+                                         .text);
 }
 
 /* A power of two, for a few milliseconds of work. */
-static uint64_t probe_size(const Exam *exam, Ceiling ceiling, Error *unfit) {
-    const DeviceInfo *info = &exam->info;
+static uint64_t probe_size(const DeviceTest *tested, Ceiling ceiling, Error *unfit) {
+    const DeviceInfo *info = &tested->info;
     if (ceiling == CEILING_FMA_F32 || ceiling == CEILING_FMA_F64)
         return UINT64_C(1) << (size_log2((uint64_t)info->units | 1) + (info->is_gpu ? 30 : 24));
     bool is_link = ceiling == CEILING_UPLOAD || ceiling == CEILING_DOWNLOAD;
     uint64_t bytes =
-        size_min(usable_bytes(exam) / (ceiling == CEILING_READ ? 1 : 2), is_link ? 64 << 20 : 1U << 31);
+        size_min(usable_bytes(tested) / (ceiling == CEILING_READ ? 1 : 2), is_link ? 64 << 20 : 1U << 31);
     if (is_link && info->uses_host_memory)
         error_set(unfit, ERROR_LIMIT, "the device shares the host's memory");
     if (bytes < LEAST_PROBE_BYTES)
@@ -110,19 +110,19 @@ static uint64_t probe_size(const Exam *exam, Ceiling ceiling, Error *unfit) {
     return UINT64_C(1) << size_log2(bytes | 1);
 }
 
-static void test_rate(Exam *exam, TestId test, Ceiling ceiling, double specified) {
+static void test_rate(DeviceTest *tested, TestId test, Ceiling ceiling, double specified) {
     Outcome outcome = {0};
-    Row *row = &exam->rows[test];
+    Row *row = &tested->rows[test];
     Case one;
-    Group group = probe_group(exam, ceiling, probe_size(exam, ceiling, &outcome.failure), &one);
+    Group group = probe_group(tested, ceiling, probe_size(tested, ceiling, &outcome.failure), &one);
     if (error_ok(&outcome.failure)) {
         Fixture fixture;
-        fixture_open(&fixture, exam->machine, &group);
+        fixture_open(&fixture, tested->machine, &group);
         sampler_rounds(&fixture, &group, PROBE_TIMING, &outcome);
         fixture_close(&fixture);
-        row->size = exam_keep(exam, label_shape(group.problem.shape).text);
+        row->size = device_test_keep(tested, label_shape(group.problem.shape).text);
     }
-    if (exam_settle(exam, test, &outcome.failure)) {
+    if (device_test_settle(tested, test, &outcome.failure)) {
         /* A fault slows every round, and a passing disturbance only some. */
         row->median_ns = statistics_summarise(outcome.rounds, outcome.round_count).least;
         row->samples = (double)outcome.sample_count;
@@ -133,15 +133,15 @@ static void test_rate(Exam *exam, TestId test, Ceiling ceiling, double specified
     outcome_free(&outcome);
 }
 
-void exam_alone(Exam *exam) {
-    Specification specified = exam->info.specified;
-    double link = link_rate(nvml_card(exam->info.id).best_link);
-    test_answers(exam);
-    test_memory(exam);
-    test_rate(exam, TEST_READ, CEILING_READ, specified.memory);
-    test_rate(exam, TEST_COPY, CEILING_COPY, specified.memory);
-    test_rate(exam, TEST_F32, CEILING_FMA_F32, specified.f32);
-    test_rate(exam, TEST_F64, CEILING_FMA_F64, specified.f64);
-    test_rate(exam, TEST_UPLOAD, CEILING_UPLOAD, link);
-    test_rate(exam, TEST_DOWNLOAD, CEILING_DOWNLOAD, link);
+void device_test_alone(DeviceTest *tested) {
+    Specification specified = tested->info.specified;
+    double link = link_rate(nvml_card(tested->info.id).best_link);
+    test_answers(tested);
+    test_memory(tested);
+    test_rate(tested, TEST_READ, CEILING_READ, specified.memory);
+    test_rate(tested, TEST_COPY, CEILING_COPY, specified.memory);
+    test_rate(tested, TEST_F32, CEILING_FMA_F32, specified.f32);
+    test_rate(tested, TEST_F64, CEILING_FMA_F64, specified.f64);
+    test_rate(tested, TEST_UPLOAD, CEILING_UPLOAD, link);
+    test_rate(tested, TEST_DOWNLOAD, CEILING_DOWNLOAD, link);
 }

@@ -2,7 +2,7 @@
  * That shows what only heat and a shared power supply bring out. */
 #include "base/memory.h"
 #include "base/system.h"
-#include "src/check/exam.h"
+#include "src/check/device_test.h"
 #include "src/measure/fixture/resident.h"
 
 #include <math.h>
@@ -16,7 +16,7 @@
 static const double FIRST_BURST_NS = 50e6, BURST_NS = 500e6, SENSOR_PERIOD_NS = 100e6;
 
 typedef struct Load {
-    Exam *exam;
+    DeviceTest *tested;
     CaseList list;
     Fixture fixture;
     Error failure;
@@ -50,14 +50,14 @@ static double burst(Load *load, double duration_ns, double product_ns) {
 
 /* Tensor cores draw the most power. */
 static void prepare(Load *load) {
-    Exam *exam = load->exam;
-    const DeviceInfo *info = &exam->info;
-    Row *row = &exam->rows[TEST_LOAD];
+    DeviceTest *tested = load->tested;
+    const DeviceInfo *info = &tested->info;
+    Row *row = &tested->rows[TEST_LOAD];
     row->type = info->backend == BACKEND_CUDA && info->isa >= ISA_SM80 ? "bf16" : "f32";
     row->size = !info->is_gpu ? "256" : info->uses_host_memory ? "2048" : "4096";
-    if (!exam_plan(exam, "matmul", row->type, row->size, &load->list, &load->failure))
+    if (!device_test_plan(tested, "matmul", row->type, row->size, &load->list, &load->failure))
         return;
-    fixture_open(&load->fixture, exam->machine, &load->list.groups[0]);
+    fixture_open(&load->fixture, tested->machine, &load->list.groups[0]);
     if (fixture_begin(&load->fixture, &load->list.groups[0].cases[0], &load->failure)) {
         fixture_run(&load->fixture);
         load->alone_ns = burst(load, FIRST_BURST_NS, fixture_run(&load->fixture));
@@ -98,17 +98,17 @@ static void watch(Load loads[], size_t count, double duration_ns) {
         nanosleep(&pause, NULL);
         for (Load *load = loads; load < loads + count; load++) {
             running |= load->has_thread && !load->is_done;
-            if (load->is_busy && load->exam->info.is_gpu)
-                *MEMORY_APPEND(load->readings, load->reading_count) = nvml_sensors(load->exam->info.id);
+            if (load->is_busy && load->tested->info.is_gpu)
+                *MEMORY_APPEND(load->readings, load->reading_count) = nvml_sensors(load->tested->info.id);
         }
     }
 }
 
 /* The second half of the load is what the device can sustain. */
 static void conclude(Load *load) {
-    Exam *exam = load->exam;
-    Row *row = &exam->rows[TEST_LOAD];
-    if (exam_settle(exam, TEST_LOAD, &load->failure)) {
+    DeviceTest *tested = load->tested;
+    Row *row = &tested->rows[TEST_LOAD];
+    if (device_test_settle(tested, TEST_LOAD, &load->failure)) {
         size_t early = load->burst_count / 2;
         Work product = load->fixture.problem.work;
         row->median_ns = statistics_summarise(load->product_ns + early, load->burst_count - early).median;
@@ -116,18 +116,19 @@ static void conclude(Load *load) {
         row->rate = product.amount / row->median_ns;
         row->unit = product.unit;
         /* CPU devices share their cores, and so slow one another by design. */
-        row->ceiling = exam->info.is_gpu ? product.amount / load->alone_ns : NAN;
-        row->answer = exam_keep(
-            exam, label_printf("%s matmul, right in %zu checks", row->type, load->burst_count).text);
+        row->ceiling = tested->info.is_gpu ? product.amount / load->alone_ns : NAN;
+        row->answer = device_test_keep(
+            tested, label_printf("%s matmul, right in %zu checks", row->type, load->burst_count).text);
     }
     size_t early = load->reading_count / 2;
-    exam_read_sensors(exam, load->readings ? load->readings + early : NULL, load->reading_count - early);
+    device_test_read_sensors(tested, load->readings ? load->readings + early : NULL,
+                             load->reading_count - early);
 }
 
-void exam_under_load(Exam exams[], size_t count, double duration_ns) {
+void device_test_under_load(DeviceTest tested_devices[], size_t count, double duration_ns) {
     Load *loads = memory_new(count, sizeof *loads);
     for (size_t i = 0; i < count; i++) {
-        loads[i].exam = &exams[i];
+        loads[i].tested = &tested_devices[i];
         prepare(&loads[i]);
     }
     for (size_t i = 0; i < count; i++)

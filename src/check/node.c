@@ -2,7 +2,7 @@
 #include "backends/driver.h"
 #include "base/memory.h"
 #include "base/system.h"
-#include "src/check/exam.h"
+#include "src/check/device_test.h"
 #include "src/measure/rows.h"
 #include "src/measure/selection.h"
 
@@ -15,13 +15,13 @@ static const char *keep(Words *strings, const char *string) {
     return strings->items[strings->count - 1];
 }
 
-const char *exam_keep(Exam *exam, const char *string) {
-    return keep(exam->strings, string);
+const char *device_test_keep(DeviceTest *tested, const char *string) {
+    return keep(tested->strings, string);
 }
 
-bool exam_settle(Exam *exam, TestId test, const Error *failure) {
-    exam->rows[test].status = rows_status(failure);
-    exam->rows[test].reason = error_ok(failure) ? "" : exam_keep(exam, failure->text);
+bool device_test_settle(DeviceTest *tested, TestId test, const Error *failure) {
+    tested->rows[test].status = rows_status(failure);
+    tested->rows[test].reason = error_ok(failure) ? "" : device_test_keep(tested, failure->text);
     return error_ok(failure);
 }
 
@@ -32,15 +32,15 @@ static void select_value(Selection *selection, const char *name, const char *val
     words_add(&selector->values, value);
 }
 
-bool exam_plan(const Exam *exam, const char *workload, const char *type, const char *size, CaseList *list,
-               Error *error) {
+bool device_test_plan(const DeviceTest *tested, const char *workload, const char *type, const char *size,
+                      CaseList *list, Error *error) {
     Selection selection = {PURPOSE_RUN, .seed = DEFAULT_SEED};
     const Workload *found = workload_find(workload);
     *MEMORY_APPEND(selection.workloads, selection.workload_count) = found;
-    select_value(&selection, "backend", backend_name(exam->info.backend));
-    select_value(&selection, "device", label_printf("%d", exam->info.index).text);
+    select_value(&selection, "backend", backend_name(tested->info.backend));
+    select_value(&selection, "device", label_printf("%d", tested->info.index).text);
     for (const Variant *variant = found->variants; variant->name; variant++)
-        if ((variant->flags & VARIANT_TUNED) && (variant->backends & 1U << exam->info.backend))
+        if ((variant->flags & VARIANT_TUNED) && (variant->backends & 1U << tested->info.backend))
             select_value(&selection, "variant", variant->name);
     select_value(&selection, "size", size);
     if (type)
@@ -145,21 +145,21 @@ void check_add_unfinished(Results *results) {
     *MEMORY_APPEND(results->rows, results->count) = row;
 }
 
-static void start_rows(Exam *exam, Row row) {
-    const DeviceInfo *info = &exam->info;
+static void start_rows(DeviceTest *tested, Row row) {
+    const DeviceInfo *info = &tested->info;
     row.backend = backend_name(info->backend);
-    row.device = exam_keep(exam, info->name);
+    row.device = device_test_keep(tested, info->name);
     row.device_index = info->index;
     row.device_kind = info->is_gpu ? "gpu" : "cpu";
-    row.device_id = exam_keep(exam, info->id);
-    row.driver = exam_keep(exam, info->driver);
+    row.device_id = device_test_keep(tested, info->id);
+    row.driver = device_test_keep(tested, info->driver);
     row.threads = info->backend == BACKEND_OPENMP ? (double)info->units : NAN;
     row.rate = row.ceiling = NAN;
     row.unit = row.reason = "";
     row.status = STATUS_OK;
     for (TestId test = 0; test < TEST_COUNT; test++) {
-        exam->rows[test] = row;
-        exam->rows[test].variant = check_tests[test].name;
+        tested->rows[test] = row;
+        tested->rows[test].variant = check_tests[test].name;
     }
 }
 
@@ -179,31 +179,32 @@ static bool has_indices(const Node *node, const Words *only, Error *error) {
     return true;
 }
 
-static void examine(const CheckPlan *plan, const Node *node, Results *results) {
+static void test_devices(const CheckPlan *plan, const Node *node, Results *results) {
     Row first = node_row(plan, node, &results->storage);
     Machine machine = {plan->max_memory};
-    Exam *exams = memory_new(node->count, sizeof *exams);
+    DeviceTest *tested_devices = memory_new(node->count, sizeof *tested_devices);
     size_t count = 0;
     for (size_t i = 0; i < node->count; i++) {
         if (is_wanted(plan->only, &node->devices[i]) && (!plan->is_one_of_many || i == plan->place)) {
-            exams[count] = (Exam){node->devices[i], &machine, &results->storage};
-            start_rows(&exams[count], first);
-            exam_alone(&exams[count++]);
+            tested_devices[count] = (DeviceTest){node->devices[i], &machine, &results->storage};
+            start_rows(&tested_devices[count], first);
+            device_test_alone(&tested_devices[count++]);
         }
     }
     if (plan->before_load)
         plan->before_load();
-    exam_under_load(exams, count, plan->duration_ns);
+    device_test_under_load(tested_devices, count, plan->duration_ns);
     first.samples = (double)count;
     *MEMORY_APPEND(results->rows, results->count) = first;
     for (size_t i = 0; i < count; i++) {
-        for (Row *row = &exams[i].rows[TEST_ANSWERS]; row < exams[i].rows + TEST_COUNT; row++) {
+        for (Row *row = &tested_devices[i].rows[TEST_ANSWERS]; row < tested_devices[i].rows + TEST_COUNT;
+             row++) {
             row->ceiling = row->status == STATUS_OK && row->ceiling > 0 ? row->ceiling : NAN;
             row->of_peak = row->rate / row->ceiling;
             *MEMORY_APPEND(results->rows, results->count) = *row;
         }
     }
-    free(exams);
+    free(tested_devices);
     machine_close(&machine);
 }
 
@@ -219,7 +220,7 @@ bool check_list_devices(const CheckPlan *plan, DeviceInfo **devices, size_t *cou
 bool check_measure(const CheckPlan *plan, Results *results, Error *error) {
     Node node = {0};
     if (find_devices(plan->backend, &node, error) && has_indices(&node, plan->only, error))
-        examine(plan, &node, results);
+        test_devices(plan, &node, results);
     free(node.devices);
     text_free(&node.absence);
     return error_ok(error);

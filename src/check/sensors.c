@@ -1,15 +1,15 @@
 /* The rows for what the card says of itself: its clock, its link and its memory errors. */
 #include "base/memory.h"
-#include "src/check/exam.h"
+#include "src/check/device_test.h"
 
 #include <stdlib.h>
 
 /* NVML does not report a failed retirement. NVIDIA's DCGM gives a card up at this many retired pages. */
 enum { MOST_RETIRED_PAGES = 63 };
 
-static void skip(Exam *exam, TestId test, const char *reason) {
-    exam->rows[test].status = STATUS_SKIPPED;
-    exam->rows[test].reason = reason;
+static void skip(DeviceTest *tested, TestId test, const char *reason) {
+    tested->rows[test].status = STATUS_SKIPPED;
+    tested->rows[test].reason = reason;
 }
 
 typedef struct Course {
@@ -39,11 +39,11 @@ static Course course_of(const Sensors readings[], size_t count) {
     return course;
 }
 
-static void report_clock(Exam *exam, Course course, size_t count, Card card) {
-    Row *row = &exam->rows[TEST_CLOCK];
+static void report_clock(DeviceTest *tested, Course course, size_t count, Card card) {
+    Row *row = &tested->rows[TEST_CLOCK];
     row->rate = course.clock_mhz;
     row->unit = "MHz";
-    row->ceiling = exam->info.clock_mhz;
+    row->ceiling = tested->info.clock_mhz;
     /* A healthy card raises these flags for a moment when its clock changes. */
     if (course.hot > count / 4)
         row->reason = "slowed by its temperature; check the cooling";
@@ -62,19 +62,19 @@ static void report_clock(Exam *exam, Course course, size_t count, Card card) {
         row->flags = FLAG_POWER_LIMITED;
     if (row_has_flag(row, FLAG_POWER_LIMITED))
         text_append_item(&facts, ", ", "at its power limit");
-    row->answer = exam_keep(exam, text_string(&facts));
+    row->answer = device_test_keep(tested, text_string(&facts));
     text_free(&facts);
 }
 
-static void report_link(Exam *exam, PcieLink link, PcieLink best) {
-    Row *row = &exam->rows[TEST_PCIE];
+static void report_link(DeviceTest *tested, PcieLink link, PcieLink best) {
+    Row *row = &tested->rows[TEST_PCIE];
     row->rate = link_rate(link);
     row->unit = "GB/s";
     row->ceiling = link_rate(best);
     Label facts = label_printf("generation %u x%u", link.generation, link.lanes);
     if (row->rate < row->ceiling)
         facts = label_printf("%s, of %u x%u", facts.text, best.generation, best.lanes);
-    row->answer = exam_keep(exam, facts.text);
+    row->answer = device_test_keep(tested, facts.text);
 }
 
 /* The gravest comes first. */
@@ -109,30 +109,30 @@ static void find_doubt(const DeviceInfo *info, CardMemory memory, Error *doubt) 
         error_set(doubt, ERROR_LIMIT, "NVML did not answer, so memory errors are unknown (%s)", failure);
 }
 
-static void report_errors(Exam *exam) {
-    Row *row = &exam->rows[TEST_ECC];
-    CardMemory memory = nvml_memory(exam->info.id);
+static void report_errors(DeviceTest *tested) {
+    Row *row = &tested->rows[TEST_ECC];
+    CardMemory memory = nvml_memory(tested->info.id);
     Error found = {0};
     find_fault(memory, &found);
-    find_doubt(&exam->info, memory, &found);
-    if (!exam_settle(exam, TEST_ECC, &found))
+    find_doubt(&tested->info, memory, &found);
+    if (!device_test_settle(tested, TEST_ECC, &found))
         row->verdict = health_name(found.kind == ERROR_LIMIT ? HEALTH_WARN : HEALTH_FAIL);
     else if (memory.has_ecc)
         row->answer = "no uncorrected error since the driver loaded";
     else
-        skip(exam, TEST_ECC, "no error counts are reported");
+        skip(tested, TEST_ECC, "no error counts are reported");
 }
 
-void exam_read_sensors(Exam *exam, const Sensors readings[], size_t count) {
+void device_test_read_sensors(DeviceTest *tested, const Sensors readings[], size_t count) {
     Course course = course_of(readings, count);
-    Card card = nvml_card(exam->info.id);
+    Card card = nvml_card(tested->info.id);
     if (course.clock_mhz > 0)
-        report_clock(exam, course, count, card);
+        report_clock(tested, course, count, card);
     else
-        skip(exam, TEST_CLOCK, "no clock was reported under load");
+        skip(tested, TEST_CLOCK, "no clock was reported under load");
     if (link_rate(course.link) > 0)
-        report_link(exam, course.link, card.best_link);
+        report_link(tested, course.link, card.best_link);
     else
-        skip(exam, TEST_PCIE, "no link was reported under load");
-    report_errors(exam);
+        skip(tested, TEST_PCIE, "no link was reported under load");
+    report_errors(tested);
 }

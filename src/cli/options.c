@@ -74,7 +74,7 @@ const Option options[] = {
     {"device", OPTION_LIST, FOR_CHECK, "LIST", "indices within the backend; by default all"},
     {"expect-devices", OPTION_VALUE, FOR_CHECK, "N", "fail a node that has fewer"},
     {"duration", OPTION_VALUE, FOR_CHECK, "SECONDS", "of the load on all devices at once; by default 10"},
-    {"baseline", OPTION_VALUE, FOR_CHECK, "FILE", "the rows of an earlier check, to hold the rates against"},
+    {"baseline", OPTION_VALUE, FOR_CHECK, "FILE", "the rows of an earlier check, to compare the rates with"},
     {"strict", OPTION_FLAG, FOR_CHECK, NULL, "exit with 1 for a warning too"},
     {"no-ceilings", OPTION_FLAG, FOR_RUN, NULL, "measure no ceilings, which saves a second or two"},
     {"only", OPTION_VALUE, FOR_RUN, "IDS", "keep the cases that have these ids; 'ab' gives it"},

@@ -5,7 +5,7 @@
 #include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/settings.h"
-#include "src/records/casebook.h"
+#include "src/records/result_index.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "src/records/export.h"
 
-#include "src/records/casebook.h"
 #include "src/records/json.h"
 #include "src/records/markup.h"
+#include "src/records/result_index.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 
 /* Cases are written one by one, so that a large file never becomes a large tree. */
 typedef struct Item {
-    const Known *known;
+    const IndexedCase *known;
     const char *name;
     size_t number;
     double median, low, high; /* the last two are the quartiles, or else the range of the rounds */
@@ -39,7 +39,7 @@ static void open_google(const Row *first, FILE *file) {
 
 /* A device's time is all that was measured, so it is the CPU time too. */
 static void add_google(const Item *item, FILE *file) {
-    const Known *known = item->known;
+    const IndexedCase *known = item->known;
     double iterations = fmin(fmax(round(known->row->samples / (double)known->round_count), 1), 1e15);
     for (size_t i = 0; i < known->round_count; i++) {
         fputs(i ? ",\n" : "", file);
@@ -109,10 +109,10 @@ const Exporter *export_find(const char *format, Error *error) {
     return NULL;
 }
 
-static Item item_of(const Casebook *book, const Known *known, const char *name, size_t number) {
+static Item item_of(const ResultIndex *index, const IndexedCase *known, const char *name, size_t number) {
     const Row *row = known->row;
-    bool is_single = !book->repeats && row->median_ns > 0;
-    double median = is_single ? row->median_ns : known_median(known);
+    bool is_single = !index->repeats && row->median_ns > 0;
+    double median = is_single ? row->median_ns : indexed_case_median(known);
     Item item = {known, name, number, median, fmin(row->q1_ns, median), fmax(row->q3_ns, median)};
     for (size_t i = 0; i < known->round_count && (!is_single || isnan(row->q1_ns)); i++) {
         item.low = fmin(item.low, known->rounds[i]);
@@ -123,11 +123,11 @@ static Item item_of(const Casebook *book, const Known *known, const char *name, 
 
 bool export_write(const Exporter *exporter, const char *name, const Results *results, FILE *file,
                   Error *error) {
-    Casebook book;
+    ResultIndex index;
     size_t written = 0;
-    casebook_make(&book, name, results, (Identity){results_have_several_hosts(results)}, error);
-    for (size_t i = 0; i < book.count && error_ok(error) && !ferror(file); i++) {
-        const Known *known = &book.cases[i];
+    result_index_make(&index, name, results, (Identity){results_have_several_hosts(results)}, error);
+    for (size_t i = 0; i < index.count && error_ok(error) && !ferror(file); i++) {
+        const IndexedCase *known = &index.cases[i];
         if (known->row->status != STATUS_OK || !known->round_count)
             continue;
         if (written)
@@ -135,12 +135,12 @@ bool export_write(const Exporter *exporter, const char *name, const Results *res
         else
             exporter->open(known->row, file);
         Text text = {0};
-        case_name(&text, known->row, book.identity.has_host);
-        Item item = item_of(&book, known, text.data, written++);
+        case_name(&text, known->row, index.identity.has_host);
+        Item item = item_of(&index, known, text.data, written++);
         exporter->add(&item, file);
         text_free(&text);
     }
-    casebook_free(&book);
+    result_index_free(&index);
     if (written)
         fputs(exporter->closing, file);
     return written ||

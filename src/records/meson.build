@@ -6,7 +6,6 @@ embedded = custom_target(
 
 records_library = static_library(
   'records',
-  'casebook.c',
   'export.c',
   'gate/drift.c',
   'gate/estimate.c',
@@ -18,11 +17,11 @@ records_library = static_library(
   'params.c',
   'plot/derived.c',
   'plot/figure.c',
+  'plot/filtered_rows.c',
   'plot/names.c',
   'plot/plot.c',
   'plot/script.c',
   'plot/series.c',
-  'plot/subset.c',
   'ratio.c',
   'reader.c',
   'report/chart.c',
@@ -33,6 +32,7 @@ records_library = static_library(
   'report/report.c',
   'report/roofline.c',
   'report/sweeps.c',
+  'result_index.c',
   'row.c',
   'utf8.c',
   'writer.c',

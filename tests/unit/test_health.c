@@ -1,6 +1,6 @@
 /* What the node check makes of NVML's answers. The card is the host, under a GPU's id. */
 #include "backends/backend.h"
-#include "src/check/exam.h"
+#include "src/check/device_test.h"
 #include "src/cli/commands.h"
 #include "tests/unit/mock_nvml.h"
 #include "tests/unit/scratch.h"
@@ -13,12 +13,12 @@ static void describe_as_card(int index, DeviceInfo *info) {
 
 static void assert_judged(DeviceInfo info, Health health, const char *words) {
     Words strings = {0};
-    Exam exam = {info, .strings = &strings};
-    Row *row = &exam.rows[TEST_ECC];
+    DeviceTest tested = {info, .strings = &strings};
+    Row *row = &tested.rows[TEST_ECC];
     *row = row_empty();
     row->workload = CHECK_WORKLOAD;
     row->variant = check_tests[TEST_ECC].name;
-    exam_read_sensors(&exam, NULL, 0);
+    device_test_read_sensors(&tested, NULL, 0);
     Judgement judgement = check_judge(row, 1, (Criteria){0});
     assert_contains(judgement.findings->reason, words);
     assert_int_equal(judgement.findings->health, health);
@@ -61,10 +61,10 @@ static void a_clock_at_the_factory_power_limit_is_flagged(void **state) {
     const Sensors readings[] = {{900, .is_capped = true}, {900}, {900, .is_capped = true, .is_hot = true}};
     for (size_t i = 0; i < COUNT_OF(readings); i++) {
         Words strings = {0};
-        Exam exam = {{BACKEND_CUDA, .id = MOCK_UUID}, .strings = &strings};
-        exam.rows[TEST_CLOCK] = row_empty();
-        exam_read_sensors(&exam, &readings[i], 1);
-        assert_string_equal(exam.rows[TEST_CLOCK].flags, i == 0 ? "power-limited" : "");
+        DeviceTest tested = {{BACKEND_CUDA, .id = MOCK_UUID}, .strings = &strings};
+        tested.rows[TEST_CLOCK] = row_empty();
+        device_test_read_sensors(&tested, &readings[i], 1);
+        assert_string_equal(tested.rows[TEST_CLOCK].flags, i == 0 ? "power-limited" : "");
         words_free(&strings);
     }
 }

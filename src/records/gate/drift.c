@@ -25,16 +25,16 @@ static const double LONE_RATIO = 1.3;
 /* The two largest values among the cases, and whose the first is. */
 typedef struct Largest {
     double first, second;
-    const Known *owner;
+    const IndexedCase *owner;
 } Largest;
 
-static void largest_add(Largest *largest, const Known *known, double value) {
+static void largest_add(Largest *largest, const IndexedCase *known, double value) {
     largest->second = fmax(largest->second, fmin(value, largest->first));
     largest->owner = value > largest->first ? known : largest->owner;
     largest->first = fmax(largest->first, value);
 }
 
-static double largest_but(const Largest *largest, const Known *known) {
+static double largest_but(const Largest *largest, const IndexedCase *known) {
     return largest->owner == known ? largest->second : largest->first;
 }
 
@@ -47,13 +47,13 @@ typedef struct Signs {
     double libraries, ours, ceilings;
 } Signs;
 
-static bool is_same_library(const Known *known, const Known *other) {
+static bool is_same_library(const IndexedCase *known, const IndexedCase *other) {
     return *known->row->library && strcmp(known->row->library, other->row->library) == 0;
 }
 
-static void note_signs(Signs *signs, const Known *known, const Known *other, bool is_relative) {
+static void note_signs(Signs *signs, const IndexedCase *known, const IndexedCase *other, bool is_relative) {
     Extent own = estimate_extent(known->rounds, known->round_count);
-    double swing = own.most - own.least, change = own.median - log(known_median(other));
+    double swing = own.most - own.least, change = own.median - log(indexed_case_median(other));
     largest_add(&signs->swings, known, swing);
     largest_add(&signs->changes, known, change);
     signs->lasting = fmax(signs->lasting, own.high - own.least);
@@ -90,7 +90,7 @@ static void judge_gpu(Change *change, double drift) {
 }
 
 /* The drift that other measurements vouch for, or NAN if there are none. */
-static double witnessed_drift(const Signs *signs, const Known *slow, const Known *fast) {
+static double witnessed_drift(const Signs *signs, const IndexedCase *slow, const IndexedCase *fast) {
     double by_ceilings = LEAST_GAIN * signs->ceilings, by_cases = NAN;
     /* The probes are our code, and a bad build slows them too. So a library is the better witness, though
      * not for another library, which may share its cause. */
@@ -107,8 +107,8 @@ static double witnessed_drift(const Signs *signs, const Known *slow, const Known
 static void judge_cpu(Change *change, const Signs both[2], size_t count) {
     bool is_slower = change->ratio > 1;
     const Signs *signs = &both[is_slower];
-    const Known *slow = is_slower ? change->fresh : change->base,
-                *fast = is_slower ? change->base : change->fresh;
+    const IndexedCase *slow = is_slower ? change->fresh : change->base,
+                      *fast = is_slower ? change->base : change->fresh;
     Extent own = estimate_extent(slow->rounds, slow->round_count);
     /* A case's own outlier must not excuse it. */
     double swing =
@@ -122,7 +122,7 @@ static void judge_cpu(Change *change, const Signs both[2], size_t count) {
             fmin(drift, fmax(log(UNWITNESSED_RATIO), largest_but(&signs->changes, slow) + log(LONE_RATIO)));
     /* Threads that wait for a core are slower by any amount, and then rounds show it. */
     drift = fmax(fmin(drift, log(DRIFT_MOST_ON_CPU)), fmax(both[0].lasting, both[1].lasting));
-    if (own.low - log(known_median(fast)) - (is_slower ? change->offset : -change->offset) > drift)
+    if (own.low - log(indexed_case_median(fast)) - (is_slower ? change->offset : -change->offset) > drift)
         return;
     change->chance = 1;
     change->note = is_witnessed ? "this machine's speed swings by as much; try ab"
@@ -136,7 +136,7 @@ static void judge_backend(Change changes[], size_t count, bool is_relative) {
         note_signs(&signs[1], change->fresh, change->base, is_relative);
     }
     for (Change *change = changes; change < changes + count; change++) {
-        if (change->chance < 1 && known_is_on_gpu(change->fresh))
+        if (change->chance < 1 && indexed_case_is_on_gpu(change->fresh))
             judge_gpu(change, gpu_drift(signs, count));
         else if (change->chance < 1)
             judge_cpu(change, signs, count);

@@ -71,13 +71,13 @@ static bool is_excused(const Row *row, const Words *patterns) {
     return false;
 }
 
-static bool has_times(const Known *known) {
+static bool has_times(const IndexedCase *known) {
     return known && known->row->status == STATUS_OK && known->round_count;
 }
 
 /* Why a case that ran in the baseline has no time, or only in some of its runs; NULL if it has. */
 static const char *why_missing(const Change *change, const Rules *rules) {
-    const Known *base = change->base, *fresh = change->fresh;
+    const IndexedCase *base = change->base, *fresh = change->fresh;
     if (!fresh)
         return "";
     if (fresh->row->status == STATUS_SKIPPED || (fresh->skip && !base->skip))
@@ -110,10 +110,10 @@ static bool rule_by_status(Change *change, const Rules *rules) {
     return true;
 }
 
-static const Known *library_beside(const Casebook *book, const Row *row, const char *variant) {
+static const IndexedCase *library_beside(const ResultIndex *index, const Row *row, const char *variant) {
     Row wanted = *row;
     wanted.variant = variant;
-    const Known *known = casebook_find(book, book, &wanted);
+    const IndexedCase *known = result_index_find(index, index, &wanted);
     return has_times(known) ? known : NULL;
 }
 
@@ -123,11 +123,11 @@ static bool find_yardsticks(const Comparison *comparison, const Words *libraries
     const Row *base = change->base->row, *fresh = change->fresh->row;
     *base_ns = *fresh_ns = INFINITY;
     for (size_t i = 0; i < libraries->count; i++) {
-        const Known *before = library_beside(&comparison->base, base, libraries->items[i]);
-        const Known *after = library_beside(&comparison->fresh, fresh, libraries->items[i]);
-        if (before && after && (known_median(before) < *base_ns || before == change->base)) {
-            *base_ns = known_median(before);
-            *fresh_ns = known_median(after);
+        const IndexedCase *before = library_beside(&comparison->base, base, libraries->items[i]);
+        const IndexedCase *after = library_beside(&comparison->fresh, fresh, libraries->items[i]);
+        if (before && after && (indexed_case_median(before) < *base_ns || before == change->base)) {
+            *base_ns = indexed_case_median(before);
+            *fresh_ns = indexed_case_median(after);
             change->note = before == change->base ? "the library is the yardstick" : "against the library";
             if (before == change->base)
                 break;
@@ -142,7 +142,7 @@ static bool find_yardsticks(const Comparison *comparison, const Words *libraries
     return *base_ns > 0 && *fresh_ns > 0;
 }
 
-static double width_of(const Known *known) {
+static double width_of(const IndexedCase *known) {
     Extent extent = estimate_extent(known->rounds, known->round_count);
     return extent.high - extent.least;
 }
@@ -163,8 +163,8 @@ static double usual_width(const Comparison *comparison) {
 /* Whether every round shows the change, so plainly that it needs no test. One outlier, or too few rounds,
  * would make the test miss it. */
 static bool is_plain(const Change *change, bool is_slower, const Rules *rules, double usual) {
-    const Known *slow = is_slower ? change->fresh : change->base,
-                *fast = is_slower ? change->base : change->fresh;
+    const IndexedCase *slow = is_slower ? change->fresh : change->base,
+                      *fast = is_slower ? change->base : change->fresh;
     Extent above = estimate_extent(slow->rounds, slow->round_count),
            below = estimate_extent(fast->rounds, fast->round_count);
     /* ab can take more rounds, so it excuses no outlier on the faster side, and wants more of them. */
@@ -173,14 +173,15 @@ static bool is_plain(const Change *change, bool is_slower, const Rules *rules, d
     double gap = above.least - top - (is_slower ? change->offset : -change->offset);
     double width = fmax(usual, width_of(slow) + width_of(fast));
     return gap > log1p(change->threshold) &&
-           (gap > log(known_is_on_gpu(slow) ? DRIFT_MOST_ON_GPU : DRIFT_MOST_ON_CPU) ||
+           (gap > log(indexed_case_is_on_gpu(slow) ? DRIFT_MOST_ON_GPU : DRIFT_MOST_ON_CPU) ||
             (size_min(slow->round_count, fast->round_count) >= fewest && gap > CLEAR_WIDTHS * width));
 }
 
 /* Leaves a large change inconclusive, for its significance to decide. */
 static void rule_by_times(Change *change, const Rules *rules, double usual) {
-    const Known *base = change->base, *fresh = change->fresh;
-    double base_ns = known_median(base), floor_ns = known_is_on_gpu(fresh) ? GPU_FLOOR_NS : CPU_FLOOR_NS;
+    const IndexedCase *base = change->base, *fresh = change->fresh;
+    double base_ns = indexed_case_median(base),
+           floor_ns = indexed_case_is_on_gpu(fresh) ? GPU_FLOOR_NS : CPU_FLOOR_NS;
     double grain = fmax(LEAST_SPREAD, floor_ns / 10 / base_ns), limit = log1p(change->threshold);
     bool is_level = base->round_count == fresh->round_count;
     Estimate estimate =
@@ -194,7 +195,7 @@ static void rule_by_times(Change *change, const Rules *rules, double usual) {
     change->high = isfinite(margin) ? exp(estimate.change + margin) : NAN;
     bool is_copy = is_level && size < 1e-9 &&
                    memcmp(base->rounds, fresh->rounds, base->round_count * sizeof(double)) == 0;
-    double of_medians = known_median(fresh) / base_ns / exp(change->offset);
+    double of_medians = indexed_case_median(fresh) / base_ns / exp(change->offset);
     if (fabs(of_medians - 1) * base_ns > floor_ns && is_plain(change, of_medians > 1, rules, usual)) {
         change->wants_rounds = true;
         change->chance = 0;
@@ -282,10 +283,10 @@ static bool refuse_strangers(const Comparison *comparison, Error *error) {
 }
 
 static bool pair_cases(Comparison *comparison, Error *error) {
-    Casebook *base = &comparison->base, *fresh = &comparison->fresh;
+    ResultIndex *base = &comparison->base, *fresh = &comparison->fresh;
     bool *is_matched = memory_new(base->count, sizeof *is_matched), any = false;
-    for (const Known *known = fresh->cases; known < fresh->cases + fresh->count; known++) {
-        const Known *before = casebook_find(base, fresh, known->row);
+    for (const IndexedCase *known = fresh->cases; known < fresh->cases + fresh->count; known++) {
+        const IndexedCase *before = result_index_find(base, fresh, known->row);
         *MEMORY_APPEND(comparison->changes, comparison->count) = (Change){before, known};
         if (before)
             any = is_matched[before - base->cases] = true;
@@ -348,8 +349,8 @@ bool gate_compare(const Results *base, const Results *fresh, const Rules *rules,
     *comparison = (Comparison){.is_relative = rules->is_relative};
     Identity identity = {results_have_several_hosts(base) || results_have_several_hosts(fresh),
                          rules->is_relative, rules->is_paired};
-    if (!casebook_make(&comparison->base, "the baseline", base, identity, error) ||
-        !casebook_make(&comparison->fresh, "the new results", fresh, identity, error) ||
+    if (!result_index_make(&comparison->base, "the baseline", base, identity, error) ||
+        !result_index_make(&comparison->fresh, "the new results", fresh, identity, error) ||
         !pair_cases(comparison, error))
         return false;
     rule_each(comparison, rules);
@@ -370,8 +371,8 @@ bool gate_compare(const Results *base, const Results *fresh, const Rules *rules,
 }
 
 void comparison_free(Comparison *comparison) {
-    casebook_free(&comparison->base);
-    casebook_free(&comparison->fresh);
+    result_index_free(&comparison->base);
+    result_index_free(&comparison->fresh);
     free(comparison->changes);
     *comparison = (Comparison){0};
 }

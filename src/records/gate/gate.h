@@ -1,7 +1,7 @@
 /* The regression gate: a verdict for each case of two sets of results. docs/gate.md has the rules. */
 #pragma once
 
-#include "src/records/casebook.h"
+#include "src/records/result_index.h"
 
 #include <stdio.h>
 
@@ -27,7 +27,7 @@ typedef struct Rules {
 } Rules;
 
 typedef struct Change {
-    const Known *base, *fresh; /* one may be NULL */
+    const IndexedCase *base, *fresh; /* one may be NULL */
     Ruling ruling;
     bool fails;
     bool wants_rounds;       /* more of them could settle it */
@@ -39,7 +39,7 @@ typedef struct Change {
 
 /* Borrows the rows. */
 typedef struct Comparison {
-    Casebook base, fresh;
+    ResultIndex base, fresh;
     Change *changes; /* the worst first */
     size_t count, tally[RULING_COUNT], failures;
     size_t compared, settled; /* cases whose times were compared; those of them that are not inconclusive */

@@ -23,9 +23,10 @@ typedef struct Cells {
     Label base, fresh, ratio, interval;
 } Cells;
 
-static Label time_of(const Known *known) {
-    return known && known->round_count && known->row->status == STATUS_OK ? label_time(known_median(known))
-                                                                          : label_printf("-");
+static Label time_of(const IndexedCase *known) {
+    return known && known->round_count && known->row->status == STATUS_OK
+               ? label_time(indexed_case_median(known))
+               : label_printf("-");
 }
 
 /* Free its name. */
@@ -60,11 +61,11 @@ static Text name_devices(const Comparison *comparison) {
     enum { MOST_NAMED = 6 };
     Words models = {0};
     Text text = {0};
-    const Casebook *books[] = {&comparison->base, &comparison->fresh};
-    for (size_t b = 0; b < COUNT_OF(books); b++)
-        for (size_t i = 0; i < books[b]->count && models.count < MOST_NAMED; i++)
-            if (*books[b]->cases[i].row->device)
-                words_intern(&models, books[b]->cases[i].row->device);
+    const ResultIndex *indexes[] = {&comparison->base, &comparison->fresh};
+    for (size_t b = 0; b < COUNT_OF(indexes); b++)
+        for (size_t i = 0; i < indexes[b]->count && models.count < MOST_NAMED; i++)
+            if (*indexes[b]->cases[i].row->device)
+                words_intern(&models, indexes[b]->cases[i].row->device);
     text_append(&text, "New time over old%s",
                 comparison->is_relative ? ", each against its own library or ceiling" : "");
     for (size_t i = 0; i < models.count; i++)
@@ -130,7 +131,7 @@ static void print_test(const Comparison *comparison, const Change *change, FILE 
     markup_html(file, change_row(change)->workload);
     fputs("\" name=\"", file);
     markup_html(file, cells.name.data);
-    double nanoseconds = change->fresh ? known_median(change->fresh) : NAN;
+    double nanoseconds = change->fresh ? indexed_case_median(change->fresh) : NAN;
     fprintf(file, "\" time=\"%.9f\">", isnan(nanoseconds) ? 0 : nanoseconds / 1e9);
     Text message = {0};
     text_append(&message, "%s", ruling_name(change->ruling));

@@ -91,16 +91,16 @@ static void add_device_group(Deriver *deriver, const Row *source) {
     free(split);
 }
 
-Entry *derived_make(const Subset *subset, Results *derived) {
+Entry *derived_make(const FilteredRows *filtered, Results *derived) {
     Deriver deriver = {derived};
-    const Row **rows = memory_new(subset->count, sizeof(const Row *));
-    for (size_t i = 0; i < subset->count; i++) {
-        rows[i] = subset->entries[i].row;
+    const Row **rows = memory_new(filtered->count, sizeof(const Row *));
+    for (size_t i = 0; i < filtered->count; i++) {
+        rows[i] = filtered->entries[i].row;
         if (rows[i]->status == STATUS_OK && *rows[i]->shares)
             add_device_group(&deriver, rows[i]);
     }
     size_t count;
-    Race *races = overlap_races(rows, subset->count, &count);
+    Race *races = overlap_races(rows, filtered->count, &count);
     for (size_t i = 0; i < count; i++)
         add_race(&deriver, &races[i]);
     overlap_free_races(races, count);

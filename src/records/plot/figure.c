@@ -57,8 +57,8 @@ static bool add_to_panel(Figure *figure, const Entry *entry, Error *error) {
 }
 
 /* As many as there is room for. */
-static void add_derived(const Subset *subset, Figure *figure) {
-    Entry *entries = derived_make(subset, &figure->derived);
+static void add_derived(const FilteredRows *filtered, Figure *figure) {
+    Entry *entries = derived_make(filtered, &figure->derived);
     for (size_t i = 0; i < figure->derived.count; i++)
         add_to_panel(figure, &entries[i], &(Error){0});
     free(entries);
@@ -112,20 +112,20 @@ static const char *choose_x(const Panel *panel, const char *asked) {
 }
 
 /* A skipped row may not name its library, so any row of the variant decides. */
-static Role role_of(const Subset *subset, const Row *row) {
+static Role role_of(const FilteredRows *filtered, const Row *row) {
     if (row_has_flag(row, FLAG_TUNED))
         return ROLE_TUNED;
-    for (const Entry *entry = subset->entries; entry < subset->entries + subset->count; entry++)
+    for (const Entry *entry = filtered->entries; entry < filtered->entries + filtered->count; entry++)
         if (*entry->row->library && strcmp(entry->row->variant, row->variant) == 0)
             return ROLE_LIBRARY;
     return ROLE_RUNG;
 }
 
 /* `known` lists, for each role, the variants that have a style. */
-static void assign_styles(const Subset *subset, Panel *panel, Words known[ROLE_CEILING]) {
+static void assign_styles(const FilteredRows *filtered, Panel *panel, Words known[ROLE_CEILING]) {
     bool one_variant = true;
     for (Series *series = panel->series; series < panel->series + panel->series_count; series++) {
-        series->role = role_of(subset, series->points->row);
+        series->role = role_of(filtered, series->points->row);
         series->style = words_intern(&known[series->role], series->variant);
         one_variant &= strcmp(series->variant, panel->series->variant) == 0;
     }
@@ -158,17 +158,17 @@ static void drop_unmeasured_panels(Figure *figure, const char *y) {
     figure->count = kept;
 }
 
-bool figure_build(const Subset *subset, const PlotRequest *request, Figure *figure, Error *error) {
+bool figure_build(const FilteredRows *filtered, const PlotRequest *request, Figure *figure, Error *error) {
     *figure = (Figure){0};
     const Column *y;
     if (!find_y(request->y ? request->y : "median_ns", &y, error) ||
-        (request->x && !subset_check_field(subset, "--x", request->x, error)))
+        (request->x && !filtered_rows_check_field(filtered, "--x", request->x, error)))
         return false;
-    for (size_t i = 0; i < subset->count; i++)
-        if (!add_to_panel(figure, &subset->entries[i], error))
+    for (size_t i = 0; i < filtered->count; i++)
+        if (!add_to_panel(figure, &filtered->entries[i], error))
             return false;
     if (!request->y && !request->x)
-        add_derived(subset, figure);
+        add_derived(filtered, figure);
     for (size_t i = 0; i < figure->count; i++) {
         Panel *panel = &figure->panels[i];
         add_chart_if_measured(panel, panel->entries->y ? panel->entries->y : y);
@@ -186,7 +186,7 @@ bool figure_build(const Subset *subset, const PlotRequest *request, Figure *figu
         panel->x = choose_x(panel, request->x);
         built = series_build(panel, error);
         if (built) {
-            assign_styles(subset, panel, known);
+            assign_styles(filtered, panel, known);
             series_add_ceilings(panel);
         }
     }

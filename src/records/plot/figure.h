@@ -1,7 +1,7 @@
 /* What a plot shows, apart from how it looks: panels, each with series of points. */
 #pragma once
 
-#include "src/records/plot/subset.h"
+#include "src/records/plot/filtered_rows.h"
 
 enum { FIGURE_PANEL_LIMIT = 64, PANEL_SERIES_LIMIT = 60, PANEL_CHART_LIMIT = 2 };
 
@@ -42,13 +42,13 @@ typedef struct Figure {
     Results derived;
 } Figure;
 
-/* Borrows from the subset and the request. Failure is ERROR_USAGE; free the figure in either case. */
-bool figure_build(const Subset *subset, const PlotRequest *request, Figure *figure, Error *error);
+/* Borrows from the rows and the request. Failure is ERROR_USAGE; free the figure in either case. */
+bool figure_build(const FilteredRows *filtered, const PlotRequest *request, Figure *figure, Error *error);
 void figure_free(Figure *figure);
 
 /* derived.c: makes rows that draw what no one case shows: the stages of the best end-to-end run, the GPU
  * against the CPU, and a device group's efficiency and shares. Gives an entry for each; free them. */
-Entry *derived_make(const Subset *subset, Results *derived);
+Entry *derived_make(const FilteredRows *filtered, Results *derived);
 
 /* Sorts the panel's entries into series, given its x. */
 bool series_build(Panel *panel, Error *error);

@@ -91,12 +91,12 @@ static bool draw_figure(const Figure *figure, const char *format, const char *ou
 
 bool plot_draw(const PlotRequest *request, Error *error) {
     const char *format;
-    Subset subset = {0};
+    FilteredRows filtered = {0};
     Figure figure = {0};
-    bool drawn = check_output(request, &format, error) && subset_load(request, &subset, error) &&
-                 figure_build(&subset, request, &figure, error) &&
+    bool drawn = check_output(request, &format, error) && filtered_rows_load(request, &filtered, error) &&
+                 figure_build(&filtered, request, &figure, error) &&
                  draw_figure(&figure, format, request->output, error);
     figure_free(&figure);
-    subset_free(&subset);
+    filtered_rows_free(&filtered);
     return drawn;
 }

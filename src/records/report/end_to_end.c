@@ -11,18 +11,18 @@
 enum { MOST_ROWS = 200 };
 
 bool end_to_end_any(const Page *page) {
-    for (size_t i = 0; i < page->subset->count; i++)
-        if (*page->subset->entries[i].row->pipeline && page->subset->entries[i].row->status == STATUS_OK)
+    for (size_t i = 0; i < page->filtered->count; i++)
+        if (*page->filtered->entries[i].row->pipeline && page->filtered->entries[i].row->status == STATUS_OK)
             return true;
     return false;
 }
 
 static void write_verdicts(const Page *page) {
-    const Row **rows = memory_new(page->subset->count, sizeof(const Row *));
-    for (size_t i = 0; i < page->subset->count; i++)
-        rows[i] = page->subset->entries[i].row;
+    const Row **rows = memory_new(page->filtered->count, sizeof(const Row *));
+    for (size_t i = 0; i < page->filtered->count; i++)
+        rows[i] = page->filtered->entries[i].row;
     size_t count;
-    Race *races = overlap_races(rows, page->subset->count, &count);
+    Race *races = overlap_races(rows, page->filtered->count, &count);
     for (size_t i = 0; i < size_min(count, MOST_ROWS); i++) {
         Text name = {0}, verdict = {0};
         race_name(&name, &races[i]);
@@ -92,8 +92,8 @@ void end_to_end_write(const Page *page) {
                      "overlap on its measured link.\n");
     write_verdicts(page);
     Results runs = {0};
-    for (const Entry *entry = page->subset->entries; entry < page->subset->entries + page->subset->count;
-         entry++)
+    for (const Entry *entry = page->filtered->entries;
+         entry < page->filtered->entries + page->filtered->count; entry++)
         if (*entry->row->pipeline && entry->row->status == STATUS_OK)
             results_add(&runs, entry->row);
     write_table(page, &runs, false,

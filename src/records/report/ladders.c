@@ -38,10 +38,10 @@ static int by_ladder_and_place(const void *left, const void *right) {
 }
 
 void ladders_sort(Page *page) {
-    const Entry **entries = memory_new(page->subset->count, sizeof(const Entry *));
+    const Entry **entries = memory_new(page->filtered->count, sizeof(const Entry *));
     size_t count = 0;
-    for (const Entry *entry = page->subset->entries; entry < page->subset->entries + page->subset->count;
-         entry++)
+    for (const Entry *entry = page->filtered->entries;
+         entry < page->filtered->entries + page->filtered->count; entry++)
         if (entry->row->status == STATUS_OK && !*entry->row->pipeline && entry->row->median_ns > 0 &&
             strcmp(entry->row->workload, "check") != 0)
             entries[count++] = entry;

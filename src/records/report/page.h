@@ -15,7 +15,7 @@ typedef struct Ladder {
 
 typedef struct Page {
     FILE *file;
-    const Subset *subset;
+    const FilteredRows *filtered;
     RungFinder *rung_of;
     Ladder *ladders; /* by workload and problem, then device */
     size_t ladder_count;
@@ -38,7 +38,7 @@ void page_problem(const Page *page, const Row *row);
 void page_device(const Page *page, const Row *row);
 
 /* repeats.c. Returns how many rows it dropped. */
-size_t repeats_drop(Subset *subset);
+size_t repeats_drop(FilteredRows *filtered);
 /* ladders.c */
 void ladders_sort(Page *page);
 void ladders_write_summary(const Page *page);

@@ -2,7 +2,7 @@
 #include "src/records/report/page.h"
 
 #include "base/memory.h"
-#include "src/records/casebook.h"
+#include "src/records/result_index.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,14 +28,14 @@ static int by_name_and_merit(const void *left, const void *right) {
                                       : (a->place < b->place) - (a->place > b->place);
 }
 
-size_t repeats_drop(Subset *subset) {
-    size_t count = subset->count;
+size_t repeats_drop(FilteredRows *filtered) {
+    size_t count = filtered->count;
     Candidate *candidates = memory_new(count, sizeof *candidates);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && ran_together(&subset->entries[first], &subset->entries[end]))
+        while (end < count && ran_together(&filtered->entries[first], &filtered->entries[end]))
             end++;
         for (size_t i = first; i < end; i++) {
-            const Row *row = subset->entries[i].row;
+            const Row *row = filtered->entries[i].row;
             candidates[i] = (Candidate){i, .company = end - first};
             case_name(&candidates[i].name, row, true);
             /* A time never hides a failure. */
@@ -45,13 +45,13 @@ size_t repeats_drop(Subset *subset) {
     qsort(candidates, count, sizeof *candidates, by_name_and_merit);
     for (size_t i = 1; i < count; i++)
         if (strcmp(candidates[i].name.data, candidates[i - 1].name.data) == 0)
-            subset->entries[candidates[i].place].row = NULL;
-    subset->count = 0;
+            filtered->entries[candidates[i].place].row = NULL;
+    filtered->count = 0;
     for (size_t i = 0; i < count; i++) {
         text_free(&candidates[i].name);
-        if (subset->entries[i].row)
-            subset->entries[subset->count++] = subset->entries[i];
+        if (filtered->entries[i].row)
+            filtered->entries[filtered->count++] = filtered->entries[i];
     }
     free(candidates);
-    return count - subset->count;
+    return count - filtered->count;
 }

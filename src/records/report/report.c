@@ -19,8 +19,8 @@ typedef struct Bunch {
 static size_t bunch_rows(const Page *page, bool (*alike)(const Row *a, const Row *b),
                          bool (*belongs)(const Row *row), Bunch bunches[], size_t *left_out) {
     size_t count = 0;
-    for (size_t i = 0; i < page->subset->count; i++) {
-        const Row *row = page->subset->entries[i].row;
+    for (size_t i = 0; i < page->filtered->count; i++) {
+        const Row *row = page->filtered->entries[i].row;
         size_t at = 0;
         if (belongs && !belongs(row))
             continue;
@@ -129,8 +129,8 @@ static bool write_page(FILE *file, const void *context, Error *error) {
     Page page = *(const Page *)context;
     page.file = file;
     size_t counts[STATUS_ERROR + 1] = {0};
-    for (size_t i = 0; i < page.subset->count; i++)
-        counts[page.subset->entries[i].row->status]++;
+    for (size_t i = 0; i < page.filtered->count; i++)
+        counts[page.filtered->entries[i].row->status]++;
     size_t failed = counts[STATUS_WRONG] + counts[STATUS_ERROR];
     fprintf(file,
             "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport "
@@ -159,18 +159,19 @@ bool report_write(const Words *files, const char *output, RungFinder *rung_of, E
         if (file_same(output, files->items[i]))
             return error_set(error, ERROR_USAGE, "--output '%s' is also an input; choose another name",
                              output);
-    Subset subset = {0};
-    Page page = {.subset = &subset, rung_of};
-    if (file_check_writable(output, error) && subset_load(&(PlotRequest){*files}, &subset, error)) {
-        page.repeat_count = repeats_drop(&subset);
-        for (size_t i = 0; i < subset.count; i++)
-            page.has_several_hosts |= strcmp(subset.entries[i].row->host, subset.entries[0].row->host) != 0;
+    FilteredRows filtered = {0};
+    Page page = {.filtered = &filtered, rung_of};
+    if (file_check_writable(output, error) && filtered_rows_load(&(PlotRequest){*files}, &filtered, error)) {
+        page.repeat_count = repeats_drop(&filtered);
+        for (size_t i = 0; i < filtered.count; i++)
+            page.has_several_hosts |=
+                strcmp(filtered.entries[i].row->host, filtered.entries[0].row->host) != 0;
         ladders_sort(&page);
         file_write_atomic(output, write_page, &page, error);
     }
     for (size_t i = 0; i < page.ladder_count; i++)
         free(page.ladders[i].rows);
     free(page.ladders);
-    subset_free(&subset);
+    filtered_rows_free(&filtered);
     return error_ok(error);
 }

@@ -52,10 +52,10 @@ static void write_panel(const Page *page, const Panel *panel) {
 }
 
 static size_t write_workload(const Page *page, const char *workload, bool is_end_to_end) {
-    Subset own = {0};
+    FilteredRows own = {0};
     bool any_ran = false;
-    for (const Entry *entry = page->subset->entries; entry < page->subset->entries + page->subset->count;
-         entry++) {
+    for (const Entry *entry = page->filtered->entries;
+         entry < page->filtered->entries + page->filtered->count; entry++) {
         if (strcmp(entry->row->workload, workload) == 0 && (*entry->row->pipeline != 0) == is_end_to_end) {
             *MEMORY_APPEND(own.entries, own.count) = (Entry){entry->row, ""};
             any_ran |= entry->row->status == STATUS_OK && entry->row->median_ns > 0;
@@ -81,9 +81,9 @@ static size_t write_workload(const Page *page, const char *workload, bool is_end
 void sweeps_write(const Page *page) {
     Words workloads = {0};
     size_t drawn = 0;
-    for (size_t i = 0; i < page->subset->count && workloads.count < MOST_WORKLOADS; i++)
-        if (strcmp(page->subset->entries[i].row->workload, "check") != 0)
-            words_intern(&workloads, page->subset->entries[i].row->workload);
+    for (size_t i = 0; i < page->filtered->count && workloads.count < MOST_WORKLOADS; i++)
+        if (strcmp(page->filtered->entries[i].row->workload, "check") != 0)
+            words_intern(&workloads, page->filtered->entries[i].row->workload);
     for (size_t i = 0; i < workloads.count; i++)
         drawn +=
             write_workload(page, workloads.items[i], false) + write_workload(page, workloads.items[i], true);

@@ -5,25 +5,25 @@
 #include "src/check/tests.h"
 #include "src/measure/sampler.h"
 
-typedef struct Exam {
+typedef struct DeviceTest {
     DeviceInfo info;
     Machine *machine;
     Words *strings; /* keeps the rows' text */
     Row rows[TEST_COUNT];
-} Exam;
+} DeviceTest;
 
-const char *exam_keep(Exam *exam, const char *string);
+const char *device_test_keep(DeviceTest *tested, const char *string);
 /* Gives the test's row the status and the reason of `failure`, which may be none. Returns true for none. */
-bool exam_settle(Exam *exam, TestId test, const Error *failure);
+bool device_test_settle(DeviceTest *tested, TestId test, const Error *failure);
 /* Lists the workload's tuned variant at one size on the device, as the only case of the only group. `type` is
  * NULL for the default. Free the list whether or not this succeeds. */
-bool exam_plan(const Exam *exam, const char *workload, const char *type, const char *size, CaseList *list,
-               Error *error);
+bool device_test_plan(const DeviceTest *tested, const char *workload, const char *type, const char *size,
+                      CaseList *list, Error *error);
 
 /* alone.c: the tests from TEST_ANSWERS to TEST_DOWNLOAD. */
-void exam_alone(Exam *exam);
+void device_test_alone(DeviceTest *tested);
 /* load.c: the rest, on all the devices at once. */
-void exam_under_load(Exam exams[], size_t count, double duration_ns);
+void device_test_under_load(DeviceTest tested_devices[], size_t count, double duration_ns);
 
 /* sensors.c: fills the rows that rest on readings taken under load. There may be none. */
-void exam_read_sensors(Exam *exam, const Sensors readings[], size_t count);
+void device_test_read_sensors(DeviceTest *tested, const Sensors readings[], size_t count);

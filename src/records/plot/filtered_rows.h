@@ -4,7 +4,7 @@
 #include "src/records/plot/plot.h"
 #include "src/records/reader.h"
 
-enum { SUBSET_LIMIT = 100000 };
+enum { FILTERED_ROWS_LIMIT = 100000 };
 
 typedef struct Entry {
     const Row *row;
@@ -12,19 +12,20 @@ typedef struct Entry {
     const Column *y;  /* for a derived row, the one column that it is drawn by; else NULL */
 } Entry;
 
-typedef struct Subset {
+typedef struct FilteredRows {
     Results *files;
     size_t file_count;
     Entry *entries;
     size_t count;
-} Subset;
+} FilteredRows;
 
-/* Borrows the request's file names. Success means at least one entry; free the subset in either case. */
-bool subset_load(const PlotRequest *request, Subset *subset, Error *error);
-void subset_free(Subset *subset);
+/* Borrows the request's file names. Success means at least one entry; free the rows in either case. */
+bool filtered_rows_load(const PlotRequest *request, FilteredRows *filtered, Error *error);
+void filtered_rows_free(FilteredRows *filtered);
 
 /* A field is a column, a key of `params`, or "file". Fails, with the valid names, if no entry has it. */
-bool subset_check_field(const Subset *subset, const char *option, const char *name, Error *error);
+bool filtered_rows_check_field(const FilteredRows *filtered, const char *option, const char *name,
+                               Error *error);
 
 /* A field's value, "" if the entry has none. The caller frees it. */
 char *entry_field(const Entry *entry, const char *name);

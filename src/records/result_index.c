@@ -1,4 +1,4 @@
-#include "src/records/casebook.h"
+#include "src/records/result_index.h"
 
 #include "base/memory.h"
 #include "base/random.h"
@@ -24,10 +24,10 @@ static int64_t whole(double number) {
     return number >= 0 && number < 1e18 ? (int64_t)number : -1;
 }
 
-static Key key_of(const Casebook *book, const Row *row) {
-    bool is_all = book->identity.has_all_threads && row->threads == book->most_threads;
+static Key key_of(const ResultIndex *index, const Row *row) {
+    bool is_all = index->identity.has_all_threads && row->threads == index->most_threads;
     return (Key){{row->workload, row->variant, row->backend, row->type, row->size, row->params, row->pipeline,
-                  book->identity.has_host ? row->host : ""},
+                  index->identity.has_host ? row->host : ""},
                  {whole(row->device_index), is_all ? 0 : whole(row->threads),
                   2 * whole(row->block) + (strcmp(row->cache, "cold") == 0)}};
 }
@@ -50,21 +50,21 @@ static bool keys_equal(const Key *a, Key b) {
 }
 
 /* A slot holds 1 more than a case's index, or 0. */
-static size_t *slot_for(const Casebook *book, const Key *key, uint64_t hash) {
-    for (size_t at = hash % book->slot_count;; at = (at + 1) % book->slot_count) {
-        const Known *known = book->slots[at] ? &book->cases[book->slots[at] - 1] : NULL;
-        if (!known || (known->hash == hash && keys_equal(key, key_of(book, known->row))))
-            return &book->slots[at];
+static size_t *slot_for(const ResultIndex *index, const Key *key, uint64_t hash) {
+    for (size_t at = hash % index->slot_count;; at = (at + 1) % index->slot_count) {
+        const IndexedCase *known = index->slots[at] ? &index->cases[index->slots[at] - 1] : NULL;
+        if (!known || (known->hash == hash && keys_equal(key, key_of(index, known->row))))
+            return &index->slots[at];
     }
 }
 
-const Known *casebook_find(const Casebook *book, const Casebook *other, const Row *row) {
+const IndexedCase *result_index_find(const ResultIndex *index, const ResultIndex *other, const Row *row) {
     Key key = key_of(other, row);
-    size_t slot = *slot_for(book, &key, hash_of(&key));
-    return slot ? &book->cases[slot - 1] : NULL;
+    size_t slot = *slot_for(index, &key, hash_of(&key));
+    return slot ? &index->cases[slot - 1] : NULL;
 }
 
-static void add_rounds(Known *known, const Row *row, bool is_one_round) {
+static void add_rounds(IndexedCase *known, const Row *row, bool is_one_round) {
     size_t before = known->round_count;
     for (const char *word = row->rounds_ns; *word && !is_one_round; word = params_next(word)) {
         char *end;
@@ -98,23 +98,23 @@ bool results_have_several_hosts(const Results *results) {
     return false;
 }
 
-bool casebook_make(Casebook *book, const char *name, const Results *results, Identity identity,
-                   Error *error) {
-    *book = (Casebook){identity, .slot_count = 2 * results->count + 1};
-    book->slots = memory_new(book->slot_count, sizeof *book->slots);
+bool result_index_make(ResultIndex *index, const char *name, const Results *results, Identity identity,
+                       Error *error) {
+    *index = (ResultIndex){identity, .slot_count = 2 * results->count + 1};
+    index->slots = memory_new(index->slot_count, sizeof *index->slots);
     for (size_t i = 0; i < results->count; i++)
-        book->most_threads = fmax(book->most_threads, results->rows[i].threads);
+        index->most_threads = fmax(index->most_threads, results->rows[i].threads);
     for (size_t i = 0; i < results->count; i++) {
         const Row *row = &results->rows[i];
-        Key key = key_of(book, row);
+        Key key = key_of(index, row);
         uint64_t hash = hash_of(&key);
-        size_t *slot = slot_for(book, &key, hash);
-        book->repeats += *slot != 0;
+        size_t *slot = slot_for(index, &key, hash);
+        index->repeats += *slot != 0;
         if (!*slot) {
-            *MEMORY_APPEND(book->cases, book->count) = (Known){row, .hash = hash};
-            *slot = book->count;
+            *MEMORY_APPEND(index->cases, index->count) = (IndexedCase){row, .hash = hash};
+            *slot = index->count;
         }
-        Known *known = &book->cases[*slot - 1];
+        IndexedCase *known = &index->cases[*slot - 1];
         if (strcmp(known->row->device, row->device) != 0)
             return error_set(
                 error, ERROR_USAGE,
@@ -128,12 +128,12 @@ bool casebook_make(Casebook *book, const char *name, const Results *results, Ide
     return true;
 }
 
-void casebook_free(Casebook *book) {
-    for (size_t i = 0; i < book->count; i++)
-        free(book->cases[i].rounds);
-    free(book->cases);
-    free(book->slots);
-    *book = (Casebook){0};
+void result_index_free(ResultIndex *index) {
+    for (size_t i = 0; i < index->count; i++)
+        free(index->cases[i].rounds);
+    free(index->cases);
+    free(index->slots);
+    *index = (ResultIndex){0};
 }
 
 static void add_part(Text *name, const char *prefix, const char *part) {
@@ -165,7 +165,7 @@ void case_name(Text *name, const Row *row, bool has_host) {
 }
 
 Label case_id(const Row *row) {
-    Key key = key_of(&(Casebook){0}, row);
+    Key key = key_of(&(ResultIndex){0}, row);
     return label_printf("%08" PRIx32, (uint32_t)hash_of(&key));
 }
 
@@ -176,7 +176,7 @@ bool case_name_matches(const char *name, const char *pattern) {
     return false;
 }
 
-double known_median(const Known *known) {
+double indexed_case_median(const IndexedCase *known) {
     if (!known->round_count)
         return NAN;
     double *sorted = memcpy(memory_new(known->round_count, sizeof *sorted), known->rounds,
@@ -186,6 +186,6 @@ double known_median(const Known *known) {
     return median;
 }
 
-bool known_is_on_gpu(const Known *known) {
+bool indexed_case_is_on_gpu(const IndexedCase *known) {
     return strcmp(known->row->device_kind, "gpu") == 0;
 }

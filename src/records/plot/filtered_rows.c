@@ -1,4 +1,4 @@
-#include "src/records/plot/subset.h"
+#include "src/records/plot/filtered_rows.h"
 
 #include "base/memory.h"
 #include "src/records/params.h"
@@ -63,15 +63,16 @@ static bool fail_listing(Error *error, const char *problem, Words *names) {
     return false;
 }
 
-bool subset_check_field(const Subset *subset, const char *option, const char *name, Error *error) {
+bool filtered_rows_check_field(const FilteredRows *filtered, const char *option, const char *name,
+                               Error *error) {
     if (column_find(name))
         return true;
     Words names = {0};
     for (size_t i = 0; i < ROW_COLUMNS; i++)
         words_add(&names, row_columns[i].name);
     words_add(&names, "file");
-    for (size_t i = 0; i < subset->count; i++)
-        entry_add_keys(&subset->entries[i], &names);
+    for (size_t i = 0; i < filtered->count; i++)
+        entry_add_keys(&filtered->entries[i], &names);
     if (words_contain(&names, name)) {
         words_free(&names);
         return true;
@@ -92,18 +93,18 @@ static bool entry_matches(const Entry *entry, const char *name, const char *want
     return matches;
 }
 
-static bool mark_matches(const Subset *subset, const char *name, const char *wanted, bool *marks) {
+static bool mark_matches(const FilteredRows *filtered, const char *name, const char *wanted, bool *marks) {
     bool any = false;
-    for (size_t i = 0; i < subset->count; i++)
-        if (entry_matches(&subset->entries[i], name, wanted))
+    for (size_t i = 0; i < filtered->count; i++)
+        if (entry_matches(&filtered->entries[i], name, wanted))
             any = marks[i] = true;
     return any;
 }
 
-static bool fail_no_match(const Subset *subset, const char *name, const char *wanted, Error *error) {
+static bool fail_no_match(const FilteredRows *filtered, const char *name, const char *wanted, Error *error) {
     Words values = {0};
-    for (size_t i = 0; i < subset->count && values.count < LISTED_VALUES; i++) {
-        char *value = entry_field(&subset->entries[i], name);
+    for (size_t i = 0; i < filtered->count && values.count < LISTED_VALUES; i++) {
+        char *value = entry_field(&filtered->entries[i], name);
         if (!words_contain(&values, value))
             words_add(&values, value);
         free(value);
@@ -114,27 +115,27 @@ static bool fail_no_match(const Subset *subset, const char *name, const char *wa
     return fail_listing(error, problem, &values);
 }
 
-static bool keep_matches(Subset *subset, const char *name, const char *list, Error *error) {
-    bool *marks = memory_new(subset->count, sizeof *marks);
+static bool keep_matches(FilteredRows *filtered, const char *name, const char *list, Error *error) {
+    bool *marks = memory_new(filtered->count, sizeof *marks);
     Words values = {0};
     /* The whole list is tried first, since a device's name may hold a comma. */
-    if (!mark_matches(subset, name, list, marks))
+    if (!mark_matches(filtered, name, list, marks))
         words_split(&values, list, ',');
     bool found = true;
     for (size_t i = 0; i < values.count && found; i++)
-        found = mark_matches(subset, name, values.items[i], marks) ||
-                fail_no_match(subset, name, values.items[i], error);
+        found = mark_matches(filtered, name, values.items[i], marks) ||
+                fail_no_match(filtered, name, values.items[i], error);
     size_t kept = 0;
-    for (size_t i = 0; i < subset->count; i++)
+    for (size_t i = 0; i < filtered->count; i++)
         if (marks[i])
-            subset->entries[kept++] = subset->entries[i];
-    subset->count = kept;
+            filtered->entries[kept++] = filtered->entries[i];
+    filtered->count = kept;
     words_free(&values);
     free(marks);
     return found;
 }
 
-static bool apply_conditions(Subset *subset, const Words *conditions, Error *error) {
+static bool apply_conditions(FilteredRows *filtered, const Words *conditions, Error *error) {
     Words names = {0};
     bool valid = true;
     /* Names are checked against all the rows, before any condition removes some. */
@@ -144,12 +145,12 @@ static bool apply_conditions(Subset *subset, const Words *conditions, Error *err
         if (equals)
             *equals = '\0';
         valid = equals
-                    ? subset_check_field(subset, "--where", names.items[i], error)
+                    ? filtered_rows_check_field(filtered, "--where", names.items[i], error)
                     : error_set(error, ERROR_USAGE,
                                 "--where '%s' has no '='; write it like variant=tuned,cub", names.items[i]);
     }
     for (size_t i = 0; i < conditions->count && valid; i++)
-        valid = keep_matches(subset, names.items[i], strchr(conditions->items[i], '=') + 1, error);
+        valid = keep_matches(filtered, names.items[i], strchr(conditions->items[i], '=') + 1, error);
     words_free(&names);
     return valid;
 }
@@ -166,33 +167,34 @@ static size_t shared_folder_length(const Words *paths) {
     return length;
 }
 
-bool subset_load(const PlotRequest *request, Subset *subset, Error *error) {
-    *subset = (Subset){0};
+bool filtered_rows_load(const PlotRequest *request, FilteredRows *filtered, Error *error) {
+    *filtered = (FilteredRows){0};
     if (!request->files.count)
         return error_set(error, ERROR_USAGE,
                          "name a results file to plot; 'gpubench run --csv=FILE' writes one");
     size_t folder_length = shared_folder_length(&request->files);
     for (size_t i = 0; i < request->files.count; i++) {
         const char *path = request->files.items[i];
-        Results *results = MEMORY_APPEND(subset->files, subset->file_count);
+        Results *results = MEMORY_APPEND(filtered->files, filtered->file_count);
         if (!reader_load(path, results, error))
             return false;
         for (size_t j = 0; j < results->count; j++)
-            *MEMORY_APPEND(subset->entries, subset->count) = (Entry){&results->rows[j], path + folder_length};
+            *MEMORY_APPEND(filtered->entries, filtered->count) =
+                (Entry){&results->rows[j], path + folder_length};
     }
-    if (!apply_conditions(subset, &request->where, error))
+    if (!apply_conditions(filtered, &request->where, error))
         return false;
-    return subset->count <= SUBSET_LIMIT ||
+    return filtered->count <= FILTERED_ROWS_LIMIT ||
            error_set(
                error, ERROR_USAGE,
                "%zu rows are past the limit of %d for a plot or a report; give fewer, or plot with --where",
-               subset->count, SUBSET_LIMIT);
+               filtered->count, FILTERED_ROWS_LIMIT);
 }
 
-void subset_free(Subset *subset) {
-    for (size_t i = 0; i < subset->file_count; i++)
-        results_free(&subset->files[i]);
-    free(subset->files);
-    free(subset->entries);
-    *subset = (Subset){0};
+void filtered_rows_free(FilteredRows *filtered) {
+    for (size_t i = 0; i < filtered->file_count; i++)
+        results_free(&filtered->files[i]);
+    free(filtered->files);
+    free(filtered->entries);
+    *filtered = (FilteredRows){0};
 }
