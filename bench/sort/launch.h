@@ -19,17 +19,27 @@ static inline Spans spans_scratch(Job *job) {
     return spans_of(ports);
 }
 
-static inline uint32_t sort_key_bits(const Job *job) {
-    return 8 * (uint32_t)type_size(job->problem->type);
+static inline uint32_t sort_key_bits(const Problem *problem) {
+    return 8 * (uint32_t)type_size(problem->type);
 }
 
-static inline uint32_t sort_item_bytes(const Job *job) {
-    return sort_key_bits(job) / 8 + (sort_has_values(job->problem) ? sizeof(uint32_t) : 0);
+static inline uint32_t sort_item_bytes(const Problem *problem) {
+    return sort_key_bits(problem) / 8 + (sort_has_values(problem) ? sizeof(uint32_t) : 0);
 }
 
 static inline Kernel *sort_kernel(Job *job, const Module *module, const char *name) {
-    return job_kernel(job, module, name, "KEY_BITS=%u PAIRS=%d", sort_key_bits(job),
+    return job_kernel(job, module, name, "KEY_BITS=%u PAIRS=%d", sort_key_bits(job->problem),
                       sort_has_values(job->problem));
+}
+
+/* A CPU gains nothing from a large block, and would spend small inputs on its padding. */
+static inline uint32_t sort_usual_block(const DeviceInfo *device) {
+    return device->is_gpu ? 256 : 32;
+}
+
+/* The user's --block, or else a size that both kernels allow. `other` may be NULL. */
+static inline uint32_t sort_block(const Job *job, const Kernel *one, const Kernel *other) {
+    return job_block(job, one, job_block(job, other, sort_usual_block(&job->device->info)));
 }
 
 /* For MOVE_PARAMETERS; `order` is a variable. */

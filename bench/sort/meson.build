@@ -1,15 +1,22 @@
 workload = {
-  'sources': ['sort.c', 'check.c', 'files.c', 'cpu.c', 'tuned.c', 'gpu.c', 'libraries.c', 'merge.c'],
-  'simd': ['buckets.c', 'columns.c', 'quick.c', 'shortcuts.c'],
-  'kernels': ['bitonic.cl', 'radix.cl', 'sweep.cu'],
-  'cuda': ['sweep_launch.c', 'cub.cu'],
+  'sources': [
+    'sort.c', 'check.c', 'files.c', 'merge.c',
+    'ladder/1_bitonic.c', 'ladder/2_tiled.c', 'ladder/3_radix.c', 'ladder/cpu_1_bitonic.c', 'ladder/cpu_2_radix.c',
+    'gpu/runs.c', 'gpu/small.c', 'cpu/tuned.c', 'libraries/highway.c', 'libraries/qsort.c',
+  ],
+  'simd': ['cpu/buckets.c', 'cpu/columns.c', 'cpu/quick.c', 'cpu/shortcuts.c'],
+  'kernels': [
+    'ladder/1_bitonic.cl', 'ladder/2_tiled.cl', 'ladder/3_radix.cl',
+    'gpu/onesweep.cu', 'gpu/runs.cl', 'gpu/small.cl',
+  ],
+  'cuda': ['gpu/onesweep.c', 'libraries/cub.cu'],
 }
 
 highway = dependency('libhwy-contrib', required: get_option('highway'), include_type: 'system')
 if highway.found() and add_languages('cpp', native: false, required: get_option('highway'))
   vqsort = declare_dependency(
     compile_args: '-DHIGHWAY_VERSION="@0@"'.format(highway.version()),
-    link_with: static_library('vqsort', 'vqsort.cc', include_directories: root,
+    link_with: static_library('vqsort', 'libraries/vqsort.cc', include_directories: root,
                               dependencies: [highway, dependency('libhwy', include_type: 'system')]),
   )
   workload += {'dependencies': [vqsort]}

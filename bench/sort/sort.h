@@ -44,23 +44,30 @@ uint64_t sort_leading_nans(const Problem *problem, const void *keys);
 /* merge.c */
 extern const Splitting sort_splitting;
 
-void sort_cpu_bitonic_run(Job *job);
-void sort_cpu_radix_prepare(Job *job);
-void sort_cpu_radix_run(Job *job);
-void sort_cpu_tuned_prepare(Job *job);
-void sort_cpu_tuned_run(Job *job);
+/* Copies the input to the output, for code that sorts in place. */
+void sort_copy_input(Job *job);
 
+/* ladder/ */
 void sort_bitonic_prepare(Job *job);
 void sort_bitonic_run(Job *job);
 void sort_tiled_prepare(Job *job);
 void sort_tiled_run(Job *job);
 void sort_radix_prepare(Job *job);
-void sort_tuned_prepare(Job *job);
 void sort_radix_run(Job *job);
-void sort_sweep_prepare(Job *job);
+void sort_cpu_bitonic_run(Job *job);
+void sort_cpu_radix_prepare(Job *job);
+void sort_cpu_radix_run(Job *job);
 
-/* Copies the input to the output, for code that sorts in place. */
-void sort_copy_input(Job *job);
+/* gpu/ */
+extern const ConfigList sort_runs_configs, sort_onesweep_configs;
+void sort_runs_prepare(Job *job);
+void sort_onesweep_prepare(Job *job);
+
+/* cpu/ */
+void sort_cpu_tuned_prepare(Job *job);
+void sort_cpu_tuned_run(Job *job);
+
+/* libraries/ */
 void sort_qsort_prepare(Job *job);
 void sort_qsort_run(Job *job);
 void sort_vqsort_prepare(Job *job);

@@ -1,9 +1,9 @@
 /* The steps of buckets.h. */
-#include "bench/sort/buckets.h"
+#include "bench/sort/cpu/buckets.h"
 
-#include "bench/sort/columns.h"
-#include "bench/sort/network.h"
-#include "bench/sort/quick.h"
+#include "bench/sort/cpu/columns.h"
+#include "bench/sort/cpu/network.h"
+#include "bench/sort/cpu/quick.h"
 
 #if SIMD_INTRINSICS
 #include <immintrin.h>

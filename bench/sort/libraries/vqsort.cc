@@ -5,7 +5,7 @@
 #include <algorithm>
 
 extern "C" {
-#include "bench/sort/vqsort.h"
+#include "bench/sort/libraries/vqsort.h"
 }
 
 /* Zen 4 runs AVX-512's compressing store in microcode. A Highway with no target for Zen 4 uses it all the

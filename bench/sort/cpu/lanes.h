@@ -2,7 +2,7 @@
  * AVX-512 and for words with AVX2. */
 #pragma once
 
-#include "bench/sort/network.h"
+#include "bench/sort/cpu/network.h"
 
 /* The mask of words that a vector's first `keys` take. */
 SIMD_INLINE uint32_t first_words(Format format, uint32_t keys) {

@@ -1,12 +1,15 @@
-/* CUDA's tuned sort: a stable radix sort that reads and writes each item once for each byte.
+/* CUDA's tuned sort: Onesweep, a stable radix sort that reads and writes each item once for each byte.
  *
- *     sweep_count    counts every byte's digits in one reading of the keys
- *     sweep_pass     a block orders one tile on chip, and learns where it goes from the tiles before it
- *     sweep_single   all passes in one block, for an input of one tile
+ *     onesweep_count    counts every byte's digits in one reading of the keys
+ *     onesweep_pass     a block orders one tile on chip, and learns where it goes from the tiles before it,
+ *                       by decoupled look-back
+ *     onesweep_single   all passes in one block, for an input of one tile
  *
- * Between passes, device memory holds codes. */
+ * It departs from CUB's Onesweep in two ways. A warp ranks its keys by shared-memory atomics, and uses
+ * ballots only where digits crowd. And a status is a count plus an offset, with no flag bits, so one launch
+ * serves any size. Between passes, device memory holds codes. */
+#include "bench/sort/gpu/shapes.h"
 #include "bench/sort/keys.cl.h"
-#include "bench/sort/shapes.h"
 
 enum {
     PASSES = KEY_BITS / BYTE_BITS,
@@ -22,7 +25,7 @@ enum {
  * where the next tile's items go. It is one word, so it needs no fence. */
 constexpr u32 OWN = 1, TOTAL = OWN + TILE + 1;
 
-struct Books {
+struct BlockState {
     u32 counters[WARPS][BYTE_VALUES];
     u32 offsets[BYTE_VALUES]; /* from a slot in the tile to a place in the output */
     u32 warp_sums[BYTE_VALUES / 32];
@@ -67,9 +70,9 @@ DEVICE void count_key(u32 *bins, u32 copies, Key key, KeyOrder order) {
 
 /* Adds to `histograms`, and clears the tickets and the first pass's statuses. Shared memory holds `copies`
  * interleaved sets of bins; with 32, no two lanes meet in a bank. */
-KERNEL BOUNDS(SWEEP_COUNT_THREADS, 1) void sweep_count(const Key *RESTRICT keys, u32 count, KeyOrder order,
-                                                       u32 *histograms, u32 *tickets, u32 *statuses,
-                                                       u32 tiles, u32 copies) {
+KERNEL BOUNDS(ONESWEEP_COUNT_THREADS, 1) void onesweep_count(const Key *RESTRICT keys, u32 count,
+                                                             KeyOrder order, u32 *histograms, u32 *tickets,
+                                                             u32 *statuses, u32 tiles, u32 copies) {
     struct alignas(16) Vector {
         Key keys[16 / sizeof(Key)];
     };
@@ -108,7 +111,7 @@ KERNEL BOUNDS(SWEEP_COUNT_THREADS, 1) void sweep_count(const Key *RESTRICT keys,
 }
 
 /* In thread d, the sum of `mine` over lower digits. A barrier must come before the next call. */
-DEVICE u32 scan_digits(Books &books, u32 mine) {
+DEVICE u32 scan_digits(BlockState &state, u32 mine) {
     u32 sum = mine, lane = THREAD_X % 32;
     UNROLL
     for (u32 distance = 1; distance < 32; distance *= 2) {
@@ -116,11 +119,11 @@ DEVICE u32 scan_digits(Books &books, u32 mine) {
         sum += lane >= distance ? other : 0;
     }
     if (lane == 31 && THREAD_X < BYTE_VALUES)
-        books.warp_sums[THREAD_X / 32] = sum;
+        state.warp_sums[THREAD_X / 32] = sum;
     BARRIER();
     UNROLL
     for (u32 warp = 0; warp + 1 < BYTE_VALUES / 32; warp++)
-        sum += warp < THREAD_X / 32 ? books.warp_sums[warp] : 0;
+        sum += warp < THREAD_X / 32 ? state.warp_sums[warp] : 0;
     return sum - mine;
 }
 
@@ -140,8 +143,8 @@ DEVICE void load_tile(Held &held, u32 rows, const Key *keys, const u32 *values, 
 }
 
 /* Counts each warp's digits. Thread d gets the tile's count of digit d. */
-DEVICE u32 count_tile(Books &books, const Held &held, u32 rows, u32 pass) {
-    u32 *counters = books.counters[THREAD_X / 32], found = 0;
+DEVICE u32 count_tile(BlockState &state, const Held &held, u32 rows, u32 pass) {
+    u32 *counters = state.counters[THREAD_X / 32], found = 0;
     UNROLL
     for (u32 i = 0; i < BYTE_VALUES; i += 32)
         counters[i + THREAD_X % 32] = 0;
@@ -153,18 +156,18 @@ DEVICE u32 count_tile(Books &books, const Held &held, u32 rows, u32 pass) {
     BARRIER();
     UNROLL
     for (u32 warp = 0; warp < WARPS; warp++)
-        found += THREAD_X < BYTE_VALUES ? books.counters[warp][THREAD_X] : 0;
+        found += THREAD_X < BYTE_VALUES ? state.counters[warp][THREAD_X] : 0;
     return found;
 }
 
 /* Turns the counts into each warp's first slot for each digit. Thread d gets the tile's first for digit d. */
-DEVICE u32 assign_slots(Books &books, u32 found) {
-    u32 start = scan_digits(books, found), slot = start;
+DEVICE u32 assign_slots(BlockState &state, u32 found) {
+    u32 start = scan_digits(state, found), slot = start;
     if (THREAD_X < BYTE_VALUES) {
         UNROLL
         for (u32 warp = 0; warp < WARPS; warp++) {
-            u32 counted = books.counters[warp][THREAD_X];
-            books.counters[warp][THREAD_X] = slot;
+            u32 counted = state.counters[warp][THREAD_X];
+            state.counters[warp][THREAD_X] = slot;
             slot += counted;
         }
     }
@@ -195,8 +198,8 @@ DEVICE u32 take_slot_in_order(u32 *counters, u32 digit) {
 
 /* Without `careful`, the order of equal digits in a row is whatever the atomics make it. */
 template <bool careful>
-DEVICE void place_tile(Tile &tile, Books &books, const Held &held, u32 rows, u32 pass) {
-    u32 *counters = books.counters[THREAD_X / 32];
+DEVICE void place_tile(Tile &tile, BlockState &state, const Held &held, u32 rows, u32 pass) {
+    u32 *counters = state.counters[THREAD_X / 32];
     UNROLL
     for (u32 first = 0; first < ITEMS && first < rows; first += BATCH) {
         u32 slots[BATCH];
@@ -234,7 +237,8 @@ DEVICE void status_write(u32 *status, u32 word) {
     asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(status), "r"(word));
 }
 
-/* Where tile `number` puts its first item with this thread's digit. Tile 0 only ever gives its total. */
+/* Decoupled look-back: where tile `number` puts its first item with this thread's digit. It adds earlier
+ * tiles' own counts until it meets a total. Tile 0 only ever gives its total. */
 DEVICE u32 look_back(const u32 *statuses, u32 number) {
     u32 place = 0, spins = 0;
     for (int nearest = number - 1;; nearest -= WINDOW) {
@@ -266,42 +270,43 @@ DEVICE bool is_misplaced(const Tile &tile, u32 slot, u32 pass) {
     return (tile.codes[slot] << unsorted_bits) < (tile.codes[before] << unsorted_bits);
 }
 
-DEVICE void write_slot(const Tile &tile, const Books &books, Key *RESTRICT keys, u32 *RESTRICT values,
+DEVICE void write_slot(const Tile &tile, const BlockState &state, Key *RESTRICT keys, u32 *RESTRICT values,
                        u32 slot, u32 pass, KeyOrder order) {
-    u32 place = books.offsets[digit_of(tile.codes[slot], pass)] + slot;
+    u32 place = state.offsets[digit_of(tile.codes[slot], pass)] + slot;
     keys[place] = decode(tile.codes[slot], order);
     if (PAIRS)
         values[place] = tile.values[slot];
 }
 
-DEVICE void write_part(const Tile &tile, const Books &books, Key *keys, u32 *values, u32 size, u32 pass,
+DEVICE void write_part(const Tile &tile, const BlockState &state, Key *keys, u32 *values, u32 size, u32 pass,
                        KeyOrder order) {
     for (u32 slot = THREAD_X; slot < size; slot += THREADS)
-        write_slot(tile, books, keys, values, slot, pass, pass + 1 == PASSES ? order : KeyOrder{});
+        write_slot(tile, state, keys, values, slot, pass, pass + 1 == PASSES ? order : KeyOrder{});
 }
 
 /* Tells whether any of this thread's items was misplaced. */
-DEVICE bool write_whole(const Tile &tile, const Books &books, Key *keys, u32 *values, u32 pass,
+DEVICE bool write_whole(const Tile &tile, const BlockState &state, Key *keys, u32 *values, u32 pass,
                         KeyOrder order) {
     bool misplaced = false;
     UNROLL
     for (u32 row = 0; row < ITEMS; row++) {
         u32 slot = row * THREADS + THREAD_X;
         misplaced |= (row > 0 || slot > 0) && is_misplaced(tile, slot, pass);
-        write_slot(tile, books, keys, values, slot, pass, order);
+        write_slot(tile, state, keys, values, slot, pass, order);
     }
     return misplaced;
 }
 
 /* Orders a whole tile with care, and writes it over what its first attempt wrote. */
-static __device__ __noinline__ void redo_tile(Tile &tile, Books &books, const Key *keys, const u32 *values,
-                                              Key *keys_out, u32 *values_out, u32 pass, KeyOrder order) {
+static __device__ __noinline__ void redo_tile(Tile &tile, BlockState &state, const Key *keys,
+                                              const u32 *values, Key *keys_out, u32 *values_out, u32 pass,
+                                              KeyOrder order) {
     Held held;
     load_tile(held, ITEMS, keys, values, ~0U, pass == 0 ? order : KeyOrder{});
-    assign_slots(books, count_tile(books, held, ITEMS, pass));
-    place_tile<true>(tile, books, held, ITEMS, pass);
+    assign_slots(state, count_tile(state, held, ITEMS, pass));
+    place_tile<true>(tile, state, held, ITEMS, pass);
     BARRIER();
-    write_part(tile, books, keys_out, values_out, TILE, pass, order);
+    write_part(tile, state, keys_out, values_out, TILE, pass, order);
 }
 
 /* Tiles are numbered in the order that their blocks start, so a block waits only for running ones. Each
@@ -310,62 +315,63 @@ static __device__ __noinline__ void redo_tile(Tile &tile, Books &books, const Ke
  * A row's slots come from one atomic, at a fraction of the ballots' cost. That is stable if lanes are served
  * in order, which CUDA does not promise: so the tile is checked as it is written, and done again if need be.
  * No card is known to need that, so `verify` has tile `forced_redo` done again regardless. */
-KERNEL BOUNDS(THREADS, FIT) void sweep_pass(MOVE_PARAMETERS, u32 pass, u32 *histograms, u32 *tickets,
-                                            u32 *statuses, u32 *next_statuses, u32 forced_redo) {
-    SHARED Books books;
+KERNEL BOUNDS(THREADS, BLOCKS_PER_SM) void onesweep_pass(MOVE_PARAMETERS, u32 pass, u32 *histograms,
+                                                         u32 *tickets, u32 *statuses, u32 *next_statuses,
+                                                         u32 forced_redo) {
+    SHARED BlockState state;
     SHARED_OPEN(Tile, tile);
     if (THREAD_X == 0)
-        books.ticket = atomicAdd(&tickets[pass], 1);
+        state.ticket = atomicAdd(&tickets[pass], 1);
     BARRIER();
-    u32 number = books.ticket, first = number * TILE, size = min(count - first, (u32)TILE), place = 0;
+    u32 number = state.ticket, first = number * TILE, size = min(count - first, (u32)TILE), place = 0;
     bool has_digit = THREADS == BYTE_VALUES || THREAD_X < BYTE_VALUES;
     if (number == 0)
-        place = scan_digits(books, has_digit ? atomicExch(&histograms[pass * BYTE_VALUES + THREAD_X], 0) : 0);
+        place = scan_digits(state, has_digit ? atomicExch(&histograms[pass * BYTE_VALUES + THREAD_X], 0) : 0);
     Held held;
     if (size == TILE)
         load_tile(held, ITEMS, keys + first, values + first, ~0U, pass == 0 ? order : KeyOrder{});
     else
         load_tile(held, ITEMS, keys + first, values + first, size, pass == 0 ? order : KeyOrder{});
 
-    u32 found = count_tile(books, held, ITEMS, pass), entry = number * BYTE_VALUES + THREAD_X;
+    u32 found = count_tile(state, held, ITEMS, pass), entry = number * BYTE_VALUES + THREAD_X;
     if (has_digit) {
         status_write(&statuses[entry], number == 0 ? TOTAL + place + found : OWN + found);
         next_statuses[entry] = 0;
     }
-    u32 start = assign_slots(books, found);
+    u32 start = assign_slots(state, found);
     if (size < TILE || is_crowded(held, pass))
-        place_tile<true>(*tile, books, held, ITEMS, pass);
+        place_tile<true>(*tile, state, held, ITEMS, pass);
     else
-        place_tile<false>(*tile, books, held, ITEMS, pass);
+        place_tile<false>(*tile, state, held, ITEMS, pass);
     if (has_digit && number > 0) {
         place = look_back(statuses + THREAD_X, number);
         status_write(&statuses[entry], TOTAL + place + found);
     }
     if (has_digit)
-        books.offsets[THREAD_X] = place - start;
+        state.offsets[THREAD_X] = place - start;
     BARRIER();
 
     if (size < TILE) {
-        write_part(*tile, books, keys_out, values_out, size, pass, order);
+        write_part(*tile, state, keys_out, values_out, size, pass, order);
         return;
     }
     bool misplaced = pass + 1 == PASSES && order.always
-                         ? write_whole(*tile, books, keys_out, values_out, pass, order)
-                         : write_whole(*tile, books, keys_out, values_out, pass, KeyOrder{});
+                         ? write_whole(*tile, state, keys_out, values_out, pass, order)
+                         : write_whole(*tile, state, keys_out, values_out, pass, KeyOrder{});
     if (__syncthreads_or(misplaced || number == forced_redo))
-        redo_tile(*tile, books, keys + first, values + first, keys_out, values_out, pass, order);
+        redo_tile(*tile, state, keys + first, values + first, keys_out, values_out, pass, order);
 }
 
-KERNEL BOUNDS(THREADS, 1) void sweep_single(MOVE_PARAMETERS) {
-    SHARED Books books;
+KERNEL BOUNDS(THREADS, 1) void onesweep_single(MOVE_PARAMETERS) {
+    SHARED BlockState state;
     SHARED_OPEN(Tile, tile);
     u32 rows = (count + BATCH * THREADS - 1) / (BATCH * THREADS) * BATCH;
     Held held;
     load_tile(held, rows, keys, values, count, order);
     NO_UNROLL
     for (u32 pass = 0; pass < PASSES; pass++) {
-        assign_slots(books, count_tile(books, held, rows, pass));
-        place_tile<true>(*tile, books, held, rows, pass);
+        assign_slots(state, count_tile(state, held, rows, pass));
+        place_tile<true>(*tile, state, held, rows, pass);
         BARRIER();
         load_tile(held, rows, tile->codes, tile->values, count, KeyOrder{});
     }

@@ -1,10 +1,8 @@
-/* The sort by the C library and by Highway. Both work in place, on a copy that is made untimed. */
+/* The sort by the C library. It works in place, on a copy that is made untimed. */
 #include "bench/sort/items.h"
 
 #include "base/library.h"
-#include "bench/sort/vqsort.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #define DEFINE_COMPARE(name, Key, rank)                                                                      \
@@ -32,25 +30,3 @@ void sort_qsort_run(Job *job) {
     Type type = job->problem->type;
     qsort(span_native(job->outputs[0]), job->problem->elements, type_size(type), comparisons[type]);
 }
-
-#ifdef HIGHWAY_VERSION
-
-void sort_vqsort_prepare(Job *job) {
-    snprintf(job->notes.library, sizeof job->notes.library, "Highway %s", HIGHWAY_VERSION);
-}
-
-void sort_vqsort_run(Job *job) {
-    vqsort_sort(job->problem->type, span_native(job->outputs[0]), job->problem->elements);
-}
-
-#else
-
-void sort_vqsort_prepare(Job *job) {
-    job_skip(job, "library missing: built without Highway; install libhwy-dev and build again");
-}
-
-void sort_vqsort_run(Job *job) {
-    sort_vqsort_prepare(job);
-}
-
-#endif

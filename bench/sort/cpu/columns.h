@@ -1,7 +1,7 @@
 /* Finishes a bucket of evenly spread keys with no counting pass, and almost no branch. */
 #pragma once
 
-#include "bench/sort/buckets.h"
+#include "bench/sort/cpu/buckets.h"
 
 /* Sorts keys that differ only in their low `bits`; `from` may be `to`. False, with `to` untouched, if they
  * crowd together or are too few or many, for pairs, for floats of both signs, and where no network serves. */

@@ -1,9 +1,9 @@
 /* The quicksort of quick.h. Each partition moves keys to the other array, and only counts those that equal
  * the pivot, so repeated keys drop out early. */
-#include "bench/sort/quick.h"
+#include "bench/sort/cpu/quick.h"
 
 #include "base/random.h"
-#include "bench/sort/lanes.h"
+#include "bench/sort/cpu/lanes.h"
 
 #if SIMD_BYTES >= 32
 

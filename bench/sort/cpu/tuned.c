@@ -1,10 +1,10 @@
 /* The CPU's tuned sort: a stable radix sort from the top. A bucket too large for the cache is split on the
  * highest digit in which its keys differ; the rest are finished in cache (buckets.c). All threads split a
  * large bucket together, and then each takes small ones. */
-#include "bench/sort/shortcuts.h"
+#include "bench/sort/cpu/shortcuts.h"
 
 #include "backends/threads.h"
-#include "bench/sort/quick.h"
+#include "bench/sort/cpu/quick.h"
 
 enum {
     LEAST_SPLIT_BITS = 6,

@@ -1,6 +1,6 @@
 /* The shortcuts of shortcuts.h. Both kinds of input are the worst case for counting digits, since neighbours
  * wait on the same bin. */
-#include "bench/sort/shortcuts.h"
+#include "bench/sort/cpu/shortcuts.h"
 
 #include "backends/threads.h"
 

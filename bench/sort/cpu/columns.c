@@ -1,9 +1,9 @@
 /* The sort of columns.h. A table has a column for each stretch of the keys' range, and each key drops into
  * the next free row of its own. A row of neighbouring columns is a vector, so one network sorts them all at
  * once, without a shuffle. */
-#include "bench/sort/columns.h"
+#include "bench/sort/cpu/columns.h"
 
-#include "bench/sort/lanes.h"
+#include "bench/sort/cpu/lanes.h"
 
 #if SIMD_BYTES >= 32
 

@@ -1,13 +1,10 @@
-/* Bitonic sort, in place.
+/* The tuned sorts' kernels for small inputs, which cost a GPU little but their launches.
  *
- *     bitonic   bitonic_step: a launch for each step of the network
- *     tiled     bitonic_tile for all strides inside a tile, and bitonic_fused for three longer ones at a time
- *
- * A merge's first step compares mirrored positions, so every comparison puts the smaller item first. Items
- * past the end then act as the largest and never move, and any count works. Values break ties. */
+ *     network   ladder/2_tiled.cl, with three steps at a time in registers: bitonic_tile for all strides
+ *               inside a tile, and bitonic_fused for longer ones
+ *     rank      rank_all: a rank sort, in one launch */
+#include "bench/sort/gpu/shapes.h"
 #include "bench/sort/keys.cl.h"
-
-enum { FUSED = 3, HELD = 1 << FUSED }; /* steps taken in registers, and the items that they need */
 
 typedef struct Item {
     Key code;
@@ -43,22 +40,11 @@ DEVICE void compare(Item *low, Item *high) {
     high->value = swap ? a.value : b.value;
 }
 
-/* Where member `member` of a group of 2^bits items lies, when the group's longest stride is 2^(level-1). */
-DEVICE u32 position(u32 group, u32 member, u32 bits, u32 level, u32 mirrored) {
-    u32 shift = level - bits, below = (1U << shift) - 1;
-    u32 low = mirrored && member >> (bits - 1) ? ~group : group;
-    return (group & ~below) << bits | member << shift | (low & below);
-}
-
-KERNEL void bitonic_step(ARRAY_PARAMETERS, u32 level, u32 mirrored) {
-    u32 group = BLOCK_X * THREADS_X + THREAD_X;
-    u32 low = position(group, 0, 1, level, mirrored), high = position(group, 1, 1, level, mirrored);
-    if (high < count) {
-        Item a = load(ARRAY, low), b = load(ARRAY, high);
-        compare(&a, &b);
-        store(ARRAY, low, a);
-        store(ARRAY, high, b);
-    }
+/* Where member `member` of a group of HELD items lies, when the group's longest stride is 2^(level-1). */
+DEVICE u32 position(u32 group, u32 member, u32 level, u32 mirrored) {
+    u32 shift = level - FUSED, below = (1U << shift) - 1;
+    u32 low = mirrored && member >> (FUSED - 1) ? ~group : group;
+    return (group & ~below) << FUSED | member << shift | (low & below);
 }
 
 /* One step among a thread's items: each meets the one whose number differs by `flip`. */
@@ -85,11 +71,11 @@ KERNEL void bitonic_fused(ARRAY_PARAMETERS, u32 level, u32 mirrored, u32 steps) 
     Item held[HELD];
     UNROLL
     for (u32 i = 0; i < HELD; i++)
-        held[i] = load(ARRAY, position(group, i, FUSED, level, mirrored));
+        held[i] = load(ARRAY, position(group, i, level, mirrored));
     merge_held(held, steps, mirrored);
     UNROLL
     for (u32 i = 0; i < HELD; i++)
-        store(ARRAY, position(group, i, FUSED, level, mirrored), held[i]);
+        store(ARRAY, position(group, i, level, mirrored), held[i]);
 }
 
 /* A tile has a spare slot after every HELD, which spreads short strides over the banks. Values follow keys.
@@ -126,7 +112,7 @@ KERNEL void bitonic_tile(ARRAY_PARAMETERS, u32 tile_level, u32 whole SHARED_PARA
         u32 steps = (level - 1) % FUSED + 1, mirrored = whole && level == merge;
         UNROLL
         for (u32 i = 0; i < HELD; i++)
-            held[i] = tile_get(tile, position(THREAD_X, i, FUSED, level, mirrored));
+            held[i] = tile_get(tile, position(THREAD_X, i, level, mirrored));
         if (whole && merge == FUSED) { /* the merges into twos and fours */
             step_held(held, 1);
             step_held(held, 3);
@@ -135,11 +121,26 @@ KERNEL void bitonic_tile(ARRAY_PARAMETERS, u32 tile_level, u32 whole SHARED_PARA
         merge_held(held, steps, mirrored);
         UNROLL
         for (u32 i = 0; i < HELD; i++)
-            tile_put(tile, position(THREAD_X, i, FUSED, level, mirrored), held[i]);
+            tile_put(tile, position(THREAD_X, i, level, mirrored), held[i]);
         BARRIER();
         level = level > steps ? level - steps : ++merge;
     }
     UNROLL
     for (u32 i = 0; i < HELD; i++)
         store(ARRAY, first + i * THREADS_X + THREAD_X, tile_get(tile, i * THREADS_X + THREAD_X));
+}
+
+/* An item's place is the number of items that belong before it. */
+KERNEL void rank_all(MOVE_PARAMETERS) {
+    u32 index = BLOCK_X * THREADS_X + THREAD_X, place = 0;
+    if (index >= count)
+        return;
+    Key mine = encode(keys[index], order);
+    for (u32 i = 0; i < count; i++) {
+        Key other = encode(keys[i], order);
+        place += other < mine || (other == mine && i < index);
+    }
+    keys_out[place] = keys[index];
+    if (PAIRS)
+        values_out[place] = values[index];
 }

@@ -1,4 +1,4 @@
-/* Sorts a few keys in vector registers, by the network of bitonic.cl. For files built per instruction set. */
+/* Sorts a few keys in vector registers, by a bitonic network. For files built per instruction set. */
 #pragma once
 
 #include "bench/shuffle.h"
