@@ -75,24 +75,46 @@ void heat_grouped_prepare(Job *job) {
     prepare_blocks(job, RUNG_GROUPED);
 }
 
+/* The configurations of `tuned`: how many levels a thread keeps in registers. */
+static const uint32_t slices[] = {9, 7, 3};
+
 static uint64_t warps_for(const Gpu *gpu, uint64_t slice) {
     return size_divide_up(gpu->count, WARP / size_divide_up(LEVELS, slice));
 }
 
+static Label config_name(int index) {
+    return index < (int)COUNT_OF(slices) ? label_printf("levels%u", slices[index]) : (Label){0};
+}
+
+static bool config_allows(int index, const Problem *problem, const DeviceInfo *device, Isa isa) {
+    (void)problem, (void)isa;
+    /* tuned.cl keeps 12 floats for each of a thread's levels, and one for its misfit. */
+    return device->max_block >= WARP &&
+           WARP * (12 * slices[index] + 1) * sizeof(float) <= device->shared_bytes;
+}
+
+const ConfigList heat_configs = {config_name, config_allows};
+
 /* A multiprocessor runs four warps at once. A warp's step costs its slice, and about one more for the
  * exchange. */
-void heat_tuned_prepare(Job *job) {
-    static const uint64_t slices[] = {9, 7, 3};
-    Gpu *gpu = prepare(job, RUNG_TUNED);
-    uint64_t best = slices[0], least = UINT64_MAX;
-    for (size_t i = 0; i < COUNT_OF(slices); i++) {
-        uint64_t cost = size_divide_up(warps_for(gpu, slices[i]), 4 * (uint64_t)job->device->info.units) *
-                        (slices[i] + 1);
-        best = cost < least ? slices[i] : best;
+static int choose_config(const Gpu *gpu, const DeviceInfo *device) {
+    int best = 0;
+    uint64_t least = UINT64_MAX;
+    for (int i = 0; i < (int)COUNT_OF(slices); i++) {
+        uint64_t cost =
+            size_divide_up(warps_for(gpu, slices[i]), 4 * (uint64_t)device->units) * (slices[i] + 1);
+        best = cost < least ? i : best;
         least = size_min(cost, least);
     }
-    gpu->cool = job_kernel(job, &heat_tuned_module, "cool_tuned", "SLICE=%d", (int)best);
-    gpu->grid = (Grid){{warps_for(gpu, best)}, {WARP}};
+    return best;
+}
+
+void heat_tuned_prepare(Job *job) {
+    Gpu *gpu = prepare(job, RUNG_TUNED);
+    int index = job->config == CONFIG_AUTO ? choose_config(gpu, &job->device->info) : job->config;
+    job_use_config(job, index);
+    gpu->cool = job_kernel(job, &heat_tuned_module, "cool_tuned", "SLICE=%u", slices[index]);
+    gpu->grid = (Grid){{warps_for(gpu, slices[index])}, {WARP}};
 }
 
 static void launch_cooling(Job *job, Kernel *kernel, Grid grid, Span grids, Argument last) {

@@ -115,7 +115,7 @@ static const Variant variants[] = {
     {"grouped", "threads regrouped so that the boundary formulas do not split warps", ON_KERNELS, 0,
      heat_grouped_prepare, heat_gpu_run},
     {"tuned", "whole levels in registers, boundaries as weights, and the swarm kept on the device",
-     ON_KERNELS, VARIANT_TUNED, heat_tuned_prepare, heat_gpu_run},
+     ON_KERNELS, VARIANT_TUNED, heat_tuned_prepare, heat_gpu_run, .configs = &heat_configs},
     {0},
 };
 

@@ -145,3 +145,4 @@ void heat_fly_swarm(Job *job, const Setup *setup, const HostSwarm *swarm, Rater 
 void heat_plain_prepare(Job *job), heat_simd_prepare(Job *job), heat_host_run(Job *job);
 void heat_global_prepare(Job *job), heat_shared_prepare(Job *job), heat_grouped_prepare(Job *job);
 void heat_tuned_prepare(Job *job), heat_gpu_run(Job *job);
+extern const ConfigList heat_configs;
