@@ -4,7 +4,7 @@ if cmocka.found()
     'array', 'audit', 'balance', 'base', 'checkers', 'fft_check', 'fft_split', 'file', 'generated', 'graph', 'heat',
     'matmul', 'matmul_choice', 'peers', 'records', 'reduction', 'sheet',
   ]
-  foreach name : names + (opencl.found() ? ['faults', 'limits'] : [])
+  foreach name : names + (opencl.found() ? ['faults', 'gpu_configs', 'limits'] : [])
     test(name, executable('test_' + name, 'unit/test_' + name + '.c', dependencies: [cli, cmocka]), timeout: 900)
   endforeach
   nvml = shared_library('nvidia-ml', 'unit/mock_nvml.c', soversion: 1, include_directories: root)

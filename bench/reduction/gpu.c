@@ -8,20 +8,20 @@ extern const Module reduction_ladder_module, reduction_tuned_module;
 enum {
     LAUNCH_THREADS = 1 << 30, /* some OpenCL drivers count a launch's threads in 32 bits */
     MOST_PAIRS = 128,         /* bounds k6's chain of f32 additions, and with it the error */
-    TUNED_LOADS = 4,          /* LOADS in tuned.cl */
 };
 
 typedef struct Ladder {
     int rung;
     Kernel *first_pass, *later_pass;
     uint32_t threads;
-    uint64_t resident_threads, sum_size;
+    uint64_t wave_threads; /* those that the device holds at once */
+    uint64_t sum_size;
     Span partials[2]; /* passes alternate between them */
 } Ladder;
 
 /* How many pairs k6 gives each thread: few enough to fill the device, or so many that one block finishes. */
 static uint64_t pairs_per_thread(const Ladder *ladder, uint64_t count) {
-    uint64_t sharers = count <= UINT64_C(32) * ladder->threads ? ladder->threads : ladder->resident_threads;
+    uint64_t sharers = count <= UINT64_C(32) * ladder->threads ? ladder->threads : ladder->wave_threads;
     return size_min(size_max(size_divide_up(count, 2 * size_max(sharers, 1)), 1), MOST_PAIRS);
 }
 
@@ -51,9 +51,9 @@ static void ladder_prepare(Job *job, int rung) {
     }
     if (rung < 3 && ladder->threads == 1)
         job_skip(job, "a block of one thread with one element adds nothing; this rung needs two");
-    int resident =
+    int occupancy =
         kernel_resident_blocks(ladder->first_pass, (int)ladder->threads, ladder->threads * ladder->sum_size);
-    ladder->resident_threads = (uint64_t)job->device->info.units * (uint64_t)resident * ladder->threads;
+    ladder->wave_threads = (uint64_t)job->device->info.units * (uint64_t)occupancy * ladder->threads;
     uint64_t count = job->problem->elements;
     for (int i = 0; i < 2; i++) {
         count = blocks_for(ladder, count);
@@ -104,9 +104,9 @@ void reduction_tuned_prepare(Job *job) {
     const char *name = !is_unfinished ? ops[op] : op == OP_VARIANCE ? "MOMENTS" : "WIDE_SUM";
     Fold *fold = job_state(job, sizeof *fold);
     fold->partial_bytes = op == OP_VARIANCE ? sizeof(Moments) : 0;
-    fold_prepare(fold, job, &reduction_tuned_module, "reduce_tuned",
-                 label_printf("TYPE=%s OP=%s", type_macro(problem->type), name).text,
-                 job->inputs[0].bytes / 16, TUNED_LOADS);
+    fold_prepare_tuned(fold, job, &reduction_tuned_module, "reduce_tuned",
+                       label_printf("TYPE=%s OP=%s", type_macro(problem->type), name).text,
+                       job->inputs[0].bytes / 16);
 }
 
 void reduction_tuned_run(Job *job) {

@@ -1,6 +1,7 @@
 /* Reduction: an array to one number. Its parameters and ladder. */
 #include "bench/reduction/reduction.h"
 
+#include "bench/fold.h"
 #include "bench/numbers.h"
 
 Type reduction_result_type(const Problem *problem) {
@@ -81,7 +82,7 @@ static const Variant variants[] = {
     CLASSIC(k5, "the block size is fixed at compile time, and the whole tree unrolled"),
     CLASSIC(k6, "many elements per thread, so the tree's cost no longer matters"),
     {"tuned", "16-byte loads, several in flight; on CUDA shuffles and a single launch", ON_KERNELS,
-     VARIANT_TUNED | VARIANT_BLOCK, reduction_tuned_prepare, reduction_tuned_run},
+     VARIANT_TUNED | VARIANT_BLOCK, reduction_tuned_prepare, reduction_tuned_run, .configs = &fold_configs},
 #if HAVE_CUDA
     {"cub", "NVIDIA's cub::DeviceReduce", ON_CUDA, VARIANT_LIBRARY, reduction_cub_prepare, reduction_cub_run,
      reduction_cub_applies},

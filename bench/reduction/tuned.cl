@@ -1,4 +1,4 @@
-/* The tuned reduction. At large sizes only the loads in flight matter: each thread asks for several 16-byte
+/* The tuned reduction. At large sizes only the loads in flight matter: each thread asks for LOADS 16-byte
  * vectors before it uses one. At small sizes only launches and round trips to memory do: see bench/fold.cl.h.
  */
 
@@ -10,8 +10,6 @@
 #define DOT 6
 #define MOMENTS 7  /* a variance, short of its last step */
 #define WIDE_SUM 8 /* likewise a mean of integers */
-
-#define LOADS 4 /* vectors per thread and tile; gpu.c agrees */
 
 #if TYPE == I32
 typedef i32 Element;

@@ -5,24 +5,25 @@
 
 extern const Module search_kernels_module;
 
-enum { POSITIONS_PER_THREAD = 16, TUNED_LOADS = 4, SHORTEST_ALIGNED = 7 }; /* the last two as in kernels.cl */
+enum { POSITIONS_PER_THREAD = 16, SHORTEST_ALIGNED = 7 }; /* the last as in kernels.cl */
 
-static void prepare(Job *job, const char *name, uint64_t items, uint32_t items_per_thread) {
-    fold_prepare(job_state(job, sizeof(Fold)), job, &search_kernels_module, name, "", items,
-                 items_per_thread);
+static void prepare(Job *job, const char *name, uint32_t positions_per_thread) {
+    fold_prepare(job_state(job, sizeof(Fold)), job, &search_kernels_module, name, "", job->problem->elements,
+                 positions_per_thread);
 }
 
 void search_positions_prepare(Job *job) {
-    prepare(job, "search_positions", job->problem->elements, POSITIONS_PER_THREAD);
+    prepare(job, "search_positions", POSITIONS_PER_THREAD);
 }
 
 void search_pairs_prepare(Job *job) {
-    prepare(job, "search_pairs", job->problem->elements, 1);
+    prepare(job, "search_pairs", 1);
 }
 
 void search_tuned_prepare(Job *job) {
-    prepare(job, search_length(job->problem) >= SHORTEST_ALIGNED ? "search_aligned" : "search_shifted",
-            job->problem->elements / 16, TUNED_LOADS);
+    const char *name = search_length(job->problem) >= SHORTEST_ALIGNED ? "search_aligned" : "search_shifted";
+    fold_prepare_tuned(job_state(job, sizeof(Fold)), job, &search_kernels_module, name, "",
+                       job->problem->elements / 16);
 }
 
 void search_fold_run(Job *job) {

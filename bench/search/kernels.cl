@@ -2,10 +2,8 @@
  *
  *     positions   a thread per position
  *     pairs       a thread per position and pattern byte
- *     tuned       16 bytes per load: `aligned` for a pattern of 7 bytes or more, and `shifted` for a shorter
- * one */
+ *     tuned       16 bytes per load: `aligned` for a pattern of 7 bytes or more, else `shifted` */
 
-#define TUNED_LOADS 4 /* per thread and tile; gpu.c agrees */
 #define MOST_THREADS 1024
 
 typedef uint4 Input;
@@ -61,6 +59,8 @@ DEVICE Partial try_position(Partial mine, Search search, u64 at) {
     return add_match(mine, at);
 }
 
+#ifndef LOADS /* which only `tuned` defines */
+
 /* Each block takes one range of the positions. */
 DEVICE u64 block_edge(Search search, u32 block) {
     u64 edge = (search.positions / BLOCKS_X / 32 + 1) * 32 * block;
@@ -76,22 +76,22 @@ KERNEL void search_positions(FOLD_PARAMETERS) {
     FOLD_GRID(mine);
 }
 
-/* A team of threads shares each position, and meets in shared memory. */
+/* A group of threads shares each position, and meets in shared memory. */
 KERNEL void search_pairs(FOLD_PARAMETERS) {
     SHARED u8 differs[MOST_THREADS];
     Search search = search_of(input, second_input, count);
-    u32 team = search.length < THREADS_X ? search.length : THREADS_X, teams = THREADS_X / team;
+    u32 group = search.length < THREADS_X ? search.length : THREADS_X, groups = THREADS_X / group;
     Partial mine = partial_none();
     for (u64 first = block_edge(search, BLOCK_X), end = block_edge(search, BLOCK_X + 1); first < end;
-         first += teams) {
-        u64 at = first + THREAD_X / team;
-        bool is_real = THREAD_X / team < teams && at < end, is_match = is_real;
-        for (u32 i = THREAD_X % team; is_real && i < search.length; i += team)
+         first += groups) {
+        u64 at = first + THREAD_X / group;
+        bool is_real = THREAD_X / group < groups && at < end, is_match = is_real;
+        for (u32 i = THREAD_X % group; is_real && i < search.length; i += group)
             is_match &= search.text[at + i] == search.pattern[i];
         differs[THREAD_X] = !is_match;
         BARRIER();
-        is_match &= THREAD_X % team == 0;
-        for (u32 i = 1; is_match && i < team; i++)
+        is_match &= THREAD_X % group == 0;
+        for (u32 i = 1; is_match && i < group; i++)
             is_match = !differs[THREAD_X + i];
         if (is_match)
             mine = add_match(mine, at);
@@ -99,6 +99,8 @@ KERNEL void search_pairs(FOLD_PARAMETERS) {
     }
     FOLD_GRID(mine);
 }
+
+#else
 
 /* The four bytes that start `shift` bytes into `low`, on a little-endian device. */
 DEVICE u32 word_at(u32 low, u32 high, u32 shift) {
@@ -130,22 +132,22 @@ KERNEL void search_aligned(FOLD_PARAMETERS) {
     UNROLL
     for (u32 shift = 0; shift < 4; shift++)
         keys[shift] = word_at(head[0], head[1], shift);
-    u64 vectors = count / 16, index = (u64)BLOCK_X * tiles * TUNED_LOADS * THREADS_X + THREAD_X;
+    u64 vectors = count / 16, index = (u64)BLOCK_X * tiles * LOADS * THREADS_X + THREAD_X;
     Partial mine = partial_none();
 
     NO_UNROLL
-    for (u32 tile = 0; tile < tiles && index < vectors; tile++, index += TUNED_LOADS * THREADS_X) {
+    for (u32 tile = 0; tile < tiles && index < vectors; tile++, index += LOADS * THREADS_X) {
         /* Past the end a thread reads its first vector again, so that no branch parts the loads. */
-        Input vector[TUNED_LOADS];
+        Input vector[LOADS];
         UNROLL
-        for (u32 i = 0; i < TUNED_LOADS; i++)
+        for (u32 i = 0; i < LOADS; i++)
             vector[i] = input[index + i * THREADS_X < vectors ? index + i * THREADS_X : index];
         bool any = false;
         UNROLL
-        for (u32 i = 0; i < TUNED_LOADS; i++)
+        for (u32 i = 0; i < LOADS; i++)
             any |= sift_aligned(vector[i], keys, true);
         NO_UNROLL
-        for (u64 at = index; any && at < vectors && at < index + TUNED_LOADS * THREADS_X; at += THREADS_X)
+        for (u64 at = index; any && at < vectors && at < index + LOADS * THREADS_X; at += THREADS_X)
             for (u32 hits = sift_aligned(input[at], keys, false); hits; hits &= hits - 1)
                 mine = try_position(mine, search, 16 * at + lowest_bit(hits) / 4 * 4 - lowest_bit(hits) % 4);
     }
@@ -156,29 +158,29 @@ KERNEL void search_aligned(FOLD_PARAMETERS) {
     FOLD_GRID(mine);
 }
 
-/* Holds the first four bytes at each of 16 positions against the pattern's, which settles one of up to four.
- */
+/* Compares the first four bytes at each of 16 positions with the pattern's. That settles a pattern of up to
+ * four bytes. */
 KERNEL void search_shifted(FOLD_PARAMETERS) {
     Search search = search_of(input, second_input, count);
     u32 key = *(const GLOBAL u32 *)search.pattern,
         mask = search.length < 4 ? (1U << 8 * search.length) - 1 : ~0U;
     /* The last vector has no word after it. */
     u64 vectors = count < 32 ? 0 : count / 16 - 1,
-        index = (u64)BLOCK_X * tiles * TUNED_LOADS * THREADS_X + THREAD_X;
+        index = (u64)BLOCK_X * tiles * LOADS * THREADS_X + THREAD_X;
     Partial mine = partial_none();
 
     NO_UNROLL
-    for (u32 tile = 0; tile < tiles && index < vectors; tile++, index += TUNED_LOADS * THREADS_X) {
-        Input vector[TUNED_LOADS];
-        u32 next[TUNED_LOADS];
+    for (u32 tile = 0; tile < tiles && index < vectors; tile++, index += LOADS * THREADS_X) {
+        Input vector[LOADS];
+        u32 next[LOADS];
         UNROLL
-        for (u32 i = 0; i < TUNED_LOADS; i++) {
+        for (u32 i = 0; i < LOADS; i++) {
             u64 at = index + i * THREADS_X < vectors ? index + i * THREADS_X : index;
             vector[i] = input[at];
             next[i] = *(const GLOBAL u32 *)(input + at + 1);
         }
         UNROLL
-        for (u32 i = 0; i < TUNED_LOADS; i++) {
+        for (u32 i = 0; i < LOADS; i++) {
             u32 words[5] = {vector[i].x, vector[i].y, vector[i].z, vector[i].w, next[i]}, hits = 0;
             u64 at = index + i * THREADS_X;
             UNROLL
@@ -200,3 +202,5 @@ KERNEL void search_shifted(FOLD_PARAMETERS) {
             mine = try_position(mine, search, at);
     FOLD_GRID(mine);
 }
+
+#endif

@@ -2,6 +2,7 @@
 #include "bench/search/search.h"
 
 #include "base/random.h"
+#include "bench/fold.h"
 #include "bench/prose.h"
 
 #include <inttypes.h>
@@ -226,8 +227,8 @@ static const Variant variants[] = {
      search_fold_run},
     {"pairs", "a step back: a thread per position and pattern byte, which cannot stop at a mismatch",
      ON_KERNELS, VARIANT_BLOCK, search_pairs_prepare, search_fold_run},
-    {"tuned", "16-byte loads, whose aligned words are held against four shifts of the pattern", ON_KERNELS,
-     VARIANT_TUNED | VARIANT_BLOCK, search_tuned_prepare, search_fold_run},
+    {"tuned", "16-byte loads, whose aligned words are compared with four shifts of the pattern", ON_KERNELS,
+     VARIANT_TUNED | VARIANT_BLOCK, search_tuned_prepare, search_fold_run, .configs = &fold_configs},
     {"memmem", "the C library's memmem, restarted after each match", ON_HOST, VARIANT_LIBRARY,
      search_memmem_prepare, search_memmem_run},
     {0},

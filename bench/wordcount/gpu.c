@@ -5,7 +5,7 @@
 
 extern const Module wordcount_kernels_module;
 
-enum { PLAIN_LOADS = 16, TUNED_LOADS = 4 }; /* as in kernels.cl */
+enum { PLAIN_LOADS = 16 }; /* as in kernels.cl */
 
 void wordcount_bytes_prepare(Job *job) {
     fold_prepare(job_state(job, sizeof(Fold)), job, &wordcount_kernels_module, "count_plain", "",
@@ -13,8 +13,8 @@ void wordcount_bytes_prepare(Job *job) {
 }
 
 void wordcount_tuned_prepare(Job *job) {
-    fold_prepare(job_state(job, sizeof(Fold)), job, &wordcount_kernels_module, "count_tuned", "",
-                 job->problem->elements / 16, TUNED_LOADS);
+    fold_prepare_tuned(job_state(job, sizeof(Fold)), job, &wordcount_kernels_module, "count_tuned", "",
+                       job->problem->elements / 16);
 }
 
 void wordcount_fold_run(Job *job) {

@@ -4,7 +4,6 @@
  *     tuned   16 bytes per load, and four bytes per 32-bit operation */
 
 #define PLAIN_LOADS 16 /* per thread and tile; gpu.c agrees */
-#define TUNED_LOADS 4
 
 typedef uint4 Input;
 typedef struct {
@@ -39,6 +38,8 @@ DEVICE Partial count_byte(const GLOBAL u8 *text, u64 index) {
     return counts;
 }
 
+#ifndef LOADS /* which only `tuned` defines */
+
 KERNEL void count_plain(FOLD_PARAMETERS) {
     u64 index = (u64)BLOCK_X * tiles * PLAIN_LOADS * THREADS_X + THREAD_X;
     Partial mine = partial_none();
@@ -46,6 +47,8 @@ KERNEL void count_plain(FOLD_PARAMETERS) {
         mine = partial_join(mine, count_byte((const GLOBAL u8 *)input, index));
     FOLD_GRID(mine);
 }
+
+#else
 
 #define EACH_BYTE(value) ((value)*0x01010101U)
 
@@ -73,16 +76,16 @@ DEVICE u32 sum_of_lanes(u32 tallies) {
 
 KERNEL void count_tuned(FOLD_PARAMETERS) {
     const GLOBAL u8 *text = (const GLOBAL u8 *)input;
-    u64 vectors = count / 16, index = (u64)BLOCK_X * tiles * TUNED_LOADS * THREADS_X + THREAD_X;
+    u64 vectors = count / 16, index = (u64)BLOCK_X * tiles * LOADS * THREADS_X + THREAD_X;
     Partial mine = partial_none();
 
     NO_UNROLL
-    for (u32 tile = 0; tile < tiles && index < vectors; tile++, index += TUNED_LOADS * THREADS_X) {
+    for (u32 tile = 0; tile < tiles && index < vectors; tile++, index += LOADS * THREADS_X) {
         /* All loads come first. The byte before a vector is in a cache line that a neighbour loads anyway. */
-        Input vector[TUNED_LOADS];
-        u32 previous[TUNED_LOADS], lines = 0, words = 0;
+        Input vector[LOADS];
+        u32 previous[LOADS], lines = 0, words = 0;
         UNROLL
-        for (u32 i = 0; i < TUNED_LOADS; i++) {
+        for (u32 i = 0; i < LOADS; i++) {
             u64 at = index + i * THREADS_X;
             vector[i] = at < vectors
                             ? input[at]
@@ -90,7 +93,7 @@ KERNEL void count_tuned(FOLD_PARAMETERS) {
             previous[i] = at < vectors && (i > 0 || at > 0) ? text[16 * at - 1] : ' ';
         }
         UNROLL
-        for (u32 i = 0; i < TUNED_LOADS; i++) {
+        for (u32 i = 0; i < LOADS; i++) {
             u32 before = is_space(previous[i]) ? 0 : 0x80000000U;
             before = tally_four(vector[i].x, before, &lines, &words);
             before = tally_four(vector[i].y, before, &lines, &words);
@@ -106,3 +109,5 @@ KERNEL void count_tuned(FOLD_PARAMETERS) {
             mine = partial_join(mine, count_byte(text, i));
     FOLD_GRID(mine);
 }
+
+#endif

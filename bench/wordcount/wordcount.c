@@ -1,6 +1,7 @@
 /* WordCount: lines, words and bytes. Its input, checker and ladder. */
 #include "bench/wordcount/wordcount.h"
 
+#include "bench/fold.h"
 #include "bench/prose.h"
 
 #include <inttypes.h>
@@ -142,7 +143,7 @@ static const Variant variants[] = {
     {"plain", "each thread loads one byte at a time, and the one before it", ON_KERNELS, VARIANT_BLOCK,
      wordcount_bytes_prepare, wordcount_fold_run},
     {"tuned", "16-byte loads, and four bytes classified in each 32-bit operation", ON_KERNELS,
-     VARIANT_TUNED | VARIANT_BLOCK, wordcount_tuned_prepare, wordcount_fold_run},
+     VARIANT_TUNED | VARIANT_BLOCK, wordcount_tuned_prepare, wordcount_fold_run, .configs = &fold_configs},
     {0},
 };
 

@@ -13,7 +13,7 @@ typedef struct Fake {
     int spared_launches;   /* that go well before any of that */
     double run_ns;         /* what the timer reads, if not 0 */
     bool has_broken_timer; /* it reads that during the test of the clock too */
-    bool absent, no_fp64;
+    bool absent, no_fp64, is_gpu;
     bool cannot_hold; /* as under a profiler */
 } Fake;
 
@@ -30,6 +30,7 @@ static int fake_count(Error *why) {
 
 static void fake_describe(int index, DeviceInfo *info) {
     opencl_backend.describe(index, info);
+    info->is_gpu |= fake.is_gpu;
     info->has_fp64 &= !fake.no_fp64;
     info->max_block = fake.max_block ? fake.max_block : info->max_block;
     info->max_buffer_bytes = fake.max_buffer_bytes ? fake.max_buffer_bytes : info->max_buffer_bytes;
