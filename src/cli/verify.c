@@ -10,13 +10,49 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { FAILURES_SHOWN = 10, REASONS_SHOWN = 6 };
+enum { FAILURES_SHOWN = 10, REASONS_SHOWN = 12 };
+
+/* The cases that were skipped for one reason. */
+typedef struct Skips {
+    size_t count;
+    Words variants;
+} Skips;
 
 /* Of one workload on one device. */
 typedef struct Tally {
     size_t counts[4];
     Words skip_reasons;
+    Skips skips[REASONS_SHOWN]; /* for the first of those */
 } Tally;
+
+static void count_skip(Tally *tally, const Case *one, const char *reason) {
+    size_t at = words_intern(&tally->skip_reasons, reason);
+    if (at < REASONS_SHOWN) {
+        tally->skips[at].count++;
+        words_intern(&tally->skips[at].variants, one->variant->name);
+    }
+}
+
+static void print_skips(const Tally *tally) {
+    size_t left = tally->counts[STATUS_SKIPPED];
+    for (size_t i = 0; i < tally->skip_reasons.count && i < REASONS_SHOWN; i++) {
+        const Skips *skips = &tally->skips[i];
+        printf("  skipped: %s [%zu of", tally->skip_reasons.items[i], skips->count);
+        for (size_t v = 0; v < skips->variants.count; v++)
+            printf("%s %s", v ? "," : "", skips->variants.items[v]);
+        puts("]");
+        left -= skips->count;
+    }
+    if (left)
+        printf("  and %zu for other reasons\n", left);
+}
+
+static void tally_free(Tally *tally) {
+    for (size_t i = 0; i < REASONS_SHOWN; i++)
+        words_free(&tally->skips[i].variants);
+    words_free(&tally->skip_reasons);
+    *tally = (Tally){0};
+}
 
 static void print_failure(const Group *group, const Case *one, const Error *failure) {
     Text command = {0};
@@ -38,7 +74,7 @@ static void verify_group(Machine *machine, const Group *group, Progress *progres
         Status status = rows_status(&failure);
         tally->counts[status]++;
         if (status == STATUS_SKIPPED)
-            words_intern(&tally->skip_reasons, failure.text);
+            count_skip(tally, &group->cases[i], failure.text);
         if (status >= STATUS_WRONG &&
             tally->counts[STATUS_WRONG] + tally->counts[STATUS_ERROR] <= FAILURES_SHOWN) {
             progress_clear(progress);
@@ -56,12 +92,10 @@ static void print_counts(const size_t counts[4]) {
 static void close_tally(Tally *tally, const Group *group, size_t totals[4]) {
     printf("%s on %s, %s: ", group->problem.workload->name, group_place(group).text, group->device->name);
     print_counts(tally->counts);
-    for (size_t i = 0; i < tally->skip_reasons.count && i < REASONS_SHOWN; i++)
-        printf("  skipped: %s\n", tally->skip_reasons.items[i]);
+    print_skips(tally);
     for (int status = 0; status < 4; status++)
         totals[status] += tally->counts[status];
-    words_free(&tally->skip_reasons);
-    *tally = (Tally){0};
+    tally_free(tally);
 }
 
 static void verify_all(const Arguments *arguments, const CaseList *list, Machine *machine, Error *error) {
@@ -82,7 +116,7 @@ static void verify_all(const Arguments *arguments, const CaseList *list, Machine
         }
     }
     progress_clear(&progress);
-    words_free(&tally.skip_reasons);
+    tally_free(&tally);
     if (error_ok(error))
         print_counts(totals);
     select_conclude(totals, arguments_value(arguments, "no-skips"), error);

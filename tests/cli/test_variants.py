@@ -7,17 +7,26 @@ from pathlib import Path
 
 import pytest
 
+import skips
+
 SANITIZED = Path(os.environ.get("GPUBENCH_SANITIZED", "/nonexistent"))
 OPTIMISED = {"POCL_EXTRA_BUILD_FLAGS": ""}
 needs_sanitized = pytest.mark.skipif(not SANITIZED.exists(), reason="GPUBENCH_SANITIZED names no build")
 
 
-def passed(done):
-    return int(re.fullmatch(r"(\d+) passed, 0 failed, \d+ skipped", done.stdout.splitlines()[-1])[1])
+@pytest.fixture(name="passed")
+def fixture_passed(gpubench, workload):
+    """Gives how many cases of a `verify` passed, once its skips are found to be allowed ones."""
+
+    def passed(done):
+        skips.assert_allowed(workload, gpubench("list", workload).stdout, done.stdout)
+        return int(re.fullmatch(r"(\d+) passed, 0 failed, \d+ skipped", done.stdout.splitlines()[-1])[1])
+
+    return passed
 
 
 @pytest.mark.parametrize("backend", ["cpu", "openmp", "cuda", "opencl"])
-def test_verify(gpubench, backends, workload, backend):
+def test_verify(gpubench, passed, backends, workload, backend):
     if backend not in backends:
         assert backend == "cuda" or not os.environ.get("CI"), f"CI needs {backend}"
         pytest.skip(f"no {backend} device")
@@ -29,13 +38,22 @@ def test_verify(gpubench, backends, workload, backend):
     assert passed(gpubench(*verify, env=OPTIMISED)) > 3
 
 
+def test_verify_counts_every_skip(gpubench):
+    """Each of these sizes needs its own amount of memory, and so has its own reason."""
+    sizes = ",".join(f"{mebibytes}M" for mebibytes in range(2, 17))
+    lines = gpubench("verify", "reduction", "--backend=cpu", "--variant=tuned", "--isa=portable", "--type=f32",
+                     "--op=sum", f"--size=9,{sizes}", "--max-memory=1M").stdout.splitlines()
+    assert len(lines) == 15 and all(line.endswith("(--max-memory) [1 of tuned]") for line in lines[1:13])
+    assert lines[13:] == ["  and 3 for other reasons", "1 passed, 0 failed, 15 skipped"]
+
+
 def test_verify_covers_each_instruction_set_and_block_size(gpubench, backends):
     cases = gpubench("verify", "reduction", "--dry-run").stdout
     assert "--isa=portable" in cases and f"--size={2**32 + 1025}" in cases
     assert "opencl" not in backends or all(f"--block={2**power}" in cases for power in range(5, 11))
 
 
-def test_oclgrind_finds_no_race_or_stray_access(gpubench, backends, workload, tmp_path):
+def test_oclgrind_finds_no_race_or_stray_access(gpubench, passed, backends, workload, tmp_path):
     if "opencl" not in backends:
         pytest.skip("built without OpenCL")
     log = tmp_path / "oclgrind.log"
@@ -50,7 +68,7 @@ def test_oclgrind_finds_no_race_or_stray_access(gpubench, backends, workload, tm
 
 
 @needs_sanitized
-def test_sanitizers_find_nothing_in_verify(gpubench, workload):
+def test_sanitizers_find_nothing_in_verify(gpubench, passed, workload):
     assert passed(gpubench("verify", workload, "--quick", "--no-guards", program=SANITIZED / "gpubench")) > 3
 
 
