@@ -90,7 +90,8 @@ def test_the_report_shows_one_time_for_a_repeated_case(gpubench, tmp_path):
 
 
 def test_a_step_back_is_no_base_for_a_gain(gpubench, tmp_path):
-    rungs = [row(name, time, workload="fft") for name, time in (("stockham", 4e6), ("roundtrip", 180e6), ("tuned", 1e6))]
+    times = {"stockham": 4e6, "roundtrip": 180e6, "tuned": 1e6}
+    rungs = [row(name, time, workload="fft") for name, time in times.items()]
     assert re.findall(r"([\d.]+)x ±", report(gpubench, tmp_path, rungs)["ladders"]) == ["0.022", "4.00"]
 
 
@@ -103,7 +104,7 @@ def test_a_lead_within_the_noise_is_a_tie(gpubench, tmp_path, time, spread, look
 
 def test_the_verdict_compares_like_cache_states_and_knows_a_tie(gpubench, tmp_path):
     runs = [row(backend=backend, cache=cache, nanoseconds=time, pipeline="off") for backend, cache, time in
-             [("cuda", "warm", 2e6), ("cpu", "warm", 2e6), ("cuda", "cold", 3e6), ("cpu", "cold", 6e6)]]
+            [("cuda", "warm", 2e6), ("cpu", "warm", 2e6), ("cuda", "cold", 3e6), ("cpu", "cold", 6e6)]]
     warm, cold = re.findall(r"<p><strong>(.*)", report(gpubench, tmp_path, runs)["pipeline"])
     assert "warm cache" in warm and "ties with" in warm
     assert "cold cache" in cold and "is 2.00x ±" in cold

@@ -41,10 +41,11 @@ def test_verify(gpubench, passed, backends, workload, backend):
 def test_verify_counts_every_skip(gpubench):
     """Each of these sizes needs its own amount of memory, and so has its own reason."""
     sizes = ",".join(f"{mebibytes}M" for mebibytes in range(2, 17))
-    lines = gpubench("verify", "reduction", "--backend=cpu", "--variant=tuned", "--isa=portable", "--type=f32",
-                     "--op=sum", f"--size=9,{sizes}", "--max-memory=1M").stdout.splitlines()
-    assert len(lines) == 15 and all(line.endswith("(--max-memory) [1 of tuned]") for line in lines[1:13])
-    assert lines[13:] == ["  and 3 for other reasons", "1 passed, 0 failed, 15 skipped"]
+    verify = ["verify", "wordcount", "--backend=cpu", "--variant=tuned", "--isa=portable", "--max-memory=1M"]
+    each = len(gpubench(*verify, "--size=9", "--dry-run").stdout.splitlines())
+    lines = gpubench(*verify, f"--size=9,{sizes}").stdout.splitlines()
+    assert all(line.endswith(f"(--max-memory) [{each} of tuned]") for line in lines[1:13])
+    assert lines[13:] == [f"  and {3 * each} for other reasons", f"{each} passed, 0 failed, {15 * each} skipped"]
 
 
 def test_verify_covers_each_instruction_set_and_block_size(gpubench, backends):

@@ -1,5 +1,6 @@
 /* Shares for modelled devices, whose times follow from their speed and a fixed cost. */
 #include "base/random.h"
+#include "src/measure/fixture/steps.h"
 #include "src/schedule/balance.h"
 #include "tests/unit/scratch.h"
 
@@ -74,12 +75,39 @@ static void no_group_is_slower_than_its_best_device(void **state) {
     }
 }
 
+/* Alone the devices take 12 ms and 4 ms, so at best they take 3 ms together. */
+static void rows_give_speed_up_and_efficiency(void **state) {
+    (void)state;
+    static const struct {
+        uint64_t shares[2];
+        double median_ns, speedup, efficiency;
+        const char *text;
+    } cases[] = {
+        {{25, 75}, 3e6, 4.0 / 3, 1, "0.25 0.75"},
+        {{50, 50}, 6e6, 2.0 / 3, 0.5, "0.5 0.5"},
+        /* A device that does all the work is its own baseline, whatever its trial took. */
+        {{0, 100}, 6e6, 1, 2.0 / 3, "0 1"},
+    };
+    const Group group = {.device_group = &(DeviceGroup){.count = 2}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Profile profile = {.balance = {{cases[i].shares[0], cases[i].shares[1]}, {12e6, 4e6}}};
+        Row row = {.median_ns = cases[i].median_ns};
+        Words strings = {0};
+        device_group_kind.complete_row(&group, &profile, &row, &strings);
+        assert_true(fabs(row.speedup - cases[i].speedup) < 1e-9);
+        assert_true(fabs(row.efficiency - cases[i].efficiency) < 1e-9);
+        assert_string_equal(row.shares, cases[i].text);
+        words_free(&strings);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(speeds_of_one_to_four_come_near_the_ideal),
         cmocka_unit_test(a_device_that_cannot_help_is_left_out_and_hardly_tried),
         cmocka_unit_test(a_problem_that_fits_only_across_devices_is_shared),
         cmocka_unit_test(no_group_is_slower_than_its_best_device),
+        cmocka_unit_test(rows_give_speed_up_and_efficiency),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

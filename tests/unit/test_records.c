@@ -1,5 +1,6 @@
 /* The results file: what the writer stores, and what the reader makes of clean, resaved and damaged files. */
 #include "base/file.h"
+#include "src/records/overlap.h"
 #include "src/records/reader.h"
 #include "src/records/writer.h"
 
@@ -220,6 +221,32 @@ static void refusals_name_the_cause(void **state) {
     }
 }
 
+static void overlap_is_explained_from_the_stages(void **state) {
+    (void)state;
+    static const struct {
+        double upload_ns, compute_ns, download_ns, median_ns;
+        const char *words;
+    } cases[] = {
+        {4, 3, 1, 5,
+         "Overlap gains 1.60x over the same 8 chunks in turn, of at most 2.00x; the longest stage is "
+         "upload."},
+        {1, 38, 1, 39, "Overlap cannot help much: 95% of the run is compute."},
+        {2, 2, 4, 10, "Overlap loses: the stages slow each other, and take 1.25x as long as in turn."},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Row row = row_empty();
+        row.chunks = 8;
+        row.upload_ns = cases[i].upload_ns;
+        row.compute_ns = cases[i].compute_ns;
+        row.download_ns = cases[i].download_ns;
+        row.median_ns = cases[i].median_ns;
+        Text text = {0};
+        overlap_explain(&text, &row, NULL);
+        assert_string_equal(text.data, cases[i].words);
+        text_free(&text);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_column_survives),
@@ -231,6 +258,7 @@ int main(void) {
         cmocka_unit_test(resaved_files_read_the_same),
         cmocka_unit_test(a_cut_off_last_line_is_left_out),
         cmocka_unit_test(refusals_name_the_cause),
+        cmocka_unit_test(overlap_is_explained_from_the_stages),
     };
     int descriptor = mkstemp(path);
     if (descriptor < 0)
