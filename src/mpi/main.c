@@ -54,7 +54,8 @@ static void take_own_cores(MPI_Comm node, int local_rank) {
 }
 
 int main(int argc, char *argv[]) {
-    Ranks ranks = {.barrier = barrier, broadcast, share, send_to, receive_from};
+    Ranks ranks = {
+        .barrier = barrier, .broadcast = broadcast, .share = share, .send = send_to, .receive = receive_from};
     int provided;
     MPI_Comm node;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);

@@ -13,7 +13,7 @@ static const double WORTHWHILE = 1.1;
 
 static const char *const STAGE_NAMES[] = {"upload", "compute", "download", "merge"};
 static const char *const OVERLAP_KEYS[] = {"streams", "order", NULL};
-static const char *const TUNING_KEYS[] = {"streams", "order", "chunk", "host-memory", "isa", NULL};
+static const char *const TUNING_KEYS[] = {"streams", "order", "chunk", "host-memory", "isa", "config", NULL};
 
 /* 0 where it is unknown. */
 static double stage_ns(const Row *row, size_t stage) {

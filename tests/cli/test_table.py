@@ -125,3 +125,8 @@ def test_the_flag_marks_the_tuned_variant_whatever_its_name(gpubench, tmp_path):
 ])
 def test_the_verdict_names_where_the_input_was(gpubench, tmp_path, cells, memory):
     assert f"from {memory}," in report(gpubench, tmp_path, [row(pipeline="on", **cells)])["pipeline"]
+
+
+def test_a_forced_configuration_is_compared_with_the_cpu(gpubench, tmp_path):
+    runs = [row(pipeline="off", params="config=t256"), row(backend="cpu", nanoseconds=3e6, pipeline="off")]
+    assert "is 3.00x ±" in report(gpubench, tmp_path, runs)["pipeline"]
