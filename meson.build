@@ -27,14 +27,12 @@ base_dependencies = [
 # so the toolkit is found from nvcc.
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 cuda = dependency('', required: false)
-cuda_folder = ''
-cuda_major = ''
+nvrtc_path = ''
 if nvcc.found()
   toolkit = run_command(python, files('scripts/find_cuda.py'), nvcc, get_option('gpu_arch'), check: false)
   if toolkit.returncode() == 0
     found = toolkit.stdout().strip().split('\n')
-    cuda_folder = found[1]
-    cuda_major = found[2]
+    nvrtc_path = found[1] / 'libnvrtc.so.' + found[2]
     # Only the CUB adapters need nvcc. Our own kernels are compiled at run time.
     compile_cuda = [nvcc, '-std=c++17', '-O3', '-Xcompiler=-fPIC', '-I' + meson.project_source_root()]
     compile_cuda += found[3].split() + (get_option('werror') ? ['--Werror=all-warnings'] : [])
@@ -42,7 +40,7 @@ if nvcc.found()
     cuda = declare_dependency(
       compile_args: ['-isystem' + found[0]],
       dependencies: [
-        cc.find_library('cudart_static', dirs: cuda_folder, static: true),
+        cc.find_library('cudart_static', dirs: found[1], static: true),
         cc.find_library('rt'),
       ],
       link_args: ['-lstdc++'],
@@ -53,6 +51,10 @@ if nvcc.found()
     warning(toolkit.stderr().strip())
   endif
 endif
+
+# For scripts/bundle.
+configure_file(output: 'nvrtc-path', command: ['echo', nvrtc_path], capture: true)
+fs = import('fs')
 
 add_project_arguments(
   '-D_GNU_SOURCE',

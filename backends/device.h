@@ -77,9 +77,10 @@ typedef enum ClockState { CLOCK_UNTESTED, CLOCK_WORKING, CLOCK_BROKEN } ClockSta
 typedef struct Device {
     DeviceInfo info;
     Error error;
-    bool lost;       /* the context is dead; every later call fails */
-    bool unguarded;  /* buffers get no guard bytes, so that a sanitizer sees their true ends */
-    uint64_t budget; /* bytes that buffers may take in all */
+    bool lost;        /* the context is dead; every later call fails */
+    bool is_stand_in; /* see stand_in.h; nothing that is uploaded to it is kept */
+    bool unguarded;   /* buffers get no guard bytes, so that a sanitizer sees their true ends */
+    uint64_t budget;  /* bytes that buffers may take in all */
     /* Optional, and called before the context ends: for a library that keeps objects in it between jobs. */
     void (*on_close)(void);
     struct Device *peer; /* see peer.h; may be NULL */

@@ -30,6 +30,10 @@ typedef long long i64;
 typedef unsigned long long u64;
 typedef double f64;
 
+/* OpenCL C has these, and NVRTC has no <math.h>. */
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fffffff)
+
 #define KERNEL extern "C" __global__
 #define DEVICE static __device__ __forceinline__
 /* After KERNEL: the exact block size, and how many blocks should fit on a multiprocessor. */

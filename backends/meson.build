@@ -20,7 +20,7 @@ backends = declare_dependency(
   link_with: static_library(
     'backends',
     backend_sources,
-    c_args: ['-DCUDA_LIBRARY_FOLDER="@0@"'.format(cuda_folder), '-DNVRTC_FILE="libnvrtc.so.@0@"'.format(cuda_major)],
+    c_args: ['-DNVRTC_PATH="@0@"'.format(nvrtc_path), '-DNVRTC_FILE="@0@"'.format(fs.name(nvrtc_path))],
     dependencies: [base, cuda, opencl],
   ),
   dependencies: base,

@@ -60,8 +60,7 @@ bool nvrtc_load(Error *error) {
     if (nvrtc.architecture_count)
         return true;
     const char *chosen = getenv("GPUBENCH_NVRTC");
-    const char *const own[] = {chosen, NULL}, *const usual[] = {CUDA_LIBRARY_FOLDER "/" NVRTC_FILE,
-                                                                NVRTC_FILE, NULL};
+    const char *const own[] = {chosen, NULL}, *const usual[] = {NVRTC_PATH, NVRTC_FILE, NULL};
     Error why = {0};
     if (!library_load(chosen && *chosen ? own : usual, symbols,
                       "install the CUDA toolkit's NVRTC (" NVRTC_FILE "), or set GPUBENCH_NVRTC to that file",

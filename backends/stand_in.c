@@ -60,7 +60,7 @@ static void describe(int index, DeviceInfo *info) {
 }
 
 static void open_device(Device *device) {
-    (void)device;
+    device->is_stand_in = true;
 }
 
 static void allocate(Buffer *buffer) {

@@ -18,7 +18,6 @@ folders = [
   'wordcount',
 ]
 
-fs = import('fs')
 bench_sources = files(
   'config.c', 'fold.c', 'job.c', 'numbers.c', 'problem.c', 'prose.c', 'registry.c', 'remote.c', 'split.c',
 )

@@ -48,8 +48,7 @@ build_in() {
     ninja -C "$folder"
 }
 
-# The build that the tests and the linters share. CI has no GPU, and nvcc takes minutes for each architecture,
-# so there it compiles for the one that has every kernel.
+# The build that the tests and the linters share. CI has no GPU, so it builds CUB for just one architecture.
 build_for_tests() {
     build_in build-test -Dwerror=true ${CI:+-Dgpu_arch=90}
 }

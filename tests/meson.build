@@ -2,7 +2,7 @@ cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   names = [
     'array', 'audit', 'balance', 'base', 'checkers', 'fft_check', 'fft_split', 'file', 'generated', 'graph', 'heat',
-    'matmul', 'matmul_choice', 'peers', 'records', 'reduction', 'sheet',
+    'kernels', 'matmul', 'matmul_choice', 'peers', 'records', 'reduction', 'sheet',
   ]
   foreach name : names + (opencl.found() ? ['faults', 'gpu_configs', 'limits'] : [])
     test(name, executable('test_' + name, 'unit/test_' + name + '.c', dependencies: [cli, cmocka]), timeout: 900)

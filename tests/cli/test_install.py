@@ -37,7 +37,7 @@ def test_completion(gpubench, line, expected):
 
 
 def test_bundle_can_be_moved(gpubench, build, tmp_path):
-    subprocess.run([SCRIPTS / "bundle", build, tmp_path / "made"], check=True)
+    subprocess.run([SCRIPTS / "bundle", "--no-nvrtc", build, tmp_path / "made"], check=True)
     moved = (tmp_path / "made").rename(tmp_path / "moved here")
     libraries = subprocess.run(["ldd", moved / "gpubench"], capture_output=True, text=True, check=True).stdout
     assert f"{moved}/lib/libcsv" in libraries and not list(moved.glob("lib/libc.so*"))

@@ -85,8 +85,9 @@ def test_sanitizers_find_nothing_in_run_and_plot(gpubench, tmp_path):
 @pytest.mark.parametrize("source", sorted(Path(__file__).parents[1].glob("unit/test_*.c")), ids=lambda p: p.stem)
 def test_unit(build, source):
     """The C unit tests, from the sanitized build where there is one."""
-    # test_limits compiles many kernels, and PoCL's compiler is several times slower under ASan.
-    program = (SANITIZED if SANITIZED.exists() and source.stem != "test_limits" else build) / "tests" / source.stem
+    # test_kernels needs CUDA. test_limits compiles many kernels, and PoCL's compiler is far slower under ASan.
+    program = (SANITIZED if SANITIZED.exists() and source.stem not in ("test_limits", "test_kernels") else build)
+    program = program / "tests" / source.stem
     if not program.exists() and not os.environ.get("CI"):
         pytest.skip("not built")
     done = subprocess.run([program], capture_output=True, text=True, errors="replace", check=False)
