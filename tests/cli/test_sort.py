@@ -193,3 +193,13 @@ def test_a_refused_type_names_one_that_works(sort_file, refused, tmp_path, keys,
 def test_unfit_input_is_refused(refused, tmp_path, keys, option, cause):
     np.save(tmp_path / "in.npy", keys)
     assert cause in refused("run", "sort", f"--input={tmp_path}/in.npy", option)
+
+
+def test_radix_carries_its_places_from_tile_to_tile(sort_file, backends):
+    """There are at most 1024 blocks, so these small ones each take several tiles."""
+    if "opencl" not in backends:
+        pytest.skip("built without OpenCL")
+    keys = random_keys("int32", 70001)
+    found, answer = sort_file(keys, "--op=pairs", "--backend=opencl", "--variant=radix", "--block=4", "--no-ceilings")
+    assert [row["status"] for row in found] == ["ok"]
+    assert np.array_equal(answer[:, 1], np.argsort(keys, kind="stable"))
