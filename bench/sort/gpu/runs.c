@@ -5,9 +5,10 @@
 extern const Module sort_gpu_runs_module;
 
 enum {
-    FEW_ITEMS = 256,       /* up to which comparing all with all beats a dozen launches */
-    MOST_RANKED = 1 << 12, /* past which that takes too long even to try */
-    WAVES = 4,             /* segments for each block that fits on the device, to even out the load */
+    FEW_ITEMS = 256,               /* up to which comparing all with all beats a dozen launches */
+    MOST_RANKED = 1 << 12,         /* past which that takes too long even to try */
+    WAVES = 4,                     /* segments for each block that fits on the device, to even out the load */
+    MOST_STATIC_SHARED = 48 << 10, /* CUDA's limit on the shared memory that a kernel declares */
 };
 
 typedef enum Method { METHOD_RANK, METHOD_NETWORK, METHOD_RUNS } Method;
@@ -43,7 +44,7 @@ static bool config_allows(int index, const Problem *problem, const DeviceInfo *d
                       (BYTE_VALUES + SCAN_WORDS + 8) * sizeof(uint32_t); /* with room for alignment */
     /* The tile trades occupancy for longer runs, which is no choice on a CPU. */
     return (device->is_gpu || config.item_bytes == sort_item_bytes(problem)) &&
-           device->max_block >= RUNS_THREADS && shared <= device->shared_bytes;
+           device->max_block >= RUNS_THREADS && shared <= size_min(device->shared_bytes, MOST_STATIC_SHARED);
 }
 
 const ConfigList sort_runs_configs = {config_name, config_allows};
