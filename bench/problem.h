@@ -78,7 +78,7 @@ typedef struct Problem {
     Setting settings[PROBLEM_SETTINGS];
     uint64_t seed;
     const Source *source; /* NULL for generated input */
-    uint64_t origin;      /* of a part, its first unit in the whole (split.h); for `fill` alone to read */
+    uint64_t origin;      /* of a chunk, its first unit in the whole (split.h); for `fill` alone to read */
 
     /* Set by the workload's `plan`. An unused port has no bytes. */
     uint64_t elements;

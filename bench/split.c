@@ -6,14 +6,14 @@ bool split_divide(const Problem *whole, Division *division, Error *why) {
     const Splitting *splitting = whole->workload->splitting;
     *division = (Division){0};
     if (!splitting)
-        return error_set(why, ERROR_LIMIT, "%s does not divide into parts", whole->workload->name);
+        return error_set(why, ERROR_LIMIT, "%s does not divide into chunks", whole->workload->name);
     return splitting->divide(whole, division, why);
 }
 
-bool split_part(const Problem *whole, const Division *division, uint64_t first, uint64_t count, Part *part,
-                Error *error) {
-    *part = (Part){first, count, *whole};
-    Problem *problem = &part->problem;
+bool split_chunk(const Problem *whole, const Division *division, uint64_t first, uint64_t count, Chunk *chunk,
+                 Error *error) {
+    *chunk = (Chunk){first, count, *whole};
+    Problem *problem = &chunk->problem;
     problem->owned = NULL;
     problem->owned_count = 0;
     if (count == division->units)
@@ -24,6 +24,6 @@ bool split_part(const Problem *whole, const Division *division, uint64_t first, 
         problem->inputs[i] = (Port){.data = division->shared[i] ? whole->inputs[i].data : NULL};
         problem->outputs[i] = (Port){0};
     }
-    whole->workload->splitting->split(whole, part);
+    whole->workload->splitting->split(whole, chunk);
     return whole->workload->plan(problem, error);
 }

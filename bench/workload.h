@@ -92,7 +92,7 @@ struct Workload {
     /* Writes a checked answer to the user's --output. NULL if there is no answer to keep. */
     bool (*save)(const Problem *problem, const void *const outputs[], const char *path, Error *error);
 
-    /* How a problem divides into parts; NULL if none does. */
+    /* How a problem divides into chunks; NULL if none does. */
     const Splitting *splitting;
     bool is_probe;          /* our own code behind a ceiling: one check of each variant is enough */
     bool input_leaves_size; /* --input is not what --size counts, so the two go together */

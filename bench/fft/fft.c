@@ -191,14 +191,14 @@ static bool save(const Problem *problem, const void *const outputs[], const char
 static bool divide(const Problem *whole, Division *division, Error *why) {
     division->units = fft_transform(whole).batch;
     return division->units > 1 ||
-           error_set(why, ERROR_LIMIT, "one transform does not divide into parts; give --batch");
+           error_set(why, ERROR_LIMIT, "one transform does not divide into chunks; give --batch");
 }
 
-static void split(const Problem *whole, Part *part) {
-    part->problem.shape.rank = has_one_dimension(whole) ? 1 : 2;
-    part->problem.settings[FFT_SETTING_BATCH] = (Setting){part->count};
-    part->input_offsets[0] = part->output_offsets[0] =
-        whole->inputs[0].bytes / fft_transform(whole).batch * part->first;
+static void split(const Problem *whole, Chunk *chunk) {
+    chunk->problem.shape.rank = has_one_dimension(whole) ? 1 : 2;
+    chunk->problem.settings[FFT_SETTING_BATCH] = (Setting){chunk->count};
+    chunk->input_offsets[0] = chunk->output_offsets[0] =
+        whole->inputs[0].bytes / fft_transform(whole).batch * chunk->first;
 }
 
 static const Variant variants[] = {

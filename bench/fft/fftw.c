@@ -140,7 +140,7 @@ void fft_fftw_prepare(Job *job) {
     state->fftw.set_timelimit(PLANNING_SECONDS);
     state->fftw.plan_with_nthreads(job_threads_for(job, 4 * job->inputs[0].bytes));
     unsigned effort = job->is_untimed ? FFTW_ESTIMATE : FFTW_MEASURE;
-    /* A plan holds for other arrays that are aligned alike, which the parts of a batch may not be. */
+    /* A plan holds for other arrays that are aligned alike, which the chunks of a batch may not be. */
     if (!job->problem->inputs[0].data && job->inputs[0].bytes / state->transform.batch % 16)
         effort |= FFTW_UNALIGNED;
     /* Measuring overwrites the input. */

@@ -96,11 +96,11 @@ static bool divide(const Problem *whole, Division *division, Error *why) {
                      "each iteration of the swarm needs all of the last; only --op=simulate divides");
 }
 
-static void split(const Problem *whole, Part *part) {
-    part->problem.shape.extent[0] = part->count;
-    part->input_offsets[0] = whole->inputs[0].bytes / whole->elements * part->first;
+static void split(const Problem *whole, Chunk *chunk) {
+    chunk->problem.shape.extent[0] = chunk->count;
+    chunk->input_offsets[0] = whole->inputs[0].bytes / whole->elements * chunk->first;
     for (int port = 0; port < PROBLEM_PORTS; port++)
-        part->output_offsets[port] = whole->outputs[port].bytes / whole->elements * part->first;
+        chunk->output_offsets[port] = whole->outputs[port].bytes / whole->elements * chunk->first;
 }
 
 static const Variant variants[] = {

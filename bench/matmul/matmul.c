@@ -87,10 +87,10 @@ static bool divide(const Problem *whole, Division *division, Error *why) {
     return true;
 }
 
-static void split(const Problem *whole, Part *part) {
-    part->problem.shape.extent[0] = part->count;
-    part->input_offsets[0] = whole->inputs[0].bytes / matmul_product(whole).m * part->first;
-    part->output_offsets[0] = whole->outputs[0].bytes / matmul_product(whole).m * part->first;
+static void split(const Problem *whole, Chunk *chunk) {
+    chunk->problem.shape.extent[0] = chunk->count;
+    chunk->input_offsets[0] = whole->inputs[0].bytes / matmul_product(whole).m * chunk->first;
+    chunk->output_offsets[0] = whole->outputs[0].bytes / matmul_product(whole).m * chunk->first;
 }
 
 static const Variant variants[] = {

@@ -102,21 +102,21 @@ static uint64_t band_rows(const Problem *problem) {
 
 static bool divide(const Problem *whole, Division *division, Error *why) {
     *division =
-        (Division){size_divide_up(whole->shape.extent[1], band_rows(whole)), .grain = 8, .most_parts = 4};
+        (Division){size_divide_up(whole->shape.extent[1], band_rows(whole)), .grain = 8, .most_chunks = 4};
     return !rows_dropped(whole) || error_set(why, ERROR_LIMIT, "one rank's tile does not divide again");
 }
 
-static void split(const Problem *whole, Part *part) {
+static void split(const Problem *whole, Chunk *chunk) {
     uint64_t width = whole->shape.extent[0], height = whole->shape.extent[1],
              margin = MARGIN_BANDS * band_rows(whole);
-    uint64_t top = part->first * band_rows(whole),
-             bottom = size_min(top + part->count * band_rows(whole), height);
+    uint64_t top = chunk->first * band_rows(whole),
+             bottom = size_min(top + chunk->count * band_rows(whole), height);
     uint64_t above = size_min(top, margin), below = size_min(height - bottom, margin);
-    part->problem.settings[NUCLEI_ROWS_ABOVE].number = above;
-    part->problem.settings[NUCLEI_ROWS_BELOW].number = below;
-    part->problem.shape.extent[1] = above + bottom - top + below;
-    part->input_offsets[0] = (top - above) * width;
-    part->output_offsets[0] = top * width * sizeof(u16);
+    chunk->problem.settings[NUCLEI_ROWS_ABOVE].number = above;
+    chunk->problem.settings[NUCLEI_ROWS_BELOW].number = below;
+    chunk->problem.shape.extent[1] = above + bottom - top + below;
+    chunk->input_offsets[0] = (top - above) * width;
+    chunk->output_offsets[0] = top * width * sizeof(u16);
 }
 
 static const Variant variants[] = {

@@ -8,8 +8,8 @@
 
 #include "bench/nuclei/rules.cl.h"
 
-/* A part is a band of the image with margins above and below, whose labels are not kept. A user's image is
- * smoothed, and its parts know that by the last setting. */
+/* A chunk is a band of the image with margins above and below, whose labels are not kept. A user's image is
+ * smoothed, and its chunks know that by the last setting. */
 enum { NUCLEI_RADIUS, NUCLEI_STAIN, NUCLEI_ROWS_ABOVE, NUCLEI_ROWS_BELOW, NUCLEI_IS_SMOOTHED };
 typedef enum Stain { STAIN_AUTO, STAIN_DARK, STAIN_LIGHT, STAIN_DAB } Stain;
 

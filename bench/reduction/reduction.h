@@ -4,31 +4,31 @@
 #include "bench/simd.h"
 #include "bench/workload.h"
 
-/* SETTING_WHOLE is not an option: in a part, it is the number of elements in the whole. */
+/* SETTING_WHOLE is not an option: in a chunk, it is the number of elements in the whole. */
 enum { SETTING_OP, SETTING_DATA, SETTING_WHOLE };
 typedef enum Op { OP_SUM, OP_MIN, OP_MAX, OP_MEAN, OP_VARIANCE, OP_DOT } Op;
 enum { DATA_UNIFORM, DATA_INTEGERS, DATA_OFFSET };
 
 __extension__ typedef __int128 Int128;
 
-static inline bool reduction_is_part(const Problem *problem) {
+static inline bool reduction_is_chunk(const Problem *problem) {
     return problem->settings[SETTING_WHOLE].number != 0;
 }
 
 static inline uint64_t reduction_whole_count(const Problem *problem) {
-    return reduction_is_part(problem) ? problem->settings[SETTING_WHOLE].number : problem->elements;
+    return reduction_is_chunk(problem) ? problem->settings[SETTING_WHOLE].number : problem->elements;
 }
 
-/* A part of a mean of floats is a sum. */
+/* A chunk of a mean of floats is a sum. */
 static inline Op reduction_op(const Problem *problem) {
     Op op = (Op)problem->settings[SETTING_OP].number;
-    return op == OP_MEAN && reduction_is_part(problem) && type_is_float(problem->type) ? OP_SUM : op;
+    return op == OP_MEAN && reduction_is_chunk(problem) && type_is_float(problem->type) ? OP_SUM : op;
 }
 
-/* A part of a variance, or of a mean of integers, gives its Moments or its Wide sum (totals.cl.h). */
+/* A chunk of a variance, or of a mean of integers, gives its Moments or its Wide sum (totals.cl.h). */
 static inline bool reduction_is_unfinished(const Problem *problem) {
     Op op = reduction_op(problem);
-    return reduction_is_part(problem) && (op == OP_VARIANCE || op == OP_MEAN);
+    return reduction_is_chunk(problem) && (op == OP_VARIANCE || op == OP_MEAN);
 }
 
 /* The input's type, except that integers give i64 for a sum or dot, and f64 for a mean or variance. */
@@ -41,7 +41,7 @@ uint64_t reduction_output_bytes(const Problem *problem);
 bool reduction_can_generate(const Problem *problem, Error *error);
 void reduction_generate(const Problem *problem, int port, void *data);
 
-/* parts.c */
+/* chunks.c */
 extern const Splitting reduction_splitting;
 
 /* reference.c and check.c */

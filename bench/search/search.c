@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The last is no option: it tells a part the length of the whole text. */
+/* The last is no option: it tells a chunk the length of the whole text. */
 enum { SETTING_PATTERN, SETTING_HEX, SETTING_DATA, SETTING_FIRST, SETTING_WHOLE_BYTES };
 enum { PATTERN_PADDING = 8, PLANTING_SPAN = 1 << 16, MOST_OPENING_COPIES = 5, CHECK_BLOCK = 1 << 20 };
 
@@ -82,7 +82,7 @@ static const Pattern *make_pattern(Problem *problem, Error *error) {
     return pattern;
 }
 
-/* Writes the pattern at `start` of the whole text, as far as that lies in this part. */
+/* Writes the pattern at `start` of the whole text, as far as that lies in this chunk. */
 static void plant(const Problem *problem, const Pattern *pattern, uint64_t start, uint8_t *text) {
     uint64_t origin = problem->origin, end = size_min(start + pattern->length, origin + problem->elements);
     for (uint64_t i = size_max(start, origin); i < end; i++)
@@ -199,20 +199,20 @@ static bool divide(const Problem *whole, Division *division, Error *why) {
     return true;
 }
 
-/* A part has the matches that start in its range, so it reads on into the next. */
-static void split(const Problem *whole, Part *part) {
-    part->problem.shape.extent[0] =
-        size_min(part->count + search_length(whole) - 1, whole->elements - part->first);
-    part->input_offsets[0] = part->first;
-    part->problem.settings[SETTING_WHOLE_BYTES].number = whole_bytes(whole);
+/* A chunk has the matches that start in its range, so it reads on into the next. */
+static void split(const Problem *whole, Chunk *chunk) {
+    chunk->problem.shape.extent[0] =
+        size_min(chunk->count + search_length(whole) - 1, whole->elements - chunk->first);
+    chunk->input_offsets[0] = chunk->first;
+    chunk->problem.settings[SETTING_WHOLE_BYTES].number = whole_bytes(whole);
 }
 
-static void merge(const Problem *whole, const Piece pieces[], size_t count, void *const outputs[]) {
+static void merge(const Problem *whole, const ChunkResult results[], size_t count, void *const outputs[]) {
     (void)whole;
     Matches total = NO_MATCHES;
     for (size_t i = 0; i < count; i++) {
-        Matches found = *(const Matches *)pieces[i].outputs[0];
-        found.first += found.count ? pieces[i].first : 0;
+        Matches found = *(const Matches *)results[i].outputs[0];
+        found.first += found.count ? results[i].first : 0;
         total = matches_join(total, found);
     }
     *(Matches *)outputs[0] = total;
@@ -264,5 +264,5 @@ const Workload search_workload = {
     .fill = fill,
     .check = check,
     .save = save,
-    .splitting = &(const Splitting){divide, split, .merge = merge, .fills_parts = true},
+    .splitting = &(const Splitting){divide, split, .merge = merge, .fills_chunks = true},
 };

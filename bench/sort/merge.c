@@ -11,29 +11,29 @@
 typedef struct Merge {
     Format format;
     KeyOrder order;
-    const Piece *runs;
+    const ChunkResult *runs;
     size_t count;
     Items output;
 } Merge;
 
 static bool divide(const Problem *whole, Division *division, Error *why) {
     (void)why;
-    *division = (Division){whole->elements, .grain = 4096, .most_parts = 4, .merged = {true, true}};
+    *division = (Division){whole->elements, .grain = 4096, .most_chunks = 4, .merged = {true, true}};
     return true;
 }
 
-static void split(const Problem *whole, Part *part) {
-    part->problem.shape.extent[0] = part->count;
-    part->input_offsets[0] = part->first * type_size(whole->type);
-    part->input_offsets[1] = sort_has_values(whole) ? part->first * sizeof(uint32_t) : 0;
+static void split(const Problem *whole, Chunk *chunk) {
+    chunk->problem.shape.extent[0] = chunk->count;
+    chunk->input_offsets[0] = chunk->first * type_size(whole->type);
+    chunk->input_offsets[1] = sort_has_values(whole) ? chunk->first * sizeof(uint32_t) : 0;
 }
 
-static Items items_of_run(const Piece *run) {
+static Items items_of_run(const ChunkResult *run) {
     return (Items){(void *)run->outputs[0], (void *)run->outputs[1]};
 }
 
 /* How many of the run's keys have a code under `code`, or with `inclusive` up to it. */
-static uint64_t rank_in(const Merge *merge, const Piece *run, uint64_t code, bool inclusive) {
+static uint64_t rank_in(const Merge *merge, const ChunkResult *run, uint64_t code, bool inclusive) {
     uint64_t low = 0, high = run->count;
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
@@ -75,10 +75,11 @@ SIMD_INLINE bool beats(Player a, Player b) {
 }
 
 SIMD_INLINE Player next_of(Format format, const Merge *merge, uint64_t run, uint64_t position) {
-    const Piece *piece = &merge->runs[run];
-    if (position == piece->count)
+    const ChunkResult *result = &merge->runs[run];
+    if (position == result->count)
         return (Player){UINT64_MAX, merge->count + run};
-    return (Player){sort_encode(format, items_key(format, items_of_run(piece), position), merge->order), run};
+    return (Player){sort_encode(format, items_key(format, items_of_run(result), position), merge->order),
+                    run};
 }
 
 /* Node i of the tree has children 2i and 2i + 1, and keeps the loser of their match; run r is leaf count + r.
@@ -121,8 +122,9 @@ static void merge_range(void *context, Range range, int part) {
     free(players);
 }
 
-static void merge_runs(const Problem *whole, const Piece pieces[], size_t count, void *const outputs[]) {
-    Merge merge = {format_of(whole), sort_order(whole->type), pieces, count, {outputs[0], outputs[1]}};
+static void merge_runs(const Problem *whole, const ChunkResult results[], size_t count,
+                       void *const outputs[]) {
+    Merge merge = {format_of(whole), sort_order(whole->type), results, count, {outputs[0], outputs[1]}};
     threads_share(whole->elements > 1 << 14 ? threads_team() : 1, whole->elements, 64, merge_range, &merge);
 }
 

@@ -69,7 +69,7 @@ static Sizes sizes(const Problem *problem, bool is_gpu) {
     };
 }
 
-/* A part starts where the branch's pattern does. */
+/* A chunk starts where the branch's pattern does. */
 static uint64_t unit_elements(const Problem *problem) {
     return size_max(2 * (uint64_t)vector_formula(problem).branch, 1);
 }
@@ -178,15 +178,15 @@ static bool save(const Problem *problem, const void *const outputs[], const char
 static bool divide(const Problem *whole, Division *division, Error *why) {
     division->units = size_divide_up(whole->elements, unit_elements(whole));
     division->grain = 1024;
-    return is_local(whole) || error_set(why, ERROR_LIMIT, "only --access=local divides into parts");
+    return is_local(whole) || error_set(why, ERROR_LIMIT, "only --access=local divides into chunks");
 }
 
-static void split(const Problem *whole, Part *part) {
-    uint64_t first = part->first * unit_elements(whole), offset = first * type_size(whole->type);
-    part->problem.shape.extent[0] = size_min(part->count * unit_elements(whole), whole->elements - first);
-    part->input_offsets[0] = offset * vector_formula(whole).stride;
-    part->input_offsets[1] = whole->inputs[1].bytes ? offset : 0;
-    part->output_offsets[0] = offset;
+static void split(const Problem *whole, Chunk *chunk) {
+    uint64_t first = chunk->first * unit_elements(whole), offset = first * type_size(whole->type);
+    chunk->problem.shape.extent[0] = size_min(chunk->count * unit_elements(whole), whole->elements - first);
+    chunk->input_offsets[0] = offset * vector_formula(whole).stride;
+    chunk->input_offsets[1] = whole->inputs[1].bytes ? offset : 0;
+    chunk->output_offsets[0] = offset;
 }
 
 static const Variant variants[] = {
@@ -231,5 +231,5 @@ const Workload vector_workload = {
     .fill = fill,
     .check = vector_check,
     .save = save,
-    .splitting = &(const Splitting){divide, split, .fills_parts = true},
+    .splitting = &(const Splitting){divide, split, .fills_chunks = true},
 };

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-/* The last is no option: it tells a part the length of the whole text. */
+/* The last is no option: it tells a chunk the length of the whole text. */
 enum { SETTING_DATA, SETTING_WHOLE_BYTES };
 enum { CHECK_BLOCK = 1 << 20 };
 
@@ -109,29 +109,29 @@ static bool divide(const Problem *whole, Division *division, Error *why) {
     return true;
 }
 
-static void split(const Problem *whole, Part *part) {
-    part->problem.settings[SETTING_WHOLE_BYTES].number = whole_bytes(whole);
-    part->problem.shape.extent[0] = part->count;
-    part->input_offsets[0] = part->first;
+static void split(const Problem *whole, Chunk *chunk) {
+    chunk->problem.settings[SETTING_WHOLE_BYTES].number = whole_bytes(whole);
+    chunk->problem.shape.extent[0] = chunk->count;
+    chunk->input_offsets[0] = chunk->first;
 }
 
 enum { STARTS_IN_WORD = 1, ENDS_IN_WORD = 2 };
 
-static uint64_t note_ends(const Problem *part, const void *const inputs[]) {
+static uint64_t note_ends(const Problem *chunk, const void *const inputs[]) {
     const uint8_t *text = inputs[0];
     return (wordcount_is_space(text[0]) ? 0 : STARTS_IN_WORD) |
-           (wordcount_is_space(text[part->elements - 1]) ? 0 : ENDS_IN_WORD);
+           (wordcount_is_space(text[chunk->elements - 1]) ? 0 : ENDS_IN_WORD);
 }
 
 /* A word across a boundary was counted on both sides. */
-static void merge(const Problem *whole, const Piece pieces[], size_t count, void *const outputs[]) {
+static void merge(const Problem *whole, const ChunkResult results[], size_t count, void *const outputs[]) {
     (void)whole;
     Counts total = {0};
     for (size_t i = 0; i < count; i++) {
-        const Counts *counts = pieces[i].outputs[0];
+        const Counts *counts = results[i].outputs[0];
         total.lines += counts->lines;
         total.words += counts->words;
-        total.words -= i && (pieces[i - 1].note & ENDS_IN_WORD) && (pieces[i].note & STARTS_IN_WORD);
+        total.words -= i && (results[i - 1].note & ENDS_IN_WORD) && (results[i].note & STARTS_IN_WORD);
     }
     *(Counts *)outputs[0] = total;
 }
@@ -163,5 +163,5 @@ const Workload wordcount_workload = {
     .fill = fill,
     .check = check,
     .save = save,
-    .splitting = &(const Splitting){divide, split, note_ends, merge, .fills_parts = true},
+    .splitting = &(const Splitting){divide, split, note_ends, merge, .fills_chunks = true},
 };

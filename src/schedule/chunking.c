@@ -37,8 +37,8 @@ static uint64_t best_for_speed(const Worker *worker, uint64_t units, size_t slot
     double overhead =
         worker->spec.device->info.backend == BACKEND_CUDA ? CUDA_OVERHEAD_BYTES : OPENCL_OVERHEAD_BYTES;
     uint64_t chunk = (uint64_t)ceil(sqrt((double)units * unit_bytes * overhead) / unit_bytes);
-    if (division->most_parts)
-        chunk = size_max(chunk, size_divide_up(units, division->most_parts));
+    if (division->most_chunks)
+        chunk = size_max(chunk, size_divide_up(units, division->most_chunks));
     return size_round_up(chunk, size_max(division->grain, 1));
 }
 

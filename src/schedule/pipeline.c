@@ -30,8 +30,8 @@ struct Pipeline {
     size_t role_count;
     int host_threads; /* what the host backends were given; 0 if there are none */
     int thread_count;
-    Piece *pieces; /* NULL if there is nothing to merge */
-    size_t piece_count;
+    ChunkResult *results; /* NULL if there is nothing to merge */
+    size_t result_count;
 };
 
 void pipeline_enter(Pipeline *pipeline) {
@@ -104,16 +104,16 @@ static void assign_roles(Pipeline *pipeline) {
     }
 }
 
-static void list_pieces(Pipeline *pipeline) {
+static void list_results(Pipeline *pipeline) {
     for (const Worker *worker = pipeline->workers; worker < pipeline->workers + pipeline->worker_count;
          worker++) {
         for (const WorkerChunk *chunk = worker->chunks; chunk < worker->chunks + worker->chunk_count;
              chunk++) {
-            Piece *piece = MEMORY_APPEND(pipeline->pieces, pipeline->piece_count);
-            *piece = (Piece){chunk->first, chunk->count, &chunk->prepared->problem};
+            ChunkResult *result = MEMORY_APPEND(pipeline->results, pipeline->result_count);
+            *result = (ChunkResult){chunk->first, chunk->count, &chunk->prepared->problem};
             for (int port = 0; port < PROBLEM_PORTS; port++)
                 if (worker->store_bytes[port])
-                    piece->outputs[port] = worker->destinations[port] + chunk->output_offsets[port];
+                    result->outputs[port] = worker->destinations[port] + chunk->output_offsets[port];
         }
     }
 }
@@ -134,7 +134,7 @@ Pipeline *pipeline_open(const PipelinePlan *plan, const uint64_t shares[], Error
     assign_roles(pipeline);
     if (first == plan->division.units &&
         (pipeline->workers[0].store_bytes[0] || pipeline->workers[0].store_bytes[1]))
-        list_pieces(pipeline);
+        list_results(pipeline);
     return pipeline;
 }
 
@@ -143,7 +143,7 @@ void pipeline_close(Pipeline *pipeline) {
         worker_close(&pipeline->workers[i]);
     pipeline_leave(pipeline);
     free(pipeline->roles);
-    free(pipeline->pieces);
+    free(pipeline->results);
     free(pipeline);
 }
 
@@ -193,15 +193,15 @@ static void play_role(void *context, Range range, int part) {
 
 static void merge(Pipeline *pipeline) {
     const PipelinePlan *plan = &pipeline->plan;
-    Piece *piece = pipeline->pieces;
+    ChunkResult *result = pipeline->results;
     for (const Worker *worker = pipeline->workers; worker < pipeline->workers + pipeline->worker_count;
          worker++) {
         if (!device_ok(worker->spec.device))
             return;
         for (size_t i = 0; i < worker->chunk_count; i++)
-            piece++->note = worker->chunks[i].note;
+            result++->note = worker->chunks[i].note;
     }
-    plan->problem->workload->splitting->merge(plan->problem, pipeline->pieces, pipeline->piece_count,
+    plan->problem->workload->splitting->merge(plan->problem, pipeline->results, pipeline->result_count,
                                               plan->outputs);
 }
 
@@ -224,7 +224,7 @@ double pipeline_run(Pipeline *pipeline, unsigned stages, double device_ns[], Tim
         worker->done_ns = 0;
     }
     int thread_count = pipeline->workers[0].uses_all_threads ? 1 : pipeline->thread_count;
-    bool merges = pipeline->pieces && (stages & 1U << STAGE_MERGE);
+    bool merges = pipeline->results && (stages & 1U << STAGE_MERGE);
     double start = system_now_ns();
     if (stages != 1U << STAGE_MERGE)
         threads_share(thread_count, (uint64_t)thread_count, 1, play_role, pipeline);
@@ -282,7 +282,7 @@ bool pipeline_guards_intact(const Pipeline *pipeline) {
 }
 
 Traffic pipeline_traffic(const Pipeline *pipeline) {
-    Traffic traffic = {.stages = 1U << STAGE_COMPUTE | (pipeline->pieces ? 1U << STAGE_MERGE : 0)};
+    Traffic traffic = {.stages = 1U << STAGE_COMPUTE | (pipeline->results ? 1U << STAGE_MERGE : 0)};
     for (const Worker *worker = pipeline->workers; worker < pipeline->workers + pipeline->worker_count;
          worker++) {
         traffic.chunks += worker->chunk_count;
@@ -290,9 +290,9 @@ Traffic pipeline_traffic(const Pipeline *pipeline) {
         for (int port = 0; port < PROBLEM_PORTS && !worker->is_host; port++) {
             traffic.up_bytes += worker->shared[port].bytes;
             for (size_t i = 0; i < worker->chunk_count; i++) {
-                const Problem *part = &worker->chunks[i].prepared->problem;
-                traffic.up_bytes += pipeline->plan.division.shared[port] ? 0 : part->inputs[port].bytes;
-                traffic.down_bytes += part->outputs[port].bytes;
+                const Problem *problem = &worker->chunks[i].prepared->problem;
+                traffic.up_bytes += pipeline->plan.division.shared[port] ? 0 : problem->inputs[port].bytes;
+                traffic.down_bytes += problem->outputs[port].bytes;
             }
         }
     }

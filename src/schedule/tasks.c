@@ -55,10 +55,10 @@ static void upload_shared(Worker *worker) {
     size_t turn = 0;
     for (int port = 0; port < PROBLEM_PORTS; port++) {
         Span whole = worker->shared[port];
-        uint64_t piece = worker->stages_inputs ? worker->sent_bytes : whole.bytes;
-        for (uint64_t done = 0; done < whole.bytes; done += piece) {
+        uint64_t window = worker->stages_inputs ? worker->sent_bytes : whole.bytes;
+        for (uint64_t done = 0; done < whole.bytes; done += window) {
             Upload copies = {{(const char *)worker->plan->inputs[port] + done},
-                             {span_part(whole, done, size_min(piece, whole.bytes - done))}};
+                             {span_part(whole, done, size_min(window, whole.bytes - done))}};
             send(worker, &worker->slots[turn++ % worker->slot_count], copies, &worker->shared_data, 0);
         }
     }

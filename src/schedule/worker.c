@@ -33,18 +33,18 @@ static ChunkJob *job_for(StreamSlot *slot, const Problem *problem) {
 static bool cut_chunks(Worker *worker, uint64_t first, uint64_t units, uint64_t each, Error *error) {
     for (size_t i = 0; i < worker->chunk_count; i++) {
         WorkerChunk *chunk = &worker->chunks[i];
-        Part part;
+        Chunk cut;
         *chunk = (WorkerChunk){first + i * each, size_min(each, units - i * each)};
-        if (!split_part(worker->plan->problem, &worker->plan->division, chunk->first, chunk->count, &part,
-                        error))
+        if (!split_chunk(worker->plan->problem, &worker->plan->division, chunk->first, chunk->count, &cut,
+                         error))
             return false;
-        chunk->prepared = job_for(worker_slot(worker, chunk), &part.problem);
+        chunk->prepared = job_for(worker_slot(worker, chunk), &cut.problem);
         for (int port = 0; port < PROBLEM_PORTS; port++) {
-            chunk->input_offsets[port] = part.input_offsets[port];
+            chunk->input_offsets[port] = cut.input_offsets[port];
             chunk->output_offsets[port] =
-                is_merged(worker, port) ? worker->store_bytes[port] : part.output_offsets[port];
+                is_merged(worker, port) ? worker->store_bytes[port] : cut.output_offsets[port];
             if (is_merged(worker, port))
-                worker->store_bytes[port] += size_round_up(part.problem.outputs[port].bytes, STORE_ALIGNMENT);
+                worker->store_bytes[port] += size_round_up(cut.problem.outputs[port].bytes, STORE_ALIGNMENT);
         }
     }
     return true;
@@ -115,12 +115,12 @@ void worker_find_inputs(const Worker *worker, const WorkerChunk *chunk, const vo
 }
 
 void worker_leave_inputs(const Worker *worker, WorkerChunk *chunk) {
-    const Problem *whole = worker->plan->problem, *part = &chunk->prepared->problem;
+    const Problem *whole = worker->plan->problem, *own = &chunk->prepared->problem;
     const void *inputs[PROBLEM_PORTS];
     worker_find_inputs(worker, chunk, inputs);
     if (chunk->count < worker->plan->division.units && whole->workload->splitting->note)
-        chunk->note = whole->workload->splitting->note(part, inputs);
-    problem_forget(whole, inputs[0], part->inputs[0].bytes);
+        chunk->note = whole->workload->splitting->note(own, inputs);
+    problem_forget(whole, inputs[0], own->inputs[0].bytes);
 }
 
 static void connect_ports(const Worker *worker, const WorkerChunk *chunk, Job *job) {

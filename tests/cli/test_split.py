@@ -42,7 +42,7 @@ def mpi_rows(mpi, ranks, *args):
 
 
 @pytest.mark.parametrize("name", DIVISIBLE)
-def test_two_three_and_five_parts_verify(gpubench, name):
+def test_two_three_and_five_devices_verify(gpubench, name):
     narrowed = {"reduction": ["--type=i32"], "fft": ["--type=f32", "--op=highpass"], "sort": ["--type=f32"]}
     done = gpubench("verify", name, "--quick", "--variant=tuned", f"--split={GROUPS}", "--threads=1",
                     "--drive=single,threads", *narrowed.get(name, []), env=TWO_DEVICES)

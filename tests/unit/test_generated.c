@@ -101,23 +101,23 @@ static void a_word_count_without_either_end_is_wrong(void **state) {
     }
 }
 
-/* An MPI rank makes only its own part, and the whole's ends may fall anywhere in it. */
-static void parts_of_a_text_are_made_as_in_the_whole(void **state) {
+/* An MPI rank makes only its own chunk, and the whole's ends may fall anywhere in it. */
+static void chunks_of_a_text_are_made_as_in_the_whole(void **state) {
     (void)state;
-    enum { SIZE = 50, PART = 3 };
+    enum { SIZE = 50, CHUNK = 3 };
     Problem wholes[] = {search_problem("pipeline", 0, SIZE, 1), problem_of("wordcount", TYPE_BYTE, SIZE, 1)};
     for (Problem *whole = wholes; whole < wholes + COUNT_OF(wholes); whole++) {
         Division division;
         Error error = {0};
         fill(whole);
         assert_true(split_divide(whole, &division, &error));
-        for (uint64_t first = 0; first + PART <= SIZE; first++) {
-            Part part;
-            assert_true(split_part(whole, &division, first, PART, &part, &error));
-            fill(&part.problem);
-            assert_memory_equal(part.problem.inputs[0].data, (const char *)whole->inputs[0].data + first,
-                                part.problem.elements);
-            problem_release(&part.problem);
+        for (uint64_t first = 0; first + CHUNK <= SIZE; first++) {
+            Chunk chunk;
+            assert_true(split_chunk(whole, &division, first, CHUNK, &chunk, &error));
+            fill(&chunk.problem);
+            assert_memory_equal(chunk.problem.inputs[0].data, (const char *)whole->inputs[0].data + first,
+                                chunk.problem.elements);
+            problem_release(&chunk.problem);
         }
         problem_release(whole);
     }
@@ -211,7 +211,7 @@ int main(void) {
         cmocka_unit_test(a_search_without_either_end_is_wrong),
         cmocka_unit_test(a_first_match_of_zero_is_wrong_where_it_comes_later),
         cmocka_unit_test(a_word_count_without_either_end_is_wrong),
-        cmocka_unit_test(parts_of_a_text_are_made_as_in_the_whole),
+        cmocka_unit_test(chunks_of_a_text_are_made_as_in_the_whole),
         cmocka_unit_test(a_sort_without_either_end_or_any_low_bit_is_wrong),
         cmocka_unit_test(a_vector_without_either_end_or_in_less_precision_is_wrong),
         cmocka_unit_test(a_vector_with_a_flushed_subnormal_or_the_other_zero_is_wrong),
