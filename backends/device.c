@@ -50,17 +50,21 @@ void device_close(Device *device) { // NOLINT(misc-no-recursion): a peer has no 
     free(device);
 }
 
+void device_wait(Device *device) {
+    for (int i = 0; i < DEVICE_QUEUES && !device->lost; i++)
+        if (device->queues[i] && device->queues[i]->native)
+            device->backend->finish(device->queues[i]);
+    if (device->backend->finish_all && !device->lost)
+        device->backend->finish_all(device);
+}
+
 bool device_settle(Device *device, Error *error) { // NOLINT(misc-no-recursion): a peer has no peer
     /* A lost peer is reported once, so that it does not fail the cases that do without it. */
     if (device->peer && (!device->peer->lost || !device->peer_reported)) {
         device_settle(device->peer, &device->error);
         device->peer_reported = device->peer->lost;
     }
-    for (int i = 0; i < DEVICE_QUEUES && !device->lost; i++)
-        if (device->queues[i] && device->queues[i]->native)
-            device->backend->finish(device->queues[i]);
-    if (device->backend->finish_all && !device->lost)
-        device->backend->finish_all(device);
+    device_wait(device);
     if (device_ok(device))
         return true;
     error_set(error, device->error.kind, "%s", device->error.text);

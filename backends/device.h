@@ -117,9 +117,10 @@ static inline bool device_ok(const Device *device) {
     return error_ok(&device->error);
 }
 
-/* Waits for all queues, those that a variant made for itself too, so that a failure is charged to the work
- * that caused it, then moves the error into `error` and makes the device usable again, unless it is lost.
- * Returns true if there was none. */
+/* Waits for all queues, and on CUDA for those that a variant made for itself too. */
+void device_wait(Device *device);
+/* Waits so, in order that a failure is charged to the work that caused it. Then moves the error into `error`
+ * and makes the device usable again, unless it is lost. Returns true if there was none. */
 bool device_settle(Device *device, Error *error);
 
 /* Work between these is measured. Entering pins `threads` host threads for the CPU backends, and stops idle

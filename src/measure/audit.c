@@ -7,7 +7,7 @@
 enum {
     POISON = 0xff,
     MOST_EXTRA_CALLS = 16, /* in a round */
-    LATE_STEPS = 1 << 16,  /* a few hundred microseconds */
+    LEAST_STRAGGLE_NS = 30 * 1000,
     STRAGGLER_NS = 50 * 1000 * 1000,
     LEAST_PAIRS = 4,
     MOST_PAIRS = 20,
@@ -208,18 +208,29 @@ void audit_end_round(Audit *audit) {
     audit->first_ns = 0;
 }
 
-/* Work that does not wait for the variant's queue is done by the time that this poison arrives. */
-static void poison_late(Fixture *fixture) {
-    fixture_delay(fixture, LATE_STEPS);
-    poison(fixture);
+/* Once a variant's own queue is done, waiting for the whole device must take no longer than it does when the
+ * device is idle. */
+static void test_for_stragglers(Audit *audit) {
+    Fixture *fixture = audit->fixture;
+    for (int pair = 0; is_going(audit); pair++) {
+        double run_ns = fixture_run(fixture), busy_ns = fixture_time_full_wait(fixture);
+        double idle_ns = fixture_time_full_wait(fixture);
+        if (busy_ns < 2 * idle_ns + fmax(LEAST_STRAGGLE_NS, run_ns / 20))
+            return;
+        if (pair == MOST_PAIRS)
+            error_set(audit->failure, ERROR_WRONG, "%s: the device stays busy for %s more", STRAY_WORK,
+                      label_time(busy_ns - idle_ns).text);
+    }
 }
 
 void audit_end_case(Audit *audit) {
     Fixture *fixture = audit->fixture;
     if (fixture->sampling.is_queued && !(fixture->current->variant->flags & VARIANT_HOST_TIMED) &&
         is_going(audit)) {
-        fixture_sample(fixture, 1, poison_late);
+        /* Work that does not wait for the variant's queue is done by the time that the poison arrives. */
+        fixture_run_behind_poison(fixture, POISON);
         judge(audit, fixture_checksum(fixture), EARLY_WORK);
+        test_for_stragglers(audit);
     }
     if (!is_going(audit) || audit->altered_checksum == audit->own.checksum)
         return;

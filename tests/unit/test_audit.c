@@ -219,24 +219,29 @@ static void skipped_work_is_caught_by_its_time(void **state) {
     sample(SORT("--backend=cpu"), (Fault){remembers_its_input, "when it has seen the input before"});
 }
 
-static void faults_are_caught_on_devices(void **state) {
-    (void)state;
-    char *const choices[BACKEND_COUNT] = {
-        [BACKEND_CUDA] = "--backend=cuda", [BACKEND_OPENCL] = "--backend=opencl"};
-    int tried = 0;
-    for (BackendId backend = BACKEND_CUDA; backend < BACKEND_COUNT; backend++) {
-        if (!backend_count(backend, &(Error){0}))
-            continue;
-        tried++;
-        for (size_t i = 0; i < COUNT_OF(ANYWHERE); i++)
-            sample(SUM(choices[backend], "--variant=tuned"), ANYWHERE[i]);
-        sample(SUM(choices[backend], "--variant=tuned"), (Fault){uses_another_queue, "another stream"});
-        if (backend_describe(backend, 0).is_gpu)
-            sample((char *const[]){"vector", choices[backend], "--variant=tuned", "--size=2^26", NULL},
-                   (Fault){uses_another_queue, "another stream"});
-    }
-    if (!tried)
+static void try_faults_on(BackendId backend, char *choice) {
+    if (!backend_count(backend, &(Error){0}))
         skip();
+    for (size_t i = 0; i < COUNT_OF(ANYWHERE); i++)
+        sample(SUM(choice, "--variant=tuned"), ANYWHERE[i]);
+    bool is_gpu = backend_describe(backend, 0).is_gpu;
+    const Fault stray = {uses_another_queue, "another stream"};
+    if (is_gpu)
+        sample((char *const[]){"vector", choice, "--variant=tuned", "--size=2^26", NULL}, stray);
+    /* A GPU's OpenCL driver may order the queues that share a buffer. Only time then shows the fault, and
+     * this sum takes too little. */
+    if (!is_gpu || backend == BACKEND_CUDA)
+        sample(SUM(choice, "--variant=tuned"), stray);
+}
+
+static void faults_are_caught_on_cuda(void **state) {
+    (void)state;
+    try_faults_on(BACKEND_CUDA, "--backend=cuda");
+}
+
+static void faults_are_caught_on_opencl(void **state) {
+    (void)state;
+    try_faults_on(BACKEND_OPENCL, "--backend=opencl");
 }
 
 static void checksums_see_every_byte_and_its_place(void **state) {
@@ -272,7 +277,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_are_caught_on_the_host),
         cmocka_unit_test(skipped_work_is_caught_by_its_time),
-        cmocka_unit_test(faults_are_caught_on_devices),
+        cmocka_unit_test(faults_are_caught_on_cuda),
+        cmocka_unit_test(faults_are_caught_on_opencl),
         cmocka_unit_test(checksums_see_every_byte_and_its_place),
     };
     commands_start();
