@@ -1,4 +1,4 @@
-/* The checker. Entries on a grid of samples are each held to a limit of their own (rounding.c). Freivalds'
+/* The checker. Entries on a grid of samples each have a limit of their own (rounding.c). Freivalds'
  * test, C x = A (B x), then covers every row in one pass: it may miss by as much, for the size of its terms,
  * as a sample could. Rows that miss by more are judged entry by entry. */
 #include "bench/matmul/check.h"
@@ -31,7 +31,7 @@ typedef struct Reference {
     Wide zeros_miss;               /* the largest row_miss of a C of zeros */
 } Reference;
 
-/* Both edges, and a random index in each stretch between. */
+/* Both edges, and a random index in each interval between. */
 static Samples choose_samples(uint64_t extent, uint64_t seed) {
     Samples samples = {.count = size_min(extent, SAMPLES)};
     for (uint64_t i = 1; i < samples.count; i++) {

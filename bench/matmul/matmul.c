@@ -14,12 +14,17 @@ bool matmul_is_plain(const Problem *problem) {
     return problem->type == TYPE_F32 || problem->type == TYPE_F64;
 }
 
+bool matmul_needs_tensor_cores(const Problem *problem) {
+    return problem->type == TYPE_TF32 || problem->type == TYPE_BF16;
+}
+
 void matmul_use_tensor_f64(const Problem *problem, const DeviceInfo *device, Work *work) {
     if (problem->type == TYPE_F64 && device->backend == BACKEND_CUDA && device->isa >= ISA_SM80)
         work->arithmetic.ceiling = CEILING_TENSOR_F64;
 }
 
-/* On a Hopper card, as tests/unit/test_matmul_choice.c checks. */
+/* The planner's own choices at these sizes reach every configuration on a Hopper card, as
+ * tests/unit/test_matmul_choice.c checks. So `verify --quick` does, which forces none. */
 #define EVERY_GPU_KERNEL                                                                                     \
     "1,7x3x4200,7x7x328,67x67x1000,260x1020x40,14x260x1000,30x260x1000,2900x520x24,1540x67x9,9001x14x9,"     \
     "708x131x2000,67x9001x40,520x520x2000,708x2900x100,1020x4000x100,708x1540x520"
@@ -113,14 +118,18 @@ static const Variant variants[] = {
      matmul_gpu_rung_run, .applies = matmul_is_plain},
     {"registers", "4 x 4 entries per thread", ON_KERNELS, VARIANT_BLOCK, matmul_gpu_registers_prepare,
      matmul_gpu_rung_run, .applies = matmul_is_plain},
+    {"tensor", "a warp multiplies 16 x 8 fragments on the tensor cores", ON_CUDA, 0,
+     matmul_gpu_tensor_prepare, matmul_gpu_rung_run, .applies = matmul_needs_tensor_cores},
     {"tuned", "16-byte accesses, up to 16 x 8 entries per thread, and double buffering", ON_OPENCL,
-     VARIANT_TUNED, matmul_gpu_tuned_prepare, job_run_chosen, .applies = matmul_is_plain},
-    {"tuned", "16 x 8 entries per thread and double buffering for f32; tensor cores for the other types",
+     VARIANT_TUNED, matmul_gpu_tuned_prepare, job_run_chosen, .applies = matmul_is_plain,
+     .configs = &matmul_opencl_configs},
+    {"tuned",
+     "16 x 8 entries per thread and double buffering for f32; pipelined tensor cores for the other types",
      ON_CUDA, VARIANT_TUNED | VARIANT_ISA, matmul_gpu_tuned_prepare, job_run_chosen,
-     .adjust_work = matmul_use_tensor_f64},
+     .adjust_work = matmul_use_tensor_f64, .configs = &matmul_cuda_configs},
     {"emulated", "f32 on the tensor cores, as six products of bf16 pieces", ON_CUDA,
      VARIANT_ISA | VARIANT_APART, matmul_emulated_prepare, job_run_chosen, .applies = matmul_can_emulate,
-     .adjust_work = matmul_use_emulation},
+     .adjust_work = matmul_use_emulation, .configs = &matmul_emulated_configs},
 
     /* Libraries. */
     {"openblas", "OpenBLAS's sgemm and dgemm", ON_HOST, VARIANT_LIBRARY, matmul_openblas_prepare,

@@ -20,7 +20,9 @@ Product matmul_product(const Problem *problem);
 Type matmul_result_type(const Problem *problem);
 /* For Variant.applies: the type is f32 or f64, which need no tensor cores. */
 bool matmul_is_plain(const Problem *problem);
-/* For Variant.adjust_work: f64 is held to the tensor instructions' ceiling, where there are any. */
+/* The type is tf32 or bf16. */
+bool matmul_needs_tensor_cores(const Problem *problem);
+/* For Variant.adjust_work: f64 is compared with the tensor instructions' ceiling, where there are any. */
 void matmul_use_tensor_f64(const Problem *problem, const DeviceInfo *device, Work *work);
 
 static inline double matmul_element(Type type, const void *data, uint64_t index) {
@@ -50,19 +52,23 @@ bool matmul_save(const Problem *problem, const void *const outputs[], const char
 bool matmul_make_reference(Problem *problem, Error *error);
 void matmul_check(const Problem *problem, const void *const outputs[], Verdict *verdict);
 
-/* cpu.c */
+/* ladder/ */
 void matmul_cpu_naive_run(Job *job), matmul_cpu_reordered_run(Job *job), matmul_cpu_blocked_run(Job *job);
+void matmul_gpu_naive_prepare(Job *job), matmul_gpu_coalesced_prepare(Job *job);
+void matmul_gpu_shared_prepare(Job *job), matmul_gpu_registers_prepare(Job *job);
+void matmul_gpu_tensor_prepare(Job *job);
+void matmul_gpu_rung_run(Job *job);
+
+/* cpu/ */
 void matmul_cpu_tuned_prepare(Job *job), matmul_cpu_tuned_run(Job *job);
 
-/* The library adapters. */
+/* libraries/ */
 void matmul_openblas_prepare(Job *job), matmul_openblas_run(Job *job);
 void matmul_clblast_prepare(Job *job), matmul_clblast_run(Job *job);
 void matmul_cublas_prepare(Job *job), matmul_cublas_run(Job *job);
 
-/* The GPU rungs. */
-void matmul_gpu_naive_prepare(Job *job), matmul_gpu_coalesced_prepare(Job *job);
-void matmul_gpu_shared_prepare(Job *job), matmul_gpu_registers_prepare(Job *job);
-void matmul_gpu_rung_run(Job *job);
+/* gpu/ */
+extern const ConfigList matmul_cuda_configs, matmul_opencl_configs, matmul_emulated_configs;
 /* These choose their kernels, for job_run_chosen. */
 void matmul_gpu_tuned_prepare(Job *job), matmul_emulated_prepare(Job *job);
 bool matmul_can_emulate(const Problem *problem);

@@ -1,13 +1,16 @@
-host_sources = ['matmul.c', 'input.c', 'check.c', 'rounding.c', 'cpu.c', 'openblas.c']
-host_sources += opencl.found() ? ['clblast.c'] : []
-gpu_sources = [
-  'gpu.c', 'gpu_choice.c', 'gpu_launch.c', 'gpu_mma.c', 'gpu_narrow.c', 'gpu_operand.c', 'gpu_split.c',
-  'gpu_tuned.c', 'gpu_wgmma.c',
-]
-
 workload = {
-  'sources': host_sources + gpu_sources,
-  'kernels': ['ladder.cl', 'pack.cl', 'tuned.cl', 'narrow.cl', 'slices.cl', 'split.cu', 'mma.cu', 'wgmma.cu'],
-  'cuda': ['cublas.c'],
-  'simd': ['loops.c', 'simd.c'],
+  'sources': [
+    'matmul.c', 'input.c', 'check.c', 'rounding.c',
+    'ladder/launch.c', 'ladder/cpu/launch.c',
+    'gpu/configs.c', 'gpu/planner.c', 'gpu/launch.c', 'gpu/operand.c', 'gpu/emulation.c',
+    'gpu/fma.c', 'gpu/narrow.c', 'gpu/gemv.c', 'gpu/mma.c', 'gpu/wgmma.c',
+    'cpu/tuned.c', 'libraries/openblas.c',
+  ] + (opencl.found() ? ['libraries/clblast.c'] : []),
+  'kernels': [
+    'ladder/1_naive.cl', 'ladder/2_coalesced.cl', 'ladder/3_shared.cl', 'ladder/4_registers.cl', 'ladder/5_tensor.cu',
+    'gpu/pack.cl', 'gpu/split_k.cl', 'gpu/emulation.cu',
+    'gpu/fma.cl', 'gpu/narrow.cl', 'gpu/gemv.cl', 'gpu/mma.cu', 'gpu/wgmma.cu',
+  ],
+  'cuda': ['libraries/cublas.c'],
+  'simd': ['ladder/cpu/types.c', 'cpu/simd.c'],
 }

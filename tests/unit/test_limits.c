@@ -24,6 +24,15 @@ static int least_tuned_block(const Group *group) {
                                                                 : 1;
 }
 
+/* The same for a rung that takes --block. A tiled product's block is at least one row of threads. */
+static int least_rung_block(const Group *group, const Case *one) {
+    if (is_workload(group, "matmul"))
+        return strcmp(one->variant->name, "shared") == 0      ? 32
+               : strcmp(one->variant->name, "registers") == 0 ? 16
+                                                              : 1;
+    return is_workload(group, "reduction") ? 2 : 1;
+}
+
 /* A variant that takes --block must shrink its own choice to fit. */
 static bool needs_a_larger_block(const Group *group, const Case *one) {
     int limit = fake.max_block ? fake.max_block : fake.kernel_max_block;
@@ -31,7 +40,7 @@ static bool needs_a_larger_block(const Group *group, const Case *one) {
         return one->block > limit;
     if (one->variant->flags & VARIANT_TUNED)
         return least_tuned_block(group) > limit;
-    return !(one->variant->flags & VARIANT_BLOCK) || (limit == 1 && is_workload(group, "reduction"));
+    return !(one->variant->flags & VARIANT_BLOCK) || least_rung_block(group, one) > limit;
 }
 
 /* A mean or a variance of integers is an f64 too. */

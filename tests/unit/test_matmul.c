@@ -10,7 +10,7 @@ typedef enum Method {
     PLAIN,
     LANES,
     ODD_LANES,
-    SLICES,
+    SPLIT_K,
     TF32_ROUNDED,
     TF32_TRUNCATED,
     TENSOR,
@@ -73,7 +73,7 @@ static float toward_zero(double value) {
 
 /* Which of several sums takes term `l`. */
 static uint64_t lane_of(Method method, uint64_t l, uint64_t k) {
-    return method == LANES ? l / 8 % 4 : method == ODD_LANES ? l / 8 % 11 : method == SLICES ? 4 * l / k : 0;
+    return method == LANES ? l / 8 % 4 : method == ODD_LANES ? l / 8 % 11 : method == SPLIT_K ? 4 * l / k : 0;
 }
 
 /* TENSOR truncates the operands, and the sum after every four terms, as the coarsest tensor instruction does.
@@ -206,7 +206,7 @@ static void every_order_passes_on_awkward_files_and_zeros_do_not(void **state) {
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         uint64_t k = patterns[i] == subnormal ? 64 : 5000;
         pose_files(TYPE_F32, patterns[i], 34, 3, k);
-        assert_true(passes(PLAIN) && passes(LANES) && passes(ODD_LANES) && passes(SLICES));
+        assert_true(passes(PLAIN) && passes(LANES) && passes(ODD_LANES) && passes(SPLIT_K));
         assert_false(passes(ZEROS) || passes(BF16));
         pose_files(TYPE_TF32, patterns[i], 5, 3, k);
         assert_true(passes(PLAIN) && passes(TF32_ROUNDED) && passes(TF32_TRUNCATED) && passes(TENSOR));

@@ -1,31 +1,154 @@
-/* The kernels that matmul's `tuned` chooses. */
-#include "bench/matmul/gpu.h"
+/* The plans of matmul's `tuned` and `emulated`, on descriptions of real cards. */
+#include "bench/matmul/gpu/gpu.h"
 #include "tests/unit/scratch.h"
 
-static Device h200 = {
-    .info = {BACKEND_CUDA, .is_gpu = true, .units = 132, .max_block = 1024, .shared_bytes = 227 << 10}};
+#define CARD(isa_, units_, kib)                                                                              \
+    {                                                                                                        \
+        .info = {                                                                                            \
+            BACKEND_CUDA,                                                                                    \
+            .isa = (isa_),                                                                                   \
+            .units = (units_),                                                                               \
+            .max_block = 1024,                                                                               \
+            .shared_bytes = (kib) << 10                                                                      \
+        }                                                                                                    \
+    }
 
-static Way way_for(Type type, Isa isa, bool is_emulated, const char *size) {
+static Device t4 = CARD(ISA_SM75, 40, 64), a100 = CARD(ISA_SM80, 108, 163), rtx4090 = CARD(ISA_SM80, 128, 99),
+              h200 = CARD(ISA_SM90, 132, 227), b200 = CARD(ISA_SM80, 148, 227);
+static Device *const cards[] = {&t4, &a100, &rtx4090, &h200, &b200};
+
+static const Type types[] = {TYPE_F32, TYPE_F64, TYPE_TF32, TYPE_BF16};
+
+static Problem pose(Type type, const char *size) {
     Problem problem = {workload_find("matmul"), type};
     Error error = {0};
-    assert_true(shape_parse(size, &problem.shape, &error));
-    Job job = {&problem, &h200, .isa = isa};
-    if (!problem.workload->plan(&problem, &error) || (!is_emulated && matmul_is_thin(&job)))
-        return (Way){0};
-    return is_emulated ? matmul_tensor_way(&job) : matmul_tuned_way(&job);
+    assert_true(shape_parse(size, &problem.shape, &error) && problem.workload->plan(&problem, &error));
+    return problem;
+}
+
+static Plan own_choice(Device *card, Type type, const char *size) {
+    Problem problem = pose(type, size);
+    return matmul_plan(&(Job){&problem, card, .isa = card->info.isa, .config = CONFIG_AUTO},
+                       &matmul_tuned_table);
+}
+
+static void assert_chooses(Device *card, Type type, const char *size, const char *name) {
+    Plan plan = own_choice(card, type, size);
+    assert_non_null(plan.config);
+    assert_string_equal(matmul_cuda_configs.name((int)(plan.config - matmul_tuned_table.configs)).text, name);
+}
+
+/* The figures in docs/performance.md were measured with these. */
+static void a_large_square_takes_the_largest_tile(void **state) {
+    (void)state;
+    const char *const sizes[] = {"4096", "8192"};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        assert_chooses(&h200, TYPE_F32, sizes[i], "fma-256x128x16");
+        assert_chooses(&h200, TYPE_F64, sizes[i], "mma-128x128x32");
+        assert_chooses(&h200, TYPE_TF32, sizes[i], "wgmma-128x256x32-c2");
+        assert_chooses(&h200, TYPE_BF16, sizes[i], "wgmma-128x256x64-c2");
+        for (size_t type = 0; type < COUNT_OF(types); type++)
+            assert_int_equal(own_choice(&h200, types[type], sizes[i]).split_k.count, 1);
+    }
+}
+
+static void a_card_takes_only_the_tensor_cores_that_it_has(void **state) {
+    (void)state;
+    assert_null(own_choice(&t4, TYPE_BF16, "4096").config);
+    assert_null(own_choice(&t4, TYPE_TF32, "4096x1x4096").config);
+    assert_ptr_equal(own_choice(&t4, TYPE_F64, "4096").config->family, &matmul_fma);
+    assert_ptr_equal(own_choice(&rtx4090, TYPE_F64, "4096").config->family, &matmul_fma);
+    assert_ptr_equal(own_choice(&rtx4090, TYPE_BF16, "4096").config->family, &matmul_mma);
+    assert_ptr_equal(own_choice(&a100, TYPE_F64, "4096").config->family, &matmul_mma);
+    assert_ptr_equal(own_choice(&b200, TYPE_BF16, "4096").config->family, &matmul_mma);
 }
 
 static void a_tile_takes_the_shape_of_a_narrow_product(void **state) {
     (void)state;
-    Way tall = way_for(TYPE_F32, ISA_SM90, false, "5000x7x3000");
-    Way wide = way_for(TYPE_F32, ISA_SM90, false, "7x5000x3000");
-    assert_true(tall.width == 8 && !tall.layouts[0].is_transposed && tall.slices.count > 1);
-    assert_true(wide.height == 8 && !wide.layouts[0].is_transposed && wide.slices.count > 1);
+    assert_chooses(&h200, TYPE_F32, "5000x7x3000", "narrow-128x8x32");
+    assert_chooses(&h200, TYPE_F32, "7x5000x3000", "narrow-8x128x32");
+    for (size_t type = 0; type < COUNT_OF(types); type++)
+        assert_chooses(&h200, types[type], "4096x1x4096", "gemv-4x4x512");
+}
+
+static void a_small_c_with_a_long_k_fills_the_card(void **state) {
+    (void)state;
+    for (size_t type = 0; type < COUNT_OF(types); type++) {
+        Plan plan = own_choice(&h200, types[type], "64x64x1000000");
+        assert_true(plan.tiles * plan.split_k.count > (uint64_t)h200.info.units / 2);
+    }
+}
+
+static void assert_forced_plans_are_sound(Device *card, Problem problem, const ConfigTable *table) {
+    Product product = matmul_product(&problem);
+    for (int index = 0; index < table->count; index++) {
+        const Config *config = &table->configs[index];
+        if (!matmul_config_allows(config, &problem, &card->info, card->info.isa))
+            continue;
+        Plan plan = matmul_plan(&(Job){&problem, card, .isa = card->info.isa, .config = index}, table);
+        SplitK split = plan.split_k;
+        assert_ptr_equal(plan.config, config);
+        assert_true(plan.tiles * config->tile_m * config->tile_n >= product.m * product.n);
+        assert_true((split.count - 1) * split.length < product.k && product.k <= split.count * split.length);
+        assert_true(split.length % config->tile_k == 0 && plan.tiles % config->cluster == 0);
+        assert_true(split.count == 1 || split.count * problem.outputs[0].bytes < 64 << 20);
+    }
+}
+
+static void a_forced_configuration_covers_the_product_with_no_empty_split(void **state) {
+    (void)state;
+    const char *const sizes[] = {"1", "129", "3x2x100001", "257x513x4099", "70001x3x5", "40x40x2^24", "8191"};
+    for (size_t card = 0; card < COUNT_OF(cards); card++) {
+        for (size_t size = 0; size < COUNT_OF(sizes); size++) {
+            for (size_t type = 0; type < COUNT_OF(types); type++)
+                assert_forced_plans_are_sound(cards[card], pose(types[type], sizes[size]),
+                                              &matmul_tuned_table);
+            assert_forced_plans_are_sound(cards[card], pose(TYPE_F32, sizes[size]), &matmul_emulated_table);
+        }
+    }
+}
+
+static bool is_chosen_somewhere(const Words *sizes, const ConfigTable *table, int index, Type type) {
+    for (size_t i = 0; i < sizes->count; i++) {
+        Problem problem = pose(type, sizes->items[i]);
+        for (Isa isa = ISA_SM75; isa <= ISA_SM90; isa++)
+            if (matmul_plan(&(Job){&problem, &h200, .isa = isa, .config = CONFIG_AUTO}, table).config ==
+                &table->configs[index])
+                return true;
+    }
+    return false;
+}
+
+static void assert_all_chosen(const Words *sizes, const ConfigTable *table, const ConfigList *list) {
+    for (int index = 0; index < table->count; index++) {
+        const Config *config = &table->configs[index];
+        /* Off the tensor cores, tf32 runs the kernel of f32. */
+        bool tf32_is_f32 = config->family->lowest_isa < ISA_SM80;
+        for (const Type *type = types; type < types + COUNT_OF(types); type++)
+            if (config->types & 1U << *type && !(*type == TYPE_TF32 && tf32_is_f32) &&
+                !is_chosen_somewhere(sizes, table, index, *type))
+                fail_msg("no size reaches %s in %s", list->name(index).text, type_name(*type));
+    }
+}
+
+/* It forces no configuration, and is what the sanitizers run. */
+static void a_quick_verify_reaches_every_kernel(void **state) {
+    (void)state;
+    Words sizes = {0};
+    words_split(&sizes, workload_find("matmul")->sizes(&(Problem){0}, true).verify_quick, ',');
+    assert_all_chosen(&sizes, &matmul_tuned_table, &matmul_cuda_configs);
+    assert_all_chosen(&sizes, &matmul_emulated_table, &matmul_emulated_configs);
+    words_free(&sizes);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_large_square_takes_the_largest_tile),
+        cmocka_unit_test(a_card_takes_only_the_tensor_cores_that_it_has),
         cmocka_unit_test(a_tile_takes_the_shape_of_a_narrow_product),
+        cmocka_unit_test(a_small_c_with_a_long_k_fills_the_card),
+        cmocka_unit_test(a_forced_configuration_covers_the_product_with_no_empty_split),
+        cmocka_unit_test(a_quick_verify_reaches_every_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

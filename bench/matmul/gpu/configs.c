@@ -1,0 +1,106 @@
+/* The configurations of `tuned` and `emulated`. A row is all that a new one needs: its kernel is compiled
+ * from these numbers. */
+#include "bench/matmul/gpu/gpu.h"
+
+enum { F32 = 1 << TYPE_F32, F64 = 1 << TYPE_F64, TF32 = 1 << TYPE_TF32, BF16 = 1 << TYPE_BF16 };
+
+// clang-format off
+/* The families that run on OpenCL come first. */
+static const Config tuned_configs[] = {
+    /* family        types                    tile M, N, K   threads stages occupancy cluster */
+    {&matmul_fma,    F32,                      32,  64,  16,   128,    2,      3,       1},
+    {&matmul_fma,    F32,                      64, 128,  16,   128,    2,      3,       1},
+    {&matmul_fma,    F32,                     256, 128,  16,   256,    2,      1,       1},
+    {&matmul_fma,    F64,                      32,  64,  16,   128,    2,      2,       1},
+    {&matmul_fma,    F64,                      64, 128,   8,   128,    2,      2,       1},
+
+    {&matmul_narrow, F32 | TF32 | BF16,       128,   8,  32,   128,    1,      4,       1},
+    {&matmul_narrow, F32 | TF32 | BF16,         8, 128,  32,   128,    1,      4,       1},
+    {&matmul_narrow, F32 | TF32,              128,  16,  32,   128,    1,      4,       1},
+    {&matmul_narrow, F32 | TF32,               32,  32,  32,   128,    1,      4,       1},
+    {&matmul_narrow, F32 | TF32,               64,  32,  32,   128,    1,      4,       1},
+    {&matmul_narrow, F32 | TF32,               64,  64,  32,   128,    1,      4,       1},
+    {&matmul_narrow, F32 | TF32,               16, 128,  32,   128,    1,      4,       1},
+    {&matmul_narrow, F32 | TF32 | BF16,        32, 128,  32,   128,    1,      4,       1},
+
+    {&matmul_gemv,   F32 | F64 | TF32 | BF16,   4,   4, 512,   128,    0,      3,       1},
+
+    {&matmul_mma,    BF16,                    128, 128,  32,   256,    3,      2,       1},
+    {&matmul_mma,    BF16,                     64,  64,  64,   128,    3,      3,       1},
+    {&matmul_mma,    BF16,                     32,  32,  64,   128,    3,      3,       1},
+    {&matmul_mma,    TF32,                    128, 128,  16,   256,    3,      2,       1},
+    {&matmul_mma,    TF32,                     64,  64,  32,   128,    3,      3,       1},
+    {&matmul_mma,    F64,                     128, 128,  16,   256,    3,      1,       1, ISA_SM80},
+    {&matmul_mma,    F64,                     128, 128,  32,   256,    3,      1,       1, ISA_SM90},
+    {&matmul_mma,    F64,                      64,  64,  16,   128,    3,      3,       1},
+    {&matmul_mma,    TF32 | F64,               32,  32,  32,   128,    3,      3,       1},
+
+    {&matmul_wgmma,  BF16,                    128,  64,  64,   384,    8,      1,       1},
+    {&matmul_wgmma,  BF16,                    128, 128,  64,   384,    6,      1,       1},
+    {&matmul_wgmma,  BF16,                    128, 128,  64,   384,    6,      1,       2},
+    {&matmul_wgmma,  BF16,                    128, 192,  64,   384,    4,      1,       2},
+    {&matmul_wgmma,  BF16,                    128, 256,  64,   384,    4,      1,       2},
+    {&matmul_wgmma,  TF32,                    128,  64,  32,   384,    8,      1,       1},
+    {&matmul_wgmma,  TF32,                    128, 128,  32,   384,    6,      1,       1},
+    {&matmul_wgmma,  TF32,                    128, 128,  32,   384,    6,      1,       2},
+    {&matmul_wgmma,  TF32,                    128, 192,  32,   384,    4,      1,       2},
+    {&matmul_wgmma,  TF32,                    128, 256,  32,   384,    4,      1,       2},
+};
+
+/* The emulation holds each sum twice, so its tiles are never wide. */
+static const Config emulated_configs[] = {
+    {&matmul_mma,    F32,                     128, 128,  16,   256,    3,      1,       1},
+    {&matmul_wgmma,  F32,                     128, 128,  32,   384,    4,      1,       1},
+    {&matmul_wgmma,  F32,                     128, 128,  32,   384,    4,      1,       2},
+};
+// clang-format on
+
+const ConfigTable matmul_tuned_table = {tuned_configs, COUNT_OF(tuned_configs)};
+const ConfigTable matmul_emulated_table = {emulated_configs, COUNT_OF(emulated_configs)};
+
+bool matmul_config_allows(const Config *config, const Problem *problem, const DeviceInfo *device, Isa isa) {
+    const Family *family = config->family;
+    if (!(config->types & 1U << problem->type) || (matmul_needs_tensor_cores(problem) && isa < ISA_SM80))
+        return false;
+    if (isa < family->lowest_isa || (config->only_isa && isa != config->only_isa))
+        return false;
+    /* NVIDIA's OpenCL keeps a few bytes of shared memory for itself, so an exact fit will not do. */
+    return family->shared_bytes(config, problem->type) < device->shared_bytes &&
+           config->threads <= (uint32_t)device->max_block &&
+           (!family->takes || family->takes(config, matmul_product(problem)));
+}
+
+/* Such as mma-128x128x32, or wgmma-128x256x64-c2 for a cluster of two. */
+static Label name_in(const ConfigTable *table, int index) {
+    if (index >= table->count)
+        return (Label){0};
+    const Config *config = &table->configs[index];
+    return label_printf("%s-%ux%ux%u%s", config->family->name, config->tile_m, config->tile_n, config->tile_k,
+                        config->cluster > 1 ? label_printf("-c%u", config->cluster).text : "");
+}
+
+static Label cuda_name(int index) {
+    return name_in(&matmul_tuned_table, index);
+}
+
+static Label opencl_name(int index) {
+    bool is_portable =
+        index < matmul_tuned_table.count && tuned_configs[index].family->lowest_isa == ISA_PORTABLE;
+    return is_portable ? cuda_name(index) : (Label){0};
+}
+
+static Label emulated_name(int index) {
+    return name_in(&matmul_emulated_table, index);
+}
+
+static bool tuned_allows(int index, const Problem *problem, const DeviceInfo *device, Isa isa) {
+    return matmul_config_allows(&tuned_configs[index], problem, device, isa);
+}
+
+static bool emulated_allows(int index, const Problem *problem, const DeviceInfo *device, Isa isa) {
+    return matmul_config_allows(&emulated_configs[index], problem, device, isa);
+}
+
+const ConfigList matmul_cuda_configs = {cuda_name, tuned_allows};
+const ConfigList matmul_opencl_configs = {opencl_name, tuned_allows};
+const ConfigList matmul_emulated_configs = {emulated_name, emulated_allows};
