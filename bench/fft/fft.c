@@ -39,6 +39,19 @@ Transform fft_transform(const Problem *problem) {
     return transform;
 }
 
+bool fft_kernels_can_index(uint64_t points, Error *error) {
+    if (points > UINT64_C(1) << 31)
+        error_set(error, ERROR_LIMIT,
+                  "needs an array of more than 2^31 points, and the kernels' indices have 32 bits");
+    return error_ok(error);
+}
+
+bool fft_kernels_serve(const Problem *problem, const DeviceInfo *device, Error *error) {
+    if (problem->type == TYPE_F64 && !device->has_fp64)
+        return error_set(error, ERROR_LIMIT, "the device has no fp64");
+    return fft_kernels_can_index(problem->elements, error);
+}
+
 static Sizes sizes(const Problem *problem, bool is_gpu) {
     if (has_one_dimension(problem))
         return (Sizes){
@@ -210,14 +223,17 @@ static const Variant variants[] = {
      fft_fftw_prepare, fft_fftw_run},
     /* The GPU's rungs. */
     {"textbook", "a bit reversal, a launch per radix-2 stage, and transposes", ON_KERNELS, 0,
-     fft_gpu_textbook_prepare, fft_gpu_run},
-    {"stockham", "all the stages of a row in shared memory, with no reversal", ON_KERNELS, 0,
-     fft_gpu_stockham_prepare, fft_gpu_run},
-    {"registers", "radix 16 or 32 in registers", ON_KERNELS, 0, fft_gpu_registers_prepare, fft_gpu_run},
+     fft_textbook_prepare, fft_ladder_run},
+    {"stockham", "Stockham's order at radix 4: no reversal, and half the stages", ON_KERNELS, 0,
+     fft_stockham_prepare, fft_ladder_run},
+    {"registers", "radix 16, with each butterfly in a thread's registers", ON_KERNELS, 0,
+     fft_registers_prepare, fft_ladder_run},
+    {"shared", "all the stages of a row in one launch, through shared memory", ON_KERNELS, 0,
+     fft_shared_prepare, fft_ladder_run},
     {"roundtrip", "a step back: the data visits host memory after each stage of the filter", ON_KERNELS,
-     VARIANT_HOST_TIMED | VARIANT_STEP_BACK, fft_gpu_roundtrip_prepare, fft_gpu_run, fft_is_filter},
-    {"tuned", "no transposes; the filter packs real rows and fuses its middle", ON_KERNELS, VARIANT_TUNED,
-     fft_gpu_tuned_prepare, fft_gpu_run},
+     VARIANT_HOST_TIMED | VARIANT_STEP_BACK, fft_roundtrip_prepare, fft_roundtrip_run, fft_is_filter},
+    {"tuned", "any length, and no transposes; the filter packs real rows and fuses its middle", ON_KERNELS,
+     VARIANT_TUNED, fft_gpu_tuned_prepare, fft_gpu_tuned_run, .configs = &fft_gpu_configs},
 #if HAVE_CUDA
     {"cufft", "NVIDIA's cuFFT; its filter is pruned as ours is", ON_CUDA, VARIANT_LIBRARY, fft_cufft_prepare,
      fft_cufft_run},

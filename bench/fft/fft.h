@@ -67,8 +67,14 @@ void fft_host_textbook_prepare(Job *job), fft_host_textbook_run(Job *job);
 void fft_host_tuned_prepare(Job *job), fft_host_tuned_run(Job *job);
 void fft_fftw_prepare(Job *job), fft_fftw_run(Job *job);
 
+/* Both set ERROR_LIMIT where our kernels cannot run, and tell whether `error` is still clear. */
+bool fft_kernels_can_index(uint64_t points, Error *error);
+bool fft_kernels_serve(const Problem *problem, const DeviceInfo *device, Error *error);
+
 /* The GPU's rungs. */
-void fft_gpu_textbook_prepare(Job *job), fft_gpu_stockham_prepare(Job *job),
-    fft_gpu_registers_prepare(Job *job);
-void fft_gpu_roundtrip_prepare(Job *job), fft_gpu_tuned_prepare(Job *job), fft_gpu_run(Job *job);
+void fft_textbook_prepare(Job *job), fft_stockham_prepare(Job *job), fft_registers_prepare(Job *job);
+void fft_shared_prepare(Job *job), fft_ladder_run(Job *job);
+void fft_roundtrip_prepare(Job *job), fft_roundtrip_run(Job *job);
+void fft_gpu_tuned_prepare(Job *job), fft_gpu_tuned_run(Job *job);
+extern const ConfigList fft_gpu_configs;
 void fft_cufft_prepare(Job *job), fft_cufft_run(Job *job);

@@ -1,15 +1,16 @@
-host_sources = ['fft.c', 'check.c', 'reference.c', 'roots.c', 'textbook.c', 'cpu.c', 'cpu_tables.c', 'fftw.c']
-host_simd = ['simd.c']
-host_dependencies = []
-gpu_sources = [
-  'gpu.c', 'gpu_axis.c', 'gpu_chirp.c', 'gpu_in_place.c', 'gpu_mixed.c', 'gpu_plan.c', 'gpu_short.c',
-  'gpu_split.c', 'gpu_tiles.c',
-]
-
 workload = {
-  'sources': host_sources + gpu_sources,
-  'kernels': ['pointwise.cl', 'mixed.cl', 'in_place.cl', 'short.cl', 'registers.cl'],
-  'cuda': ['cufft.c'],
-  'simd': host_simd,
-  'dependencies': host_dependencies,
+  'sources': [
+    'fft.c', 'check.c', 'reference.c', 'roots.c',
+    'ladder/5_roundtrip.c', 'ladder/cpu_textbook.c', 'ladder/ladder.c', 'ladder/launches.c',
+    'gpu/axis.c', 'gpu/chirp.c', 'gpu/configs.c', 'gpu/in_place.c', 'gpu/mixed.c', 'gpu/plan.c', 'gpu/short.c',
+    'gpu/split.c', 'gpu/tiles.c', 'gpu/tuned.c',
+    'cpu/tables.c', 'cpu/tuned.c',
+    'libraries/fftw.c',
+  ],
+  'kernels': [
+    'ladder/1_textbook.cl', 'ladder/2_stockham.cl', 'ladder/3_registers.cl', 'ladder/4_shared.cl', 'ladder/ladder.cl',
+    'gpu/in_place.cl', 'gpu/mixed.cl', 'gpu/pointwise.cl', 'gpu/registers.cl', 'gpu/short.cl',
+  ],
+  'cuda': ['libraries/cufft.c'],
+  'simd': ['cpu/simd.c'],
 }

@@ -1,15 +1,22 @@
 /* How the GPU's `tuned` takes an axis with large prime factors. */
-#include "bench/fft/gpu.h"
+#include "bench/fft/gpu/plan.h"
 #include "tests/unit/scratch.h"
 
 #include <math.h>
 
 static Split split_for(uint64_t rows, uint64_t length, uint64_t columns) {
-    Device h200 = {
-        .info = {BACKEND_CUDA, .is_gpu = true, .units = 132, .max_block = 1024, .shared_bytes = 227 << 10}};
+    DeviceInfo h200 = {BACKEND_CUDA, .is_gpu = true, .units = 132, .max_block = 1024,
+                       .shared_bytes = 227 << 10};
     Problem problem = {workload_find("fft"), TYPE_F32};
-    Job job = {&problem, &h200};
-    return split_fastest(&(Plan){&job, METHOD_TUNED}, (Axis){rows, length, columns});
+    return split_fastest(&(Plan){&problem, &h200}, (Axis){rows, length, columns});
+}
+
+static uint64_t largest_prime_factor(uint64_t number) {
+    uint64_t factor = 1;
+    while (number > 1)
+        for (factor++; number % factor == 0;)
+            number /= factor;
+    return factor;
 }
 
 static void a_split_takes_every_large_factor(void **state) {
@@ -19,7 +26,7 @@ static void a_split_takes_every_large_factor(void **state) {
         uint64_t left = length;
         for (int i = 0; i < SPLIT_PASSES && split.lengths[i]; left /= split.lengths[i++])
             assert_int_equal(left % split.lengths[i], 0);
-        assert_int_equal(mixed_leftover(left), 1);
+        assert_true(largest_prime_factor(left) <= 13);
     }
 }
 

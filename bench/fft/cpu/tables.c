@@ -1,0 +1,168 @@
+/* The tables of the host's `tuned` rung, all worked out in fp64 and rounded once. */
+#include "bench/fft/cpu/plan.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+static void *scratch(Job *job, uint64_t bytes) {
+    Span span = job_scratch(job, bytes);
+    return job_ok(job) ? span_native(span) : NULL;
+}
+
+void *fft_plan_memory(const Plan *plan, uint64_t complex_count) {
+    return scratch(plan->job, complex_count * 2 * type_size(plan->type));
+}
+
+static Complex directed_root(uint64_t k, uint64_t n, bool is_inverse) {
+    return fft_root(is_inverse ? n - k % n : k, n);
+}
+
+/* 0 if the only factors left are too large. */
+static uint64_t next_radix(uint64_t length) {
+    if (length % 2 == 0) {
+        int twos = __builtin_ctzll(length);
+        return twos == 1 ? 2 : twos % 3 ? 4 : 8;
+    }
+    for (uint64_t radix = 3; radix <= LARGEST_RADIX; radix += 2)
+        if (length % radix == 0)
+            return radix;
+    return 0;
+}
+
+static bool is_smooth(uint64_t length) {
+    while (next_radix(length))
+        length /= next_radix(length);
+    return length == 1;
+}
+
+uint64_t fft_padded_length(uint64_t length) {
+    uint64_t best = UINT64_MAX;
+    for (uint64_t odd = 1; odd <= 5; odd += 2) {
+        uint64_t padded = odd;
+        while (padded < 2 * length - 1)
+            padded *= 2;
+        best = size_min(best, padded);
+    }
+    return best;
+}
+
+const void *fft_plan_chirp(const Plan *plan, uint64_t length, bool is_inverse) {
+    void *chirp = fft_plan_memory(plan, length);
+    for (uint64_t j = 0; chirp && j < length; j++)
+        fft_set_complex(plan->type, chirp, j, directed_root(j * j, 2 * length, is_inverse));
+    return chirp;
+}
+
+const void *fft_plan_response(const Plan *plan, uint64_t length, bool is_inverse) {
+    uint64_t padded = fft_padded_length(length);
+    void *response = fft_plan_memory(plan, padded);
+    Complex *taps = response ? memory_bulk(2 * padded * sizeof *taps) : NULL;
+    if (!taps) {
+        job_skip(plan->job, "too little memory for Bluestein's tables");
+        return NULL;
+    }
+    for (uint64_t j = 0; j <= padded / 2; j++)
+        taps[j] = taps[(padded - j) % padded] =
+            j < length ? directed_root(j * j, 2 * length, !is_inverse) : (Complex){0};
+    Complex *spectrum = taps + padded;
+    fft_plan_transform_now(plan, taps, spectrum, padded);
+    for (uint64_t k = 0; job_ok(plan->job) && k < padded; k++)
+        fft_set_complex(plan->type, response, k,
+                        (Complex){spectrum[k].re / (double)padded, spectrum[k].im / (double)padded});
+    free(taps);
+    return response;
+}
+
+static void add_stages(const Plan *plan, Line *line) {
+    /* The twiddles of all stages come to one less than the length. */
+    void *table = fft_plan_memory(plan, line->padded + size_min(line->padded, MOST_STAGES * LARGEST_RADIX));
+    uint64_t used = 0, size = 2 * type_size(plan->type);
+    for (uint64_t block = line->padded; table && next_radix(block);) {
+        uint64_t radix = next_radix(block), span = block / radix;
+        line->stages[line->stage_count++] =
+            (Stage){radix, span, (char *)table + used * size, (char *)table + (used + radix) * size};
+        for (uint64_t q = 0; q < radix; q++)
+            fft_set_complex(plan->type, table, used++, fft_root(q, radix));
+        for (uint64_t j = 0; j < span; j++)
+            for (uint64_t q = 1; q < radix; q++)
+                fft_set_complex(plan->type, table, used++, fft_root(j * q, block));
+        block = span;
+    }
+}
+
+static void add_orders(const Plan *plan, Line *line) {
+    uint64_t length = line->length, padded = line->padded;
+    uint32_t *scrambled = scratch(plan->job, (padded + 2 * length) * sizeof *scrambled);
+    if (!scrambled)
+        return;
+    uint32_t *forward = scrambled + padded, *backward = forward + length;
+    for (uint64_t k = 0; k < padded; k++) {
+        uint64_t digits = k, point = 0;
+        for (const Stage *stage = line->stages; stage->radix; digits /= stage++->radix)
+            point += digits % stage->radix * stage->span;
+        scrambled[k] = (uint32_t)point;
+    }
+    /* A convolution ends with an inverse transform in the second half of the work space. */
+    for (uint64_t k = 0; k < length; k++)
+        forward[k] = backward[k ? length - k : 0] =
+            padded == length ? scrambled[k] : (uint32_t)padded + scrambled[k ? padded - k : 0];
+    line->scrambled = scrambled;
+    line->forward = forward;
+    line->backward = backward;
+}
+
+const Line *fft_plan_line(const Plan *plan, uint64_t length) {
+    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        if (step->line && step->line->length == length)
+            return step->line;
+    Line *line = memory_new(1, sizeof *line);
+    job_defer(plan->job, free, line);
+    *line = (Line){length, length, length};
+    if (!is_smooth(length)) {
+        line->padded = fft_padded_length(length);
+        line->room = 2 * line->padded;
+        if (line->room > UINT32_MAX)
+            job_skip(plan->job, "a side with a large prime factor is too long");
+        line->chirp = fft_plan_chirp(plan, length, false);
+        line->response = fft_plan_response(plan, length, false);
+    }
+    add_stages(plan, line);
+    add_orders(plan, line);
+    return line;
+}
+
+/* Point `index` of `table` gets the roots of `whole` to `power` times each line from `first` on. */
+static void set_lane_roots(const Plan *plan, void *table, uint64_t index, uint64_t first, uint64_t power,
+                           uint64_t whole, bool is_inverse) {
+    uint64_t lanes = plan->kernels->lanes;
+    for (uint64_t lane = 0; lane < lanes; lane++) {
+        Complex root = directed_root((first + fft_line_of_lane(lane, lanes)) * power, whole, is_inverse);
+        fft_set_value(plan->type, table, 2 * index * lanes + lane, root.re);
+        fft_set_value(plan->type, table, (2 * index + 1) * lanes + lane, root.im);
+    }
+}
+
+void fft_plan_matrix(const Plan *plan, Step *step) {
+    uint64_t lanes = plan->kernels->lanes, points = size_divide_up(step->lines, lanes) * step->lines;
+    void *matrix = fft_plan_memory(plan, points * lanes);
+    for (uint64_t i = 0; matrix && i < points; i++)
+        set_lane_roots(plan, matrix, i, i / step->lines * lanes, i % step->lines, step->lines,
+                       step->is_inverse);
+    step->matrix = matrix;
+}
+
+void fft_plan_long_roots(const Plan *plan, Step *step) {
+    uint64_t lanes = plan->kernels->lanes, groups = size_divide_up(step->lines, lanes);
+    uint64_t length = step->line->length, whole = length * step->lines;
+    void *group_roots = fft_plan_memory(plan, groups * length);
+    void *lane_roots = fft_plan_memory(plan, length * lanes);
+    for (uint64_t k = 0; lane_roots && k < length; k++) {
+        for (uint64_t group = 0; group < groups; group++)
+            fft_set_complex(plan->type, group_roots, group * length + k,
+                            directed_root(group * lanes * k, whole, step->is_inverse));
+        set_lane_roots(plan, lane_roots, k, 0, k, whole, step->is_inverse);
+    }
+    step->group_roots = group_roots;
+    step->lane_roots = lane_roots;
+}

@@ -1,0 +1,278 @@
+/* Chooses and runs the steps of the host's `tuned` rung; see plan.h. */
+#include "bench/fft/cpu/plan.h"
+
+#include <math.h>
+
+enum {
+    LONGEST_DIRECT = 1 << 14, /* a vector of longer rows is far larger than a core's cache */
+    SHORTEST_SPLIT = 128,     /* a shorter row has too few columns to fill the lanes */
+    SMALLEST_FACTOR = 8,
+    /* Splitting a short row takes about as long as a vector of rows of this many points. */
+    COST_OF_EVEN_SPLIT = 64,
+    COST_OF_RAGGED_SPLIT = 160,
+};
+
+/* Rough cycles, for choosing among the ways to transform a few short rows. */
+enum {
+    CYCLES_OF_FIRST_HALF = 10,  /* a step of multiply_columns */
+    CYCLES_OF_SECOND_HALF = 24, /* the rest of STEP_SHORT_ROWS, for a vector of points */
+    CYCLES_OF_LANES = 32,       /* the same with a lane for each row */
+    CYCLES_OF_SPLIT = 64,       /* and with split rows, or twice this if they split unevenly */
+};
+
+/* It stays in the first-level cache, with its roots. */
+enum { LONGEST_SECOND_HALF = 112 };
+
+/* Complex rows that lie one after another. */
+typedef struct Rows {
+    const void *from;
+    void *to; /* never `from` */
+    uint64_t count, length;
+    bool is_inverse;
+    double scale;
+} Rows;
+
+static Step *add_step(Plan *plan, Step step) {
+    step.transform = &plan->transform;
+    plan->steps[plan->step_count] = step;
+    return &plan->steps[plan->step_count++];
+}
+
+/* `step` has all but its line and its tasks. */
+static Step *add_lines(Plan *plan, Step step, uint64_t length) {
+    bool pairs_rows = step.kind == STEP_LOW_ROWS || step.kind == STEP_SUBTRACT_ROWS;
+    step.line = fft_plan_line(plan, length);
+    step.tasks = step.outer * size_divide_up(step.lines, plan->kernels->lanes * (pairs_rows ? 2 : 1));
+    step.room = step.line->room * (step.kind == STEP_LOW_COLUMNS ? 2 : 1);
+    step.room += pairs_rows ? 2 * step.bins : 0;
+    return add_step(plan, step);
+}
+
+/* In place, down the columns of data[outer][height][width]. */
+static void add_columns(Plan *plan, void *data, uint64_t outer, uint64_t height, uint64_t width,
+                        bool is_inverse, double scale) {
+    Strides strides = {height * width, 1, width};
+    if (height > 1)
+        add_lines(plan,
+                  (Step){STEP_LINES, data, data, outer, width, strides, strides, .is_inverse = is_inverse,
+                         .scale = scale},
+                  height);
+}
+
+/* The largest factor up to the square root. */
+static uint64_t balanced_factor(uint64_t length) {
+    uint64_t factor = (uint64_t)sqrt((double)length);
+    while (length % factor)
+        factor--;
+    return factor;
+}
+
+/* Whether the halves of a split row fill whole vectors. A length that does not split is padded to one that
+ * does. */
+static bool splits_evenly(const Plan *plan, uint64_t length) {
+    uint64_t lanes = plan->kernels->lanes, height = balanced_factor(length);
+    return height < SMALLEST_FACTOR || (height % lanes == 0 && 2 * (length / height) % lanes == 0);
+}
+
+/* Whether each row gets one lane, even if most lanes then stay idle. */
+static bool is_direct(const Plan *plan, uint64_t count, uint64_t length) {
+    uint64_t lanes = plan->kernels->lanes;
+    uint64_t splitting = count * (splits_evenly(plan, length) ? COST_OF_EVEN_SPLIT : COST_OF_RAGGED_SPLIT);
+    return length < SHORTEST_SPLIT ||
+           (length <= LONGEST_DIRECT && (2 * count > lanes || (count > 1 && splitting > length)));
+}
+
+/* Takes each row as a matrix: transforms its columns, stores them turned into rows, and transforms the
+ * columns again. */
+static void add_split_rows(Plan *plan, Rows rows) {
+    uint64_t height = balanced_factor(rows.length), width = rows.length / height;
+    Step first = {STEP_LINES,
+                  rows.from,
+                  rows.to,
+                  rows.count,
+                  width,
+                  .in = {rows.length, 1, width},
+                  .out = {rows.length, height, 1},
+                  .is_inverse = rows.is_inverse,
+                  .scale = 1};
+    fft_plan_long_roots(plan, add_lines(plan, first, height));
+    add_columns(plan, rows.to, rows.count, width, height, rows.is_inverse, rows.scale);
+}
+
+/* For a point in STEP_SHORT_ROWS, with `height` bins in the first half and `width` in the second. */
+static double short_row_cost(const Plan *plan, uint64_t height, uint64_t width) {
+    uint64_t column_groups = width < COLUMNS_AT_ONCE ? width : size_divide_up(width, COLUMNS_AT_ONCE);
+    uint64_t cycles = column_groups * height * CYCLES_OF_FIRST_HALF + width * CYCLES_OF_SECOND_HALF;
+    return (double)(size_divide_up(height, plan->kernels->lanes) * cycles) / (double)(height * width);
+}
+
+/* The height at which STEP_SHORT_ROWS costs the least, or 0 if it loses to a lane for each row, or to
+ * splitting. */
+static uint64_t short_row_height(const Plan *plan, uint64_t count, uint64_t length) {
+    uint64_t best = 0;
+    double least = CYCLES_OF_LANES / (double)count;
+    if (length >= SHORTEST_SPLIT)
+        least = fmin(least,
+                     (splits_evenly(plan, length) ? 1 : 2) * CYCLES_OF_SPLIT / (double)plan->kernels->lanes);
+    for (uint64_t height = 2; height <= LARGEST_RADIX && 2 * count <= plan->kernels->lanes; height++) {
+        if (length % height == 0 && length / height <= LONGEST_SECOND_HALF &&
+            short_row_cost(plan, height, length / height) < least) {
+            best = height;
+            least = short_row_cost(plan, height, length / height);
+        }
+    }
+    return best;
+}
+
+static void add_short_rows(Plan *plan, Rows rows, uint64_t height) {
+    Step *step = add_lines(plan,
+                           (Step){STEP_SHORT_ROWS, rows.from, rows.to, rows.count, height,
+                                  .in = {rows.length}, .is_inverse = rows.is_inverse, .scale = rows.scale},
+                           rows.length / height);
+    fft_plan_long_roots(plan, step);
+    fft_plan_matrix(plan, step);
+}
+
+static void add_multiply(Plan *plan, Rows rows, uint64_t from_length, const void *factors) {
+    add_step(plan, (Step){STEP_MULTIPLY, rows.from, rows.to, .in = {from_length}, .out = {rows.length},
+                          .scale = rows.scale, .factors = factors, .bins = size_min(from_length, rows.length),
+                          .tasks = rows.count * rows.length});
+}
+
+/* Bluestein's convolution over whole rows, for lengths that do not split. */
+static void add_convolved_rows(Plan *plan, Rows rows) {
+    uint64_t count = rows.count, padded = fft_padded_length(rows.length);
+    const void *chirp = fft_plan_chirp(plan, rows.length, rows.is_inverse);
+    const void *response = fft_plan_response(plan, rows.length, rows.is_inverse);
+    void *signal = fft_plan_memory(plan, count * padded), *spectrum = fft_plan_memory(plan, count * padded);
+    add_multiply(plan, (Rows){rows.from, signal, count, padded, .scale = 1}, rows.length, chirp);
+    add_split_rows(plan, (Rows){signal, spectrum, count, padded, false, 1});
+    add_multiply(plan, (Rows){spectrum, signal, count, padded, .scale = 1}, padded, response);
+    add_split_rows(plan, (Rows){signal, spectrum, count, padded, true, 1});
+    rows.from = spectrum;
+    add_multiply(plan, rows, padded, chirp);
+}
+
+static void add_rows(Plan *plan, Rows rows) {
+    Strides strides = {0, rows.length, 1};
+    uint64_t height = short_row_height(plan, rows.count, rows.length);
+    if (height)
+        add_short_rows(plan, rows, height);
+    else if (is_direct(plan, rows.count, rows.length))
+        add_lines(plan,
+                  (Step){STEP_LINES, rows.from, rows.to, 1, rows.count, strides, strides,
+                         .is_inverse = rows.is_inverse, .scale = rows.scale},
+                  rows.length);
+    else if (balanced_factor(rows.length) >= SMALLEST_FACTOR)
+        add_split_rows(plan, rows);
+    else
+        add_convolved_rows(plan, rows);
+}
+
+static void add_transform(Plan *plan, const void *from, void *to, bool is_inverse) {
+    uint64_t width = plan->transform.width, height = plan->transform.height, batch = plan->transform.batch;
+    double scale = is_inverse ? 1 / (double)(width * height) : 1;
+    add_rows(plan, (Rows){from, to, batch * height, width, is_inverse, scale});
+    add_columns(plan, to, batch, height, width, is_inverse, 1);
+}
+
+/* For too few rows to fill the lanes. */
+static void add_plain_filter(Plan *plan, const void *from, void *to) {
+    uint64_t count = plan->job->problem->elements;
+    void *signal = fft_plan_memory(plan, count), *spectrum = fft_plan_memory(plan, count);
+    add_step(plan, (Step){STEP_WIDEN, from, signal, .tasks = count});
+    add_transform(plan, signal, spectrum, false);
+    add_step(plan, (Step){STEP_MASK, spectrum, spectrum, .tasks = count});
+    add_transform(plan, spectrum, signal, true);
+    add_step(plan, (Step){STEP_NARROW, signal, to, .tasks = count});
+}
+
+static const uint32_t *make_reach(const Plan *plan, uint64_t bins) {
+    const Transform *transform = &plan->transform;
+    uint32_t *reach = fft_plan_memory(plan, size_divide_up(transform->height, 2));
+    for (uint64_t y = 0, x = bins; reach && y <= transform->height / 2; y++) {
+        while (x && !fft_is_stopped(transform, x - 1, y))
+            x--;
+        reach[y] = reach[(transform->height - y) % transform->height] = (uint32_t)x;
+    }
+    return reach;
+}
+
+static void add_fused_filter(Plan *plan, const void *from, void *to) {
+    uint64_t width = plan->transform.width, height = plan->transform.height, batch = plan->transform.batch;
+    uint64_t bins = size_max(fft_stopped_columns(&plan->transform), 1), rows = batch * height;
+    void *low = fft_plan_memory(plan, rows * bins);
+    Strides strides = {height * bins, 1, bins};
+    add_lines(plan, (Step){STEP_LOW_ROWS, from, low, 1, rows, .bins = bins}, width);
+    add_lines(plan,
+              (Step){STEP_LOW_COLUMNS, low, low, batch, bins, strides, strides,
+                     .scale = 1 / (double)(width * height), .reach = make_reach(plan, bins)},
+              height);
+    add_lines(plan, (Step){STEP_SUBTRACT_ROWS, low, to, 1, rows, .bins = bins, .image = from}, width);
+}
+
+static int threads_for(const Plan *plan, const Step *step) {
+    uint64_t points = step->line ? step->tasks * plan->kernels->lanes * step->room : step->tasks;
+    /* A transform does several times a copy's work on each byte. */
+    return step->tasks > 1 ? job_threads_for(plan->job, points * 8 * type_size(plan->type)) : 1;
+}
+
+static void share_work_space(Plan *plan) {
+    uint64_t points = 0;
+    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        points = size_max(points, step->room * size_min(step->tasks, (uint64_t)threads_for(plan, step)));
+    void *work = fft_plan_memory(plan, points * plan->kernels->lanes);
+    for (int i = 0; i < plan->step_count; i++)
+        plan->steps[i].work = work;
+}
+
+static void run_steps(Plan *plan) {
+    for (Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        threads_share(threads_for(plan, step), step->tasks, 1, plan->kernels->run[step->kind], step);
+}
+
+void fft_plan_transform_now(const Plan *plan, const Complex *from, Complex *to, uint64_t length) {
+    const Job *owner = plan->job;
+    Job job = {owner->problem, owner->device, owner->queue, .threads = owner->threads};
+    Plan own = {&job, TYPE_F64, SIMD_SELECT(fft_step_kernels, owner->isa)(TYPE_F64)};
+    add_split_rows(&own, (Rows){from, to, 1, length, false, 1});
+    share_work_space(&own);
+    if (job_ok(&job))
+        run_steps(&own);
+    job_release(&job);
+}
+
+void fft_host_tuned_prepare(Job *job) {
+    Plan *plan = job_state(job, sizeof *plan);
+    Type type = job->problem->type;
+    Transform transform = fft_transform(job->problem);
+    if (transform.width == 1) {
+        transform.width = transform.height;
+        transform.height = 1;
+    }
+    *plan = (Plan){job, type, SIMD_SELECT(fft_step_kernels, job->isa)(type), transform};
+    void *from = span_native(job->inputs[0]), *to = span_native(job->outputs[0]);
+    plan->input = from;
+    plan->output = to;
+    uint64_t rows = transform.batch * transform.height;
+    if (transform.op != FFT_HIGHPASS)
+        add_transform(plan, from, to, transform.op == FFT_INVERSE);
+    else if (rows > plan->kernels->lanes || is_direct(plan, rows, transform.width))
+        add_fused_filter(plan, from, to);
+    else
+        add_plain_filter(plan, from, to);
+    share_work_space(plan);
+}
+
+void fft_host_tuned_run(Job *job) {
+    Plan *plan = job->state;
+    void *input = span_native(job->inputs[0]), *output = span_native(job->outputs[0]);
+    for (Step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        step->from = step->from == plan->input ? input : step->from == plan->output ? output : step->from;
+        step->image = step->image ? input : NULL;
+        step->to = step->to == plan->output ? output : step->to;
+    }
+    plan->input = input;
+    plan->output = output;
+    run_steps(plan);
+}

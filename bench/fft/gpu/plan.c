@@ -1,0 +1,142 @@
+/* Builds a list of launches, finds each its buffers, and runs them. */
+#include "bench/fft/gpu/plan.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+extern const Module fft_gpu_pointwise_module;
+
+static void plan_free(void *plan) {
+    free(((Plan *)plan)->steps);
+    free(plan);
+}
+
+Plan *plan_new(Job *job) {
+    Plan *plan = memory_new(1, sizeof *plan);
+    *plan = (Plan){job->problem, &job->device->info, &job->device->error, job};
+    job_defer(job, plan_free, plan);
+    fft_kernels_serve(plan->problem, plan->device, plan->error);
+    return plan;
+}
+
+bool plan_forces(const Plan *plan, Family family) {
+    return plan->forced && plan->forced->family == family;
+}
+
+Kernel *plan_kernel(const Plan *plan, const Module *module, const char *name, const char *defines) {
+    const char *type = type_macro(plan->problem->type);
+    return plan->job ? job_kernel(plan->job, module, name, "TYPE=%s%s", type, defines) : NULL;
+}
+
+uint32_t plan_block(const Plan *plan, const Kernel *kernel, uint32_t wanted) {
+    return plan->job ? job_block(plan->job, kernel, wanted) : wanted;
+}
+
+uint64_t plan_point_bytes(const Plan *plan) {
+    return 2 * type_size(plan->problem->type);
+}
+
+bool plan_can_index(const Plan *plan, uint64_t points) {
+    return fft_kernels_can_index(points, plan->error);
+}
+
+Step *plan_add(Plan *plan, Step step) {
+    Step *added = MEMORY_APPEND(plan->steps, plan->step_count);
+    *added = step;
+    added->pass.backwards = plan->step_count % 2 == 0;
+    return added;
+}
+
+Step *plan_add_pointwise(Plan *plan, const char *name, uint64_t count, Pass pass) {
+    Kernel *kernel = plan_kernel(plan, &fft_gpu_pointwise_module, name, "");
+    uint32_t threads = plan_block(plan, kernel, 256);
+    plan_can_index(plan, count);
+    pass.count = count;
+    return plan_add(plan, (Step){kernel, .grid = {{size_divide_up(count, threads)}, {threads}}, .pass = pass,
+                                 .bytes = count * plan_point_bytes(plan)});
+}
+
+Step *plan_add_mask(Plan *plan, uint64_t columns, double scale) {
+    Transform transform = fft_transform(plan->problem);
+    Pass pass = {.radius_squared = transform.radius * transform.radius,
+                 .length = columns,
+                 .width = transform.width,
+                 .height = transform.height,
+                 .columns = columns};
+    Step *step = plan_add_pointwise(plan, "fft_mask", transform.batch * transform.height * columns, pass);
+    step->scale = scale;
+    step->in_place = true;
+    return step;
+}
+
+Span plan_joined_tables(const Plan *plan, Span first, Span second) {
+    if (!plan->job)
+        return (Span){.bytes = first.bytes + second.bytes};
+    Span both = job_scratch(plan->job, first.bytes + second.bytes);
+    queue_copy(plan->job->queue, span_part(both, 0, first.bytes), first);
+    queue_copy(plan->job->queue, span_part(both, first.bytes, second.bytes), second);
+    return both;
+}
+
+Span plan_table(const Plan *plan, uint64_t count, Complex (*entry)(uint64_t, const void *),
+                const void *context) {
+    Job *job = plan->job;
+    uint64_t bytes = count * plan_point_bytes(plan);
+    if (!job)
+        return (Span){.bytes = bytes};
+    void *values = job_ok(job) ? memory_bulk(bytes) : NULL;
+    if (!values) {
+        job_skip(job, "too little host memory for a table of %s", label_bytes((double)bytes).text);
+        return (Span){0};
+    }
+    for (uint64_t i = 0; i < count; i++) {
+        Complex value = entry(i, context);
+        fft_set_value(job->problem->type, values, 2 * i, value.re);
+        fft_set_value(job->problem->type, values, 2 * i + 1, value.im);
+    }
+    Span table = job_constant(job, values, bytes);
+    free(values);
+    return table;
+}
+
+enum { OUTPUT, FIRST_SCRATCH, SECOND_SCRATCH, BUFFERS };
+
+/* Works back from the output, which also serves as scratch wherever it is large enough. */
+void plan_connect(Plan *plan, Span input, Span output) {
+    int *targets = memory_new(plan->step_count + 1, sizeof *targets), target = OUTPUT;
+    uint64_t needed[BUFFERS] = {0};
+    for (size_t i = plan->step_count; i-- > 0;) {
+        const Step *step = &plan->steps[i];
+        if (i + 1 < plan->step_count && !step[1].in_place)
+            target = target != OUTPUT && step->bytes <= output.bytes ? OUTPUT
+                     : target == FIRST_SCRATCH                       ? SECOND_SCRATCH
+                                                                     : FIRST_SCRATCH;
+        targets[i] = target;
+        needed[target] = size_max(needed[target], step->bytes);
+    }
+    Span buffers[BUFFERS] = {output};
+    for (int i = FIRST_SCRATCH; i < BUFFERS; i++)
+        if (needed[i])
+            buffers[i] = job_scratch(plan->job, needed[i]);
+    for (size_t i = 0; i < plan->step_count; i++) {
+        plan->steps[i].from = i ? buffers[targets[i - 1]] : input;
+        plan->steps[i].to = buffers[targets[i]];
+    }
+    plan->input = input;
+    plan->output = output;
+    free(targets);
+}
+
+void plan_run(const Plan *plan) {
+    Job *job = plan->job;
+    if (plan->step_count == 0)
+        queue_copy(job->queue, plan->output, plan->input);
+    for (size_t i = 0; i < plan->step_count; i++) {
+        const Step *step = &plan->steps[i];
+        double scale = step->scale == 0 ? 1 : step->scale;
+        JOB_LAUNCH(job, step->kernel, step->grid, ARG_SPAN(step->from), ARG_SPAN(step->to),
+                   ARG_SPAN(step->roots), ARG_SPAN(step->extra), ARG_STRUCT(step->pass),
+                   job->problem->type == TYPE_F32 ? ARG_OF(float, scale) : ARG_OF(double, scale));
+    }
+}
