@@ -12,8 +12,8 @@ def noise(shape, kind):
 
 
 def highpass(image, radius):
-    fy, fx = (np.minimum(np.arange(side), side - np.arange(side)) for side in image.shape[-2:])
-    passed = fy[:, None] ** 2 + fx ** 2 >= radius ** 2
+    fy, fx = (np.rint(np.fft.fftfreq(side) * side) for side in image.shape[-2:])
+    passed = np.hypot(fy[:, None], fx) >= radius
     return np.fft.ifft2(np.fft.fft2(image.astype("float64")) * passed).real
 
 
@@ -24,12 +24,12 @@ def distance(found, expected, scale):
 
 @pytest.fixture(name="answer")
 def fixture_answer(rows, tmp_path):
-    """Gives what `tuned` makes of an array."""
+    """Gives what a variant makes of an array."""
 
-    def answer(values, *options, backend="cpu"):
+    def answer(values, *options, backend="cpu", variant="tuned"):
         np.save(tmp_path / "in.npy", values)
-        [row] = rows("fft", f"--input={tmp_path / 'in.npy'}", f"--output={tmp_path / 'out.npy'}", "--variant=tuned",
-                     f"--backend={backend}", "--max-time=2", *options)
+        [row] = rows("fft", f"--input={tmp_path / 'in.npy'}", f"--output={tmp_path / 'out.npy'}", "--max-time=2",
+                     f"--backend={backend}", f"--variant={variant}", *options)
         assert row["status"] == "ok", row["reason"]
         return np.load(tmp_path / "out.npy")
 
@@ -55,6 +55,20 @@ def test_the_filter_matches_numpy(answer, backends, shape, radius, kind):
     for backend in backends:
         found = answer(image, "--op=highpass", *options, backend=backend)
         assert found.dtype == kind and distance(found, highpass(image, radius or 8), image) < TOLERANCES[kind], backend
+
+
+def test_the_filter_removes_waves_inside_the_radius_and_keeps_those_on_it(answer, backends):
+    y, x = np.mgrid[:32, :64]
+
+    def waves(*frequencies):
+        return sum(np.cos(2 * np.pi * (fx * x / 64 + fy * y / 32) + 1) for fx, fy in frequencies)
+
+    low, high = waves((0, 0), (4, 2), (-4, 2), (0, 4), (3, -3)), waves((5, 0), (3, 4), (-4, 3), (0, 5), (32, 16))
+    for backend in backends:
+        teaching = ["stockham", "registers", "shared", "roundtrip"] if backend in ("cuda", "opencl") else []
+        for variant in "textbook", *teaching, "tuned":
+            found = answer(low + high, "--op=highpass", "--radius=5", backend=backend, variant=variant)
+            assert distance(found, high, high) < 1e-13, (backend, variant)
 
 
 def test_one_dimension_transforms_each_row_of_real_input(answer):

@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 
 FILTER = ["fft", "--op=highpass", "--backend=cpu", "--variant=tuned"]
-LUMA = np.array([0.299, 0.587, 0.114])
+# What Pillow makes of pure red, green and blue.
+LUMA = np.asarray(Image.fromarray(np.eye(3, dtype="uint8")[None]).convert("F"), "float64")[0]
 WIDTH, HEIGHT = 21, 13
 # First column and row, then the steps between them.
 ADAM7 = [(0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)]
@@ -93,6 +94,12 @@ def test_an_image_holds_the_magnitude_with_the_largest_white(rows, tmp_path, nam
     magnitude, picture = np.abs(np.load(tmp_path / "a.npy")), Image.open(tmp_path / name)
     assert picture.format == form
     np.testing.assert_allclose(np.asarray(picture.convert("L")), magnitude / magnitude.max() * 255, atol=slack)
+
+
+def test_a_negative_value_is_as_bright_as_a_positive_one(rows, tmp_path):
+    np.save(tmp_path / "in.npy", np.array([[-5.0, 1.0], [0.0, 3.0]]))
+    rows(*FILTER, "--radius=0", f"--input={tmp_path / 'in.npy'}", f"--output={tmp_path / 'a.png'}")
+    assert np.asarray(Image.open(tmp_path / "a.png")).tolist() == [[255, 51], [0, 153]]
 
 
 def test_a_black_image_stays_black(rows, tmp_path):

@@ -3,6 +3,7 @@
 #include "bench/fft/fft.h"
 #include "tests/unit/scratch.h"
 
+#include <complex.h>
 #include <math.h>
 
 typedef enum Fault { NONE, COARSE, ZEROS, LAST_INPUT, LAST_OUTPUT, LAST_ROW, FAULTS } Fault;
@@ -20,17 +21,43 @@ static double coarsened(Type type, double value) {
     return ldexp(rint(ldexp(value, shift)), -shift);
 }
 
-static void answer(const Problem *problem, Fault fault, void *output) {
-    Complex data[POINTS] = {0};
-    Transform transform = fft_transform(problem);
+/* One image's transform by its definition, so that the checker's own reference is tested too. */
+static void transform_image(long double complex *image, int sign) {
+    long double complex bins[WIDTH * HEIGHT] = {0};
+    for (int k = 0; k < WIDTH * HEIGHT; k++)
+        for (int n = 0; n < WIDTH * HEIGHT; n++) {
+            int phase = k % WIDTH * (n % WIDTH) * HEIGHT + k / WIDTH * (n / WIDTH) * WIDTH;
+            bins[k] += image[n] * cexpl(sign * 2 * M_PIl * I * (phase % (WIDTH * HEIGHT)) / (WIDTH * HEIGHT));
+        }
+    for (int k = 0; k < WIDTH * HEIGHT; k++)
+        image[k] = sign > 0 ? bins[k] / (WIDTH * HEIGHT) : bins[k];
+}
+
+/* At this height the default radius is 1, so the filter removes only the mean. */
+static void filter_image(long double complex *image) {
+    long double complex sum = 0;
+    for (int n = 0; n < WIDTH * HEIGHT; n++)
+        sum += image[n];
+    for (int n = 0; n < WIDTH * HEIGHT; n++)
+        image[n] -= sum / (WIDTH * HEIGHT);
+}
+
+static void answer(const Problem *problem, FftOp op, Fault fault, void *output) {
+    long double complex data[POINTS] = {0};
     for (int i = 0; i < POINTS - (fault == LAST_INPUT); i++) {
         double value = fft_value(problem->type, problem->source->arrays[0].data, (uint64_t)i);
-        data[i].re = fault == COARSE ? coarsened(problem->type, value) : value;
+        data[i] = fault == COARSE ? coarsened(problem->type, value) : value;
     }
-    assert_true(fft_reference(&transform, data, &(Error){0}));
+    for (int first = 0; first < POINTS; first += WIDTH * HEIGHT) {
+        if (op == FFT_HIGHPASS)
+            filter_image(data + first);
+        else
+            transform_image(data + first, op == FFT_FORWARD ? -1 : 1);
+    }
     for (int i = 0; i < POINTS; i++) {
-        Complex value = is_lost(fault, i) ? (Complex){0} : data[i];
-        if (fft_is_filter(problem))
+        Complex value =
+            is_lost(fault, i) ? (Complex){0} : (Complex){(double)creall(data[i]), (double)cimagl(data[i])};
+        if (op == FFT_HIGHPASS)
             fft_set_value(problem->type, output, (uint64_t)i, value.re);
         else
             fft_set_complex(problem->type, output, (uint64_t)i, value);
@@ -50,7 +77,7 @@ static Verdict judge(Type type, FftOp op, double first, double rest, Fault fault
                        .source = &source};
     Error error = {0};
     assert_true(problem.workload->plan(&problem, &error) && problem.workload->fill(&problem, &error));
-    answer(&problem, fault, output);
+    answer(&problem, op, fault, output);
     Verdict verdict = {0};
     fft_check(&problem, (const void *const[]){output}, &verdict);
     problem_release(&problem);
