@@ -8,11 +8,13 @@ ANY = {LIBRARY, RUNG, TUNED}
 # is past a limit of the device.
 ALLOWED = [
     (".*", ANY, r"needs .*memory, and .* is free|needs a buffer of .* the device's largest|needs compute capability"),
-    (".*", {LIBRARY, RUNG}, r"threads is past this kernel's limit|of shared memory, and the device has"),
-    (".*", {LIBRARY}, r"library missing|in 32 bits|is not built for this card|do not fit this device"),
+    (".*", ANY, r"threads is past this kernel's limit|of shared memory, and the device has"),
+    (".*", {LIBRARY}, r"library missing|in 32 bits|is not built for this card|do not fit this device|out of memory"),
     ("reduction|fft|matmul", ANY, r"no elements, so there is no|an empty matrix"),
+    ("matmul", ANY, r"^needs sm80$|no configuration fits this device's limits"),
+    ("fft", {TUNED}, r"needs larger blocks than the device's compiler allows"),
     ("fft", {RUNG}, r"powers of two"),
-    ("fft", {LIBRARY}, r"leaves cuFFT no rows"),
+    ("fft", {LIBRARY}, r"leaves cuFFT no rows|cuFFT has no plan"),
     ("sort", {LIBRARY}, r"both -0 and 0"),
     ("transfer|vector", ANY, r"has no (direct|peer) access|cannot promise that a kernel reads host memory"),
     ("transfer|vector", ANY, r"needs a second \w+ device|the device shares the host's memory"),
