@@ -26,7 +26,6 @@ KERNEL void matmul_shared(GLOBAL const REAL *RESTRICT a, GLOBAL const REAL *REST
             b_tile[l][x] = done + l < k && column < n ? b[(done + l) * n + column] : 0;
         a_tile[y][x] = from_a;
         BARRIER(); /* the tiles are complete */
-        UNROLL
         for (u32 l = 0; l < TILE; l++)
             sum += a_tile[y][l] * b_tile[l][x];
         BARRIER(); /* and may now be overwritten */
