@@ -1,5 +1,5 @@
-/* The configurations of `tuned` and `emulated`. A row is all that a new one needs: its kernel is compiled
- * from these numbers. */
+/* The configurations of `tuned` and `emulated`. Each kernel is compiled from the numbers in its row. Only mma
+ * and wgmma can change their stages, and only wgmma its cluster. */
 #include "bench/matmul/gpu/gpu.h"
 
 enum { F32 = 1 << TYPE_F32, F64 = 1 << TYPE_F64, TF32 = 1 << TYPE_TF32, BF16 = 1 << TYPE_BF16 };
