@@ -74,7 +74,7 @@ struct Backend {
     void (*build)(Program *program);
     void (*free_program)(Program *program);
     void (*find_kernel)(Kernel *kernel);
-    int (*resident_blocks)(const Kernel *kernel, int threads, uint64_t shared_bytes);
+    int (*occupancy)(const Kernel *kernel, int threads, uint64_t shared_bytes);
     void (*launch)(Queue *queue, Kernel *kernel, Grid grid, const Argument arguments[], size_t count);
 
     TensorMap (*map_tensor)(Span span, TensorLayout layout); /* optional */

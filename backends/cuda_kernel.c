@@ -72,7 +72,7 @@ void cuda_find_kernel(Kernel *kernel) {
     }
 }
 
-int cuda_resident_blocks(const Kernel *kernel, int threads, uint64_t shared_bytes) {
+int cuda_occupancy(const Kernel *kernel, int threads, uint64_t shared_bytes) {
     int blocks = 0;
     cuda_select(kernel->program->device);
     return driver.occupancy(&blocks, kernel->native, threads, shared_bytes) == CUDA_SUCCESS ? blocks : 0;

@@ -14,7 +14,7 @@ bool cuda_load_driver(Error *error);
 void cuda_build(Program *program);
 void cuda_free_program(Program *program);
 void cuda_find_kernel(Kernel *kernel);
-int cuda_resident_blocks(const Kernel *kernel, int threads, uint64_t shared_bytes);
+int cuda_occupancy(const Kernel *kernel, int threads, uint64_t shared_bytes);
 void cuda_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument arguments[], size_t count);
 TensorMap cuda_map_tensor(Span span, TensorLayout layout);
 

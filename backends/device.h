@@ -190,7 +190,7 @@ void device_ask_for_own_kernels(Device *device);
 /* What building the kernel's specialisation cost. */
 double kernel_build_ns(const Kernel *kernel);
 /* How many blocks of this shape fit on one multiprocessor at once; an estimate under OpenCL. */
-int kernel_resident_blocks(const Kernel *kernel, int threads, uint64_t shared_bytes);
+int kernel_occupancy(const Kernel *kernel, int threads, uint64_t shared_bytes);
 
 /* A zero after the first extent means 1. No blocks means no launch. */
 typedef struct Grid {

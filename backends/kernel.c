@@ -79,10 +79,10 @@ double kernel_build_ns(const Kernel *kernel) {
     return kernel ? kernel->program->build_ns : 0;
 }
 
-int kernel_resident_blocks(const Kernel *kernel, int threads, uint64_t shared_bytes) {
+int kernel_occupancy(const Kernel *kernel, int threads, uint64_t shared_bytes) {
     if (!kernel || !device_ok(kernel->program->device))
         return 1;
-    int blocks = kernel->program->device->backend->resident_blocks(kernel, threads, shared_bytes);
+    int blocks = kernel->program->device->backend->occupancy(kernel, threads, shared_bytes);
     return blocks > 1 ? blocks : 1;
 }
 

@@ -236,6 +236,6 @@ const Backend opencl_backend = {
     .build = opencl_build,
     .free_program = opencl_free_program,
     .find_kernel = opencl_find_kernel,
-    .resident_blocks = opencl_resident_blocks,
+    .occupancy = opencl_occupancy,
     .launch = opencl_launch,
 };

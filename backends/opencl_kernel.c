@@ -70,7 +70,7 @@ void opencl_find_kernel(Kernel *kernel) {
     kernel->native = native;
 }
 
-int opencl_resident_blocks(const Kernel *kernel, int threads, uint64_t shared_bytes) {
+int opencl_occupancy(const Kernel *kernel, int threads, uint64_t shared_bytes) {
     const DeviceInfo *info = &kernel->program->device->info;
     if (!info->is_gpu)
         return 1;

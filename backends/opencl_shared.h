@@ -20,5 +20,5 @@ double opencl_stop_timer(Queue *queue, bool *hold_failed);
 void opencl_build(Program *program);
 void opencl_free_program(Program *program);
 void opencl_find_kernel(Kernel *kernel);
-int opencl_resident_blocks(const Kernel *kernel, int threads, uint64_t shared_bytes);
+int opencl_occupancy(const Kernel *kernel, int threads, uint64_t shared_bytes);
 void opencl_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument arguments[], size_t count);

@@ -118,7 +118,7 @@ static void find_kernel(Kernel *kernel) {
 }
 
 /* As if registers were no limit. */
-static int resident_blocks(const Kernel *kernel, int threads, uint64_t shared_bytes) {
+static int occupancy(const Kernel *kernel, int threads, uint64_t shared_bytes) {
     const DeviceInfo *info = &kernel->program->device->info;
     uint64_t by_shared = info->shared_bytes / size_max(shared_bytes + kernel->static_shared_bytes, 1);
     return (int)size_min((uint64_t)(info->max_block / threads), by_shared);
@@ -148,7 +148,7 @@ static const Backend stand_in_backend = {
     .build = build,
     .free_program = free_program,
     .find_kernel = find_kernel,
-    .resident_blocks = resident_blocks,
+    .occupancy = occupancy,
     .launch = launch,
     .map_tensor = map_tensor,
 };

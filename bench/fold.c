@@ -52,8 +52,7 @@ static void plan(Fold *fold, Job *job, const Module *module, const char *name, c
 
     uint64_t partial_bytes = size_max(fold->partial_bytes, USUAL_PARTIAL_BYTES);
     uint64_t shared = partial_bytes * (is_cuda ? 32 : threads);
-    uint64_t wave =
-        (uint64_t)info->units * (uint64_t)kernel_resident_blocks(fold->kernel, (int)threads, shared);
+    uint64_t wave = (uint64_t)info->units * (uint64_t)kernel_occupancy(fold->kernel, (int)threads, shared);
     uint64_t tiles = size_max(size_divide_up(items, (uint64_t)threads * items_per_thread), 1);
     fold->tiles_per_block = (uint32_t)size_divide_up(tiles, most_blocks(!is_cuda, tiles, wave, waves));
     fold->grid = (Grid){{size_divide_up(tiles, fold->tiles_per_block)}, {threads}, shared};

@@ -57,9 +57,6 @@ struct Variant {
     void (*collect)(Job *job);               /* untimed, before the check: for an answer left on the host */
     /* Changes the demands for a variant that uses other units than the problem implies. */
     void (*adjust_work)(const Problem *problem, const DeviceInfo *device, Work *work);
-    /* For a library or a host-timed variant that runs kernels of ours: asks the job for them, and does
-     * nothing else, so that they can be compiled ahead. */
-    void (*ask_for_kernels)(Job *job);
     const ConfigList *configs; /* its `prepare` honours job->config, and calls job_use_config */
 };
 

@@ -52,7 +52,7 @@ static void ladder_prepare(Job *job, int rung) {
     if (rung < 3 && ladder->threads == 1)
         job_skip(job, "a block of one thread with one element adds nothing; this rung needs two");
     int occupancy =
-        kernel_resident_blocks(ladder->first_pass, (int)ladder->threads, ladder->threads * ladder->sum_size);
+        kernel_occupancy(ladder->first_pass, (int)ladder->threads, ladder->threads * ladder->sum_size);
     ladder->wave_threads = (uint64_t)job->device->info.units * (uint64_t)occupancy * ladder->threads;
     uint64_t count = job->problem->elements;
     for (int i = 0; i < 2; i++) {

@@ -24,9 +24,8 @@ static void note_misfit(Rehearsal *rehearsal, const Job *job, const Case *one) {
 
 static void rehearse(Rehearsal *rehearsal, Device *device, const Problem *problem, const Case *one) {
     const Variant *variant = one->variant;
-    /* These reach past the device, to a library or to the host's memory. */
-    bool is_opaque = variant->flags & (VARIANT_LIBRARY | VARIANT_HOST_TIMED);
-    if (!(variant->backends & ON_CUDA) || (is_opaque && !variant->ask_for_kernels))
+    /* A library, or a variant that uses the host's memory, would reach past the stand-in. */
+    if (!(variant->backends & ON_CUDA) || (variant->flags & (VARIANT_LIBRARY | VARIANT_HOST_TIMED)))
         return;
     Job job = {problem,
                device,
@@ -41,11 +40,8 @@ static void rehearse(Rehearsal *rehearsal, Device *device, const Problem *proble
         job.outputs[i] = device_allocate(device, problem->outputs[i].bytes);
     }
     device->most_shared_bytes = 0;
-    if (is_opaque)
-        variant->ask_for_kernels(&job);
-    else
-        job_prepare(&job, variant, one->config);
-    if (!is_opaque && rehearsal->launches && job_ok(&job))
+    job_prepare(&job, variant, one->config);
+    if (rehearsal->launches && job_ok(&job))
         variant->run(&job);
     note_misfit(rehearsal, &job, one);
     for (int i = 0; i < PROBLEM_PORTS; i++) {

@@ -85,6 +85,8 @@ Span plan_table(const Plan *plan, uint64_t count, Complex (*entry)(uint64_t, con
     uint64_t bytes = count * plan_point_bytes(plan);
     if (!job)
         return (Span){.bytes = bytes};
+    if (job->device->is_stand_in)
+        return job_scratch(job, bytes);
     void *values = job_ok(job) ? memory_bulk(bytes) : NULL;
     if (!values) {
         job_skip(job, "too little host memory for a table of %s", label_bytes((double)bytes).text);

@@ -106,7 +106,7 @@ static void prepare_passes(Job *job, uint32_t items) {
     if (!job_ok(job))
         return;
     uint64_t count = job->problem->elements, tile = (uint64_t)RUNS_THREADS * items;
-    uint64_t wave = (uint64_t)info->units * kernel_resident_blocks(runs->scatter, RUNS_THREADS, 0);
+    uint64_t wave = (uint64_t)info->units * kernel_occupancy(runs->scatter, RUNS_THREADS, 0);
     runs->segment = size_round_up(size_max(size_divide_up(count, WAVES * wave), 1), tile);
     runs->grid = (Grid){{size_divide_up(count, runs->segment)}, {RUNS_THREADS}};
     /* A CPU has so few segments that one thread scans them all. */
