@@ -103,7 +103,9 @@ def without_ceilings(path: Path) -> Path:
 
 
 def measure_compare(args: argparse.Namespace, extras: list[int], options: list[str], folder: Path) -> None:
-    trial, pairs, base = TRIALS[args.kind], [], None
+    trial = TRIALS[args.kind]
+    pairs: list[tuple[Path, Path]] = []
+    base: Path | None = None
     for index, extra in enumerate([0, *extras]):
         path = folder / f"{index:03}-{extra}.csv"
         if not path.exists():
@@ -112,9 +114,9 @@ def measure_compare(args: argparse.Namespace, extras: list[int], options: list[s
         pairs += [(base, path)] if base else []
         base = base if extra else path
     rules = [option for option in options if "threshold" in option]
-    for title, prepare in ("compare", Path), ("compare, without ceilings", without_ceilings):
-        print_rates(title, trial, extras, [run([args.paths[0], "compare", *(str(prepare(path)) for path in pair),
-                                                *rules]) for pair in pairs])
+    bare = [(without_ceilings(old), without_ceilings(new)) for old, new in pairs]
+    for title, chosen in ("compare", pairs), ("compare, without ceilings", bare):
+        print_rates(title, trial, extras, [run([args.paths[0], "compare", *map(str, pair), *rules]) for pair in chosen])
 
 
 def measure(gate: str, args: argparse.Namespace, options: list[str]) -> None:

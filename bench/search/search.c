@@ -226,7 +226,7 @@ static const Variant variants[] = {
     {"positions", "a thread per position", ON_KERNELS, VARIANT_BLOCK, search_positions_prepare,
      search_fold_run},
     {"pairs", "a step back: a thread per position and pattern byte, which cannot stop at a mismatch",
-     ON_KERNELS, VARIANT_BLOCK, search_pairs_prepare, search_fold_run},
+     ON_KERNELS, VARIANT_BLOCK | VARIANT_STEP_BACK, search_pairs_prepare, search_fold_run},
     {"tuned", "16-byte loads, whose aligned words are compared with four shifts of the pattern", ON_KERNELS,
      VARIANT_TUNED | VARIANT_BLOCK, search_tuned_prepare, search_fold_run, .configs = &fold_configs},
     {"memmem", "the C library's memmem, restarted after each match", ON_HOST, VARIANT_LIBRARY,

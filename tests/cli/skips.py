@@ -12,6 +12,7 @@ ALLOWED = [
     (".*", {LIBRARY}, r"library missing|in 32 bits|is not built for this card|do not fit this device|out of memory"),
     ("reduction|fft|matmul", ANY, r"no elements, so there is no|an empty matrix"),
     ("matmul", ANY, r"^needs sm80$|no configuration fits this device's limits"),
+    ("matmul", {RUNG}, r"needs more registers or shared memory than a block has"),
     ("fft", {TUNED}, r"needs larger blocks than the device's compiler allows"),
     ("fft", {RUNG}, r"powers of two"),
     ("fft", {LIBRARY}, r"leaves cuFFT no rows|cuFFT has no plan"),

@@ -138,7 +138,7 @@ static bool find_yardsticks(const Comparison *comparison, const Words *libraries
     *base_ns = base->median_ns * base->of_peak;
     *fresh_ns = fresh->median_ns * fresh->of_peak;
     change->note =
-        *base_ns > 0 && *fresh_ns > 0 ? "against the ceiling" : "no library or ceiling to hold it against";
+        *base_ns > 0 && *fresh_ns > 0 ? "against the ceiling" : "no library or ceiling to compare it with";
     return *base_ns > 0 && *fresh_ns > 0;
 }
 
