@@ -100,7 +100,8 @@ AWKWARD = {
 def test_awkward_data_passes_and_its_variance_is_stable(rows, saved, name, kind, tolerance):
     values = AWKWARD[name].astype(kind)
     expected = np.var(values.astype("longdouble") - np.median(values)).astype(kind)
-    for row in in_every_way(rows, saved(values), "--op=sum,variance,dot", "--variant=plain,k2,k6,tuned"):
+    for row in in_every_way(rows, saved(values), "--op=sum,variance,dot", "--variant=plain,k2,k6,tuned",
+                            "--max-time=0.005"):
         assert row["status"] == "ok"
         if row["answer"].startswith("variance"):
             assert value_of(row) == pytest.approx(expected, rel=tolerance, abs=0)

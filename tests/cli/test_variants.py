@@ -11,6 +11,9 @@ import skips
 
 SANITIZED = Path(os.environ.get("GPUBENCH_SANITIZED", "/nonexistent"))
 OPTIMISED = {"POCL_EXTRA_BUILD_FLAGS": ""}
+# PoCL and Oclgrind are too slow for every type. The run under sanitizers has them all, at the quick sizes.
+FEWER_TYPES = {"fft": ["--type=f32"], "matmul": ["--type=f32"], "reduction": ["--type=f32,i64"],
+               "sort": ["--type=u32,f64"]}
 needs_sanitized = pytest.mark.skipif(not SANITIZED.exists(), reason="GPUBENCH_SANITIZED names no build")
 
 
@@ -31,11 +34,10 @@ def test_verify(gpubench, passed, backends, workload, backend):
         assert backend == "cuda" or not os.environ.get("CI"), f"CI needs {backend}"
         pytest.skip(f"no {backend} device")
     verify = ["verify", workload, f"--backend={backend}", "--max-memory=1G"]
-    if (workload, backend) == ("fft", "opencl"):
-        # PoCL's optimiser takes over a minute for each type's kernels, so it is given only one.
-        assert passed(gpubench(*verify, "--type=f64")) > 3
-        verify.append("--type=f32")
-    assert passed(gpubench(*verify, env=OPTIMISED)) > 3
+    if backend == "opencl":
+        verify += FEWER_TYPES.get(workload, [])
+    # PoCL's optimiser would take minutes for the FFT's many kernels.
+    assert passed(gpubench(*verify, env={} if workload == "fft" else OPTIMISED)) > 3
 
 
 def test_verify_counts_every_skip(gpubench):
@@ -61,9 +63,10 @@ def test_oclgrind_finds_no_race_or_stray_access(gpubench, passed, backends, work
     # Its optimiser emits LLVM intrinsics that its interpreter lacks.
     simulator = ["oclgrind", "--data-races", "--uniform-writes", "--check-api", "--log", log,
                  "--build-options", "-cl-opt-disable"]
-    # The reduction's largest quick size takes the interpreter a minute.
-    sizes = ["--size=0,1,33,513,4097"] if workload == "reduction" else []
-    done = gpubench("verify", workload, "--quick", *sizes, "--no-guards", "--backend=opencl", wrapper=simulator)
+    # The cases that these leave out would take the interpreter minutes.
+    smaller = {"reduction": ["--size=0,1,33,513,4097"], "matmul": ["--block=64"], "heat": ["--size=2"]}
+    done = gpubench("verify", workload, "--quick", *smaller.get(workload, []), *FEWER_TYPES.get(workload, []),
+                    "--no-guards", "--backend=opencl", wrapper=simulator)
     assert "Oclgrind" in done.stdout and passed(done) > 3
     assert log.read_text() == ""
 

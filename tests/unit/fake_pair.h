@@ -3,9 +3,11 @@
 #pragma once
 
 #include "backends/backend.h"
+#include "backends/checksum.h"
 #include "base/system.h"
 
 #include <math.h>
+#include <string.h>
 #include <time.h>
 
 enum { PAIR_DEVICES = 3 };
@@ -50,8 +52,20 @@ static void pair_find_kernel(Kernel *kernel) {
     kernel->max_block = 256;
 }
 
+/* Stands in for the kernels that the runner launches. Returns false for the workload's. */
+static bool pair_audits(const Kernel *kernel, const Argument arguments[]) {
+    Span span = arguments[0].span;
+    if (strcmp(kernel->name, "checksum") == 0)
+        *(uint64_t *)span_native(arguments[3].span) = host_checksum(span_native(span), span.bytes);
+    else if (strcmp(kernel->name, "flip_bits") == 0)
+        host_flip_bits(span_native(span), span.bytes, *(const uint32_t *)arguments[3].value);
+    return strncmp(kernel->program->module->name, "backends/", strlen("backends/")) == 0;
+}
+
 static void pair_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument arguments[], size_t count) {
-    (void)kernel, (void)grid, (void)count;
+    (void)grid, (void)count;
+    if (pair_audits(kernel, arguments))
+        return;
     float *c = span_native(arguments[0].span);
     const float *a = span_native(arguments[1].span), *b = span_native(arguments[2].span);
     uint64_t elements = *(const uint64_t *)arguments[3].value;

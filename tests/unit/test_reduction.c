@@ -199,9 +199,9 @@ static void long_inputs_hold_without_fp64(void **state) {
             data[0] = data[(1 << 21) - 1] = 0;
         assert_true(array_write("in.npy", &array, &(Error){0}));
         assert_int_equal(
-            commands_main((char *const[]){"run", "reduction", "--input=in.npy", "--backend=opencl",
-                                          "--variant=tuned", "--op=sum,mean,variance,dot", "--rounds=1",
-                                          "--min-time=0", "--no-ceilings", "--no-skips", NULL},
+            commands_main((char *const[]){"verify", "reduction", "--input=in.npy", "--backend=opencl",
+                                          "--variant=tuned", "--op=sum,mean,variance,dot", "--config=auto",
+                                          "--no-skips", NULL},
                           NULL),
             0);
     }
