@@ -1,8 +1,14 @@
 /* Rung 1, `textbook`: Cooley and Tukey's radix-2 FFT, by decimation in time, with a launch for each stage.
  *
- * A row's points are put in bit-reversed order. Each stage then joins neighbouring transforms in pairs, in
- * place, until one is left. Every launch reads and writes the whole array to do very little arithmetic, so
- * the time is set by the number of passes over memory: 13 for rows of 4096. The rungs above make fewer. */
+ * This is the starting point. A row's points are put in bit-reversed order: point i goes to the index that
+ * has i's bits backwards. Each point is then a transform of length 1. A stage joins neighbouring transforms
+ * in pairs, in place, and the stages go on until one is left. Its unit of work is a butterfly, which makes
+ * two outputs (bins) from two inputs; that number is the radix.
+ *
+ * Every launch reads and writes the whole array to do very little arithmetic, so the time is set by the
+ * number of passes over memory: 13 for rows of 4096. The later rungs make fewer.
+ *
+ * KERNEL, GLOBAL and the like let one text compile as CUDA and as OpenCL: see backends/dialect.h. */
 #include "bench/fft/ladder/complex.cl.h"
 
 /* A thread for each point. */

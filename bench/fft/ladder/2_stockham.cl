@@ -4,10 +4,11 @@
  * last stage's results sorted, and the bit reversal goes. A radix-4 butterfly does the work of two radix-2
  * stages between one read and one write. Rows of 4096 take 6 passes, not 13.
  *
- * This is the form by decimation in frequency. Before a stage, a row is a run of transforms still to be done,
- * each of radix * stride points. A butterfly reads points k, k + stride ... of one of them. Its result r,
- * times a twiddle factor, is point k of a transform of `stride` points in part r of the row. So neighbouring
- * threads always write neighbouring addresses. */
+ * This is the form by decimation in frequency, which splits long transforms where `textbook` joins short
+ * ones. Before a stage, a row is a series of transforms still to be done, each of radix * stride points. A
+ * butterfly reads points k, k + stride ... of one of them. It multiplies each result by a root of unity,
+ * called a twiddle factor. The output row has `radix` equal parts, and result r goes to part r, as point k of
+ * a transform of `stride` points. So neighbouring threads always write neighbouring addresses. */
 #include "bench/fft/ladder/complex.cl.h"
 
 /* A thread for each butterfly. */

@@ -1,10 +1,12 @@
-/* Rung 4, `shared`: a whole row stays on the chip, so it takes one pass over memory.
+/* Rung 4, `shared`: a whole row stays in shared memory, so it takes one pass over device memory.
  *
- * The stages are those of rung 3, but threads hand their results to each other through shared memory, with a
- * barrier in place of a launch. A block transforms LINES lines of LENGTH points, and a thread holds RADIX.
+ * The stages are those of `registers`, but threads hand their results to each other through shared memory,
+ * with a barrier in place of a launch. Rows of 4096 f32 points take 1 pass, not 3.
  *
- * A line is a whole row where one fits. A longer row takes a few launches, each a stage of Stockham's FFT
- * whose butterflies are the lines: 2^24 points take 3 passes at radix 256, not 6 at radix 16. */
+ * A line is the points that are transformed together in one launch. A block takes LINES lines of LENGTH
+ * points, and each thread holds RADIX points. A line is a whole row where one fits. A longer row takes a few
+ * launches. Each is a stage of Stockham's FFT at radix LENGTH, in which a line is one butterfly: 2^24 points
+ * take 3 passes at radix 256, not 6 at radix 16. */
 #include "bench/fft/ladder/3_registers.cl" /* for small_fft and twiddle */
 
 #define LINE_THREADS (LENGTH / RADIX)

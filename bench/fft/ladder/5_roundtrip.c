@@ -1,8 +1,9 @@
-/* `roundtrip`, a step back: the filter of rung 4, but the data visits host memory after each stage.
+/* Rung 5, `roundtrip`: a step back. It is the high-pass filter of `shared`, but the data visits host memory
+ * after the transform, after the mask and after the inverse.
  *
- * This is what comes of writing the forward transform, the mask and the inverse as three functions that each
- * take and return a host array. The kernels are the same, but the link to the host is far slower than the
- * device's memory, so the copies take most of the time. Keep data on the device between stages. */
+ * This is what comes of writing those three as functions that each take and return a host array. The kernels
+ * are the same, but the link to the host is far slower than the device's memory, so the copies take most of
+ * the time. Keep data on the device between kernels. */
 #include "bench/fft/ladder/ladder.h"
 
 void fft_roundtrip_prepare(Job *job) {

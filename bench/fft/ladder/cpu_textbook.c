@@ -1,8 +1,9 @@
-/* The CPU's `textbook`: Cooley and Tukey's radix-2 FFT, on one row or column at a time.
+/* The CPU's rung 1, `textbook`: Cooley and Tukey's radix-2 FFT, on one row or column at a time.
  *
- * Each is copied to a buffer in bit-reversed order, transformed there and copied back; the loops are in
- * cpu_textbook_typed.h. It works on one point at a time, and a column uses one point of each cache line that
- * it reads. `tuned` mends both by giving each SIMD lane a row or column of its own. */
+ * This is the starting point. Each row or column is copied to a buffer in bit-reversed order, transformed
+ * there as in 1_textbook.cl, and copied back; the loops are in cpu_textbook_typed.h. It is slow because it
+ * works on one point at a time, and because a column uses one point of each cache line that it reads. `tuned`
+ * mends both by giving each SIMD lane a row or column of its own. */
 #include "bench/fft/fft.h"
 
 #include "backends/threads.h"

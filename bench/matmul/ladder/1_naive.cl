@@ -1,10 +1,13 @@
-/* naive: a thread for each entry of C, which is the dot product of a row of A and a column of B.
+/* Rung 1, `naive`: a thread for each entry of C, the dot product of a row of A and a column of B.
  *
- * Neighbouring threads go down a column of C, so they read different rows of A. Their addresses are a whole
- * row apart, and one load by a warp of 32 threads becomes 32 memory transactions.
+ * This is the starting point. Neighbouring threads go down a column of C, so they read different rows of A.
+ * Their addresses are a whole row apart, and one load by a warp of 32 threads becomes 32 memory transactions.
  *
  * A is m x k, B is k x n and C is m x n, all row-major. REAL is f32 or f64. A huge C takes several launches,
- * and `first_block` counts the blocks of the earlier ones. */
+ * and `first_block` counts the blocks of the earlier ones.
+ *
+ * KERNEL, THREAD_X and the like stand for CUDA's __global__, threadIdx.x and so on: see
+ * backends/dialect.h. */
 
 KERNEL void matmul_naive(GLOBAL const REAL *RESTRICT a, GLOBAL const REAL *RESTRICT b,
                          GLOBAL REAL *RESTRICT c, u64 m, u64 n, u64 k, u64 first_block) {

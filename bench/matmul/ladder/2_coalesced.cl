@@ -1,4 +1,4 @@
-/* coalesced: neighbouring threads go along a row of C, and no longer down a column.
+/* Rung 2, `coalesced`: neighbouring threads go along a row of C, and no longer down a column.
  *
  * A warp's threads now read the same entry of A, and neighbouring entries of B. The hardware merges each of
  * those loads into one transaction, where `naive` needed 32 for A. Only `row` and `column` have changed. */

@@ -1,11 +1,13 @@
-/* shared: a block computes a tile of C, from tiles of A and B that it first copies to shared memory.
+/* Rung 3, `shared`: a block computes a tile of C, from tiles of A and B that it copies to shared memory.
  *
- * `coalesced` loads two values from device memory for each multiply-add. Here a thread loads two for every
- * 32 multiply-adds, and reads the other 62 from what its neighbours loaded.
+ * `coalesced` loads two values from device memory for each multiply-add. Here 32 multiply-adds still need 64
+ * values, but a thread loads only two of them. Its neighbours load the other 62, and all are read from shared
+ * memory, which is on the chip and much faster.
  *
  * The inner loop has to stay bare, or its overhead eats the gain. So TILE is a compile-time constant, which
- * lets the loop unroll, and the edges are padded with zeros, so that it tests no bounds. It has no bank
- * conflicts: a warp reads one address of a_tile, and neighbouring addresses of b_tile.
+ * lets the loop unroll, and the edges are padded with zeros, so that it tests no bounds. Nor does it have
+ * bank conflicts, where threads queue for different addresses in one of shared memory's 32 banks: a warp
+ * reads one address of a_tile, and neighbouring addresses of b_tile.
  *
  * A block is 32 x 32 threads. A smaller --block has fewer rows. */
 

@@ -1,11 +1,11 @@
-/* registers: a thread computes 4 x 4 entries of C, and keeps their sums in registers.
+/* Rung 4, `registers`: a thread computes 4 x 4 entries of C, and keeps their sums in registers.
  *
  * `shared` reads shared memory twice for each multiply-add, and that is its limit. Here a thread reads four
  * values of A and four of B, and multiplies each with each: eight reads feed sixteen multiply-adds. This is
  * register tiling. A thread's entries lie a block's side apart, so neighbouring threads still touch
  * neighbouring addresses.
  *
- * A block is 16 x 16 threads. Another --block has other rows, so the launch sizes a_tile. */
+ * A block is 16 x 16 threads. --block changes its number of rows, so the launch sets the size of a_tile. */
 
 enum { SIDE = 4, ACROSS = 16, TILE_N = SIDE * ACROSS, TILE_K = ACROSS };
 

@@ -1,11 +1,13 @@
-/* tensor: a warp multiplies small matrices on the tensor cores, where a thread multiplied numbers.
+/* Rung 5, `tensor`: a warp multiplies small matrices, called fragments, on the tensor cores.
  *
- * One mma.sync adds the product of a 16 x 8 fragment of A and an 8 x 8 fragment of B to 16 x 8 sums. That is
- * the work of 32 of a warp's plain multiply-add instructions, and twice that for bf16. The rest is
- * `registers` again: tiles pass through shared memory, and a warp keeps 4 x 4 fragments of C in registers.
+ * In `registers`, an instruction gives each thread one multiply-add. Here one mma.sync instruction adds the
+ * product of a 16 x 8 fragment of A and an 8 x 8 fragment of B to 16 x 8 sums. That is the work of 32 of a
+ * warp's plain multiply-add instructions, and twice that for bf16. The rest is `registers` again: tiles pass
+ * through shared memory, and a warp keeps 4 x 4 fragments of C in registers.
  *
- * The price is precision, since A and B are tf32 or bf16. Lengths along K count 32-bit words here. A word
- * holds one tf32 or two bf16, so the same layout serves both types. */
+ * The price is precision: A and B are tf32 or bf16, with 10 or 7 bits of fraction where f32 has 23. Lengths
+ * along K count 32-bit words here. A word holds one tf32 or two bf16, so the same layout serves both
+ * types. */
 // cuda: 80
 
 enum { THREADS = 256, TILE = 128, TILE_K = 16, SIDE = 4 }; /* 2 x 4 warps, each with 64 x 32 entries */

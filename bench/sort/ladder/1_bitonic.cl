@@ -1,11 +1,18 @@
 /* Rung 1, `bitonic`: Batcher's bitonic sorting network, in place, with a launch for each step.
  *
- * A network's comparisons do not depend on the data, and those of one step touch different items, so each can
- * have a thread. The cost is log2(n) * (log2(n) + 1) / 2 passes over device memory: 351 for 2^26 keys.
+ * This is the starting point. A sorting network is a fixed list of comparisons, each of which swaps two items
+ * if they are out of order. They do not depend on the data, and those of one step touch different items, so
+ * each can have a thread. The cost is a pass over device memory for each of log2(n) * (log2(n) + 1) / 2
+ * steps: 351 for 2^26 keys.
  *
- * Merging two sorted runs of length r takes steps of stride r, r / 2 ... 1. The textbook sorts every other
- * run downwards. Here a merge's first step compares mirrored positions instead, so every comparison puts the
- * smaller item first. Items past the end then act as the largest and never move, and any count works. */
+ * Sorted runs are merged in pairs until one is left. Merging two of length r takes steps of stride r, r / 2
+ * ... 1, where the stride is the distance between the items compared. The textbook sorts every other run
+ * downwards. Here a merge's first step compares mirrored positions instead, so every comparison puts the
+ * smaller item first. Items past the end then act as the largest and never move, and any count works.
+ *
+ * An item is a key, with a value if PAIRS is set. `encode`, in keys.cl.h, makes keys of any type compare as
+ * unsigned integers. KERNEL, THREAD_X and the like stand for CUDA's __global__, threadIdx.x and so on: see
+ * backends/dialect.h. */
 #include "bench/sort/keys.cl.h"
 
 KERNEL void bitonic_step(GLOBAL Key *keys, GLOBAL u32 *values, u32 count, KeyOrder order, u32 run,

@@ -1,8 +1,8 @@
-/* Rung 2, `tiled`: the same network, with its short strides in shared memory.
+/* Rung 2, `tiled`: the same network, with the steps of short stride done in shared memory.
  *
- * A step whose stride is under TILE compares items only within tiles. So a block can load a tile once, take
- * all such steps with a barrier between them in place of a launch, and store it once. For 2^26 keys that
- * leaves 136 passes over device memory, of rung 1's 351. */
+ * A tile is TILE consecutive items, and a step whose stride is under TILE compares items only within tiles.
+ * So a block can load a tile once, take all such steps with a barrier between them in place of a launch, and
+ * store it once. For 2^26 keys that leaves 136 passes over device memory, where `bitonic` makes 351. */
 #include "bench/sort/keys.cl.h"
 
 enum { TILE = 2048 }; /* 2_tiled.c agrees */

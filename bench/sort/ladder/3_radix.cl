@@ -1,11 +1,13 @@
 /* Rung 3, `radix`: a least-significant-digit radix sort, four bits a pass.
  *
- * It compares nothing, so its work is linear: 8 passes for 32-bit keys, however many there are. A pass moves
- * the items into order by one digit, and keeps those with equal digits in the order that they had.
+ * It compares nothing, so its work is linear: 8 passes for 32-bit keys, however many there are, where `tiled`
+ * makes 136 for 2^26. A digit is four bits of a key. A pass moves the items into order by one digit, and
+ * keeps those with equal digits in the order that they had.
  *
- * Each block owns a segment of the input, and a pass is three launches: count, scan and scatter. `table` has
- * a row for each digit and a column for each block. Read row by row, it is in the order of the output, so the
- * sum of the counts before a cell is the place where that block's items with that digit start. */
+ * Each block owns a segment of the input, and a pass is three launches: count each segment's digits, scan the
+ * counts (a running sum), and scatter the items to their places. The counts are in `table`, which has a row
+ * for each digit and a column for each block. Read row by row, it is in the order of the output, so the sum
+ * of the counts before a cell is the place where that block's items with that digit start. */
 #include "bench/sort/keys.cl.h"
 
 enum { DIGITS = 16, ITEMS = 8, PITCH = DIGITS + 2, MOST_THREADS = 1024 }; /* 3_radix.c agrees */

@@ -1,6 +1,7 @@
 /* The CPU's rung 1, `bitonic`: the sorting network of 1_bitonic.cl, with a pass over memory for each step.
  *
- * A step's comparisons touch different items, so the threads share them out and need no locks. */
+ * This is the starting point. A step's comparisons touch different items, so the threads share them out and
+ * need no locks. But every step reads the whole array. */
 #include "bench/sort/items.h"
 
 #include "backends/threads.h"

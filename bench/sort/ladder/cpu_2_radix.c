@@ -1,8 +1,9 @@
 /* The CPU's rung 2, `radix`: a least-significant-digit radix sort, with a pass for each byte.
  *
- * It compares nothing, so 32-bit keys take 4 passes where the network takes 210 for 2^20 of them. In a pass,
- * each thread counts the digits in its range. Summing the counts by digit, and then by thread, tells each
- * where its items go, and keeps those with equal digits in order. */
+ * It compares nothing, so 32-bit keys take 4 passes, where `bitonic` takes 210 for 2^20 of them. In a pass,
+ * each thread counts how often each value of the byte occurs in its range. A running sum of the counts, by
+ * value and then by thread, tells each thread where its items go, and keeps those with equal bytes in
+ * order. */
 #include "bench/sort/items.h"
 
 #include "backends/threads.h"

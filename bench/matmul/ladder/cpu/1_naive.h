@@ -1,7 +1,7 @@
-/* naive: the definition, a dot product of a row of A and a column of B for each entry of C.
+/* The CPU's rung 1, `naive`: each entry of C is the dot product of a row of A and a column of B.
  *
- * The inner loop walks down a column of B, so each step touches another cache line and uses one value of it.
- * Each addition also waits for the one before, so the loop cannot use vectors.
+ * This is the starting point. The inner loop walks down a column of B, so each step touches another cache
+ * line and uses one value of it. Each addition also waits for the one before, so the loop cannot use vectors.
  *
  * A is m x k, B is k x n and C is m x n, all row-major. types.c includes each rung once with REAL as float,
  * and once as double. */

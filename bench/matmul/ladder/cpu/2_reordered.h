@@ -1,4 +1,4 @@
-/* reordered: the two inner loops change places (loop interchange).
+/* The CPU's rung 2, `reordered`: the two inner loops change places (loop interchange).
  *
  * The inner loop now walks along a row of B and a row of C, so it uses every value of each cache line. Its
  * steps are independent, so the compiler turns it into vector instructions. */

@@ -1,5 +1,4 @@
-/* blocked: B is taken a block at a time, and every row of A passes that block before the next (cache
- * blocking).
+/* The CPU's rung 3, `blocked`: each block of B serves every row of A in turn (cache blocking).
  *
  * `reordered` reads all of B for each row of A, and a large B has left the nearer caches by the time that it
  * is needed again. A block of 128 KiB stays in the second-level cache. */
