@@ -28,9 +28,8 @@ static bool is_set(const char *variable) {
 
 /* OCL_ICD_VENDORS names a folder of ICD files, or one such file. */
 static void find_icd_files(glob_t *files) {
-    const char *place = is_set("OCL_ICD_VENDORS")      ? getenv("OCL_ICD_VENDORS")
-                        : is_set("OPENCL_VENDOR_PATH") ? getenv("OPENCL_VENDOR_PATH")
-                                                       : "/etc/OpenCL/vendors";
+    const char *vendors = getenv("OCL_ICD_VENDORS"), *other = getenv("OPENCL_VENDOR_PATH");
+    const char *place = vendors && *vendors ? vendors : other && *other ? other : "/etc/OpenCL/vendors";
     const char *ending = strrchr(place, '.');
     Text pattern = {0};
     text_append(&pattern, "%s%s", place,

@@ -130,6 +130,7 @@ static bool fill_row(const SheetRow *row, void *context, Error *error) {
 }
 
 /* As integers and, if they do not all fit, again as floats. */
+// NOLINTNEXTLINE(misc-no-recursion): floats need no further try
 static bool fill(Filler *filler, Type type, Error *error) {
     *filler = (Filler){filler->sheet, filler->layout, filler->has_column, filler->array};
     filler->array->type = type;

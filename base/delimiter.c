@@ -83,6 +83,7 @@ static size_t score(const Line *lines, size_t count, size_t body, int candidate)
 }
 
 /* Lines such as #1001,10 are sampled only if no others have a digit: else they may be comments. */
+// NOLINTNEXTLINE(misc-no-recursion): once, with takes_hashes
 static size_t sample_lines(const char *start, const char *end, bool takes_hashes, Line *lines) {
     size_t count = 0;
     bool has_digit = false;

@@ -43,8 +43,9 @@ static bool sample_row(const SheetRow *row, void *context, Error *error) {
 /* A word and then numbers, such as "Run 3", is a title if it is unlike the data in width, and a header or
  * bare numbers follow. So is an empty cell above another title. */
 static bool is_title(const Outline *row, const Outline *last) {
-    if (!*row->start.text)
-        return row < last && is_title(row + 1, last);
+    for (; !*row->start.text; row++)
+        if (row == last)
+            return false;
     if (!row->has_number || row->starts_with_number || row->width.used == last->width.used)
         return !row->has_number;
     for (const Outline *later = row + 1; later < last; later++)
@@ -53,7 +54,8 @@ static bool is_title(const Outline *row, const Outline *last) {
     return last->starts_with_number;
 }
 
-static bool find_first_row(Search *search, Error *error) {
+static bool find_first_row(Search *search,
+                           Error *error) { // NOLINT(misc-no-recursion): once, with takes_hashes
     search->end = search->rows;
     search->first = search->above = NULL;
     if (!sheet_visit(search->sheet, sample_row, search, error))
@@ -194,7 +196,7 @@ static bool find_header(const SheetRow *row, void *context, Error *error) {
     Words names = names_in(search, row), earlier = search->names;
     size_t position;
     bool is_full = is_above && names.count >= first->width.used &&
-                   !(is_comment && sheet_is_number(names.items[names.count - 1]));
+                   !(is_comment && names.count && sheet_is_number(names.items[names.count - 1]));
     bool is_settled = earlier.count && (is_comment || count_matches(search, &earlier, &position) ||
                                         (earlier.count > 1 && is_unnamed(earlier.items[0])));
     if (count_matches(search, &names, &position) || (is_full && !is_settled)) {

@@ -74,7 +74,7 @@ static void measure_section(Table *table) {
     for (const Group *group = table->section; group < end && same_section(group, table->section); group++) {
         table->size_width = wider(table->size_width, label_shape_short(group->problem.shape).text);
         Words names = name_cases(group, table->swept);
-        for (size_t i = 0; i < group->case_count; i++) {
+        for (size_t i = 0; i < names.count; i++) {
             table->variant_width = wider(table->variant_width, names.items[i]);
             table->has_library |= group->cases[i].variant->flags & VARIANT_LIBRARY;
         }
@@ -212,7 +212,7 @@ void table_add(Table *table, const Group *group, const Row rows[]) {
     Words names = name_cases(group, table->swept);
     bool *has_won = memory_new(group->case_count, sizeof *has_won);
     winners_add(&table->winners, group, rows, &names, has_won);
-    for (size_t i = 0; i < group->case_count; i++)
+    for (size_t i = 0; i < names.count; i++)
         print_row(table, group, rows, i, names.items[i], has_won[i]);
     note_overlap(table, group, rows, &names);
     free(has_won);

@@ -130,7 +130,7 @@ static bool read_number(Reader *reader, Row *row, const Column *column, const ch
     if (sheet_is_missing(cell))
         return true;
     size_t length = strlen(cell);
-    bool is_percent = column->offset == offsetof(Row, of_peak) && cell[length - 1] == '%';
+    bool is_percent = column->offset == offsetof(Row, of_peak) && length && cell[length - 1] == '%';
     Label bare;
     if (is_percent) {
         while (--length && cell[length - 1] == ' ')

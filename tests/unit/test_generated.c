@@ -125,7 +125,7 @@ static void chunks_of_a_text_are_made_as_in_the_whole(void **state) {
 
 /* Sorts keys [begin, end) stably, but blind to the `ignored` bits, and copies the others. */
 static bool sort_passes(const Problem *problem, uint64_t begin, uint64_t end, uint64_t ignored) {
-    Format format = format_of(problem);
+    Format format = {.key_size = format_of(problem).key_size};
     KeyOrder order = sort_order(problem->type);
     Items keys = {memory_new(problem->elements, format.key_size)};
     memcpy(keys.keys, problem->inputs[0].data, problem->inputs[0].bytes);

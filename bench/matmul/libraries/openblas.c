@@ -110,7 +110,7 @@ static bool reserve_buffers(Job *job) {
     void **buffers = memory_new((size_t)count, sizeof *buffers);
     for (int i = 0; i < count && openblas.take_buffer && openblas.return_buffer; i++)
         buffers[i] = openblas.take_buffer(0);
-    for (int i = 0; i < count && buffers[i]; i++)
+    for (int i = 0; i < count && openblas.return_buffer && buffers[i]; i++)
         openblas.return_buffer(buffers[i]);
     free(buffers);
     openblas.buffers = count;
