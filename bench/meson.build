@@ -66,8 +66,6 @@ foreach name, isa : instruction_sets
       '-ffp-contract=fast',
     ],
     dependencies: base,
-    # With sanitizers, optimising these unrolled loops would take minutes.
-    override_options: get_option('b_sanitize') == 'none' ? [] : ['optimization=0'],
   )
 endforeach
 

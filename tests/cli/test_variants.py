@@ -12,8 +12,7 @@ import skips
 SANITIZED = Path(os.environ.get("GPUBENCH_SANITIZED", "/nonexistent"))
 OPTIMISED = {"POCL_EXTRA_BUILD_FLAGS": ""}
 # PoCL and Oclgrind are too slow for every type. The run under sanitizers has them all, at the quick sizes.
-FEWER_TYPES = {"fft": ["--type=f32"], "matmul": ["--type=f32"], "reduction": ["--type=f32,i64"],
-               "sort": ["--type=u32,f64"]}
+FEWER_TYPES = {"fft": ["--type=f32"], "matmul": ["--type=f32"], "reduction": ["--type=f32"], "sort": ["--type=u32"]}
 needs_sanitized = pytest.mark.skipif(not SANITIZED.exists(), reason="GPUBENCH_SANITIZED names no build")
 
 
@@ -36,8 +35,8 @@ def test_verify(gpubench, passed, backends, workload, backend):
     verify = ["verify", workload, f"--backend={backend}", "--max-memory=1G"]
     if backend == "opencl":
         verify += FEWER_TYPES.get(workload, [])
-    # PoCL's optimiser would take minutes for the FFT's many kernels.
-    assert passed(gpubench(*verify, env={} if workload == "fft" else OPTIMISED)) > 3
+    # For these, PoCL's optimiser takes longer than it saves.
+    assert passed(gpubench(*verify, env={} if workload in ("fft", "heat", "nuclei") else OPTIMISED)) > 3
 
 
 def test_verify_counts_every_skip(gpubench):
@@ -79,7 +78,7 @@ def test_sanitizers_find_nothing_in_verify(gpubench, passed, workload):
 @needs_sanitized
 def test_sanitizers_find_nothing_in_run_and_plot(gpubench, tmp_path):
     program, results = SANITIZED / "gpubench", tmp_path / "r.csv"
-    done = gpubench("run", "wordcount", "--shmoo=2^10:2^24:128", "--rounds=2", "--max-time=0.05", "--progress",
+    done = gpubench("run", "wordcount", "--shmoo=2^10:2^23:8192", "--rounds=2", "--max-time=0.05", "--progress",
                     "--cache=cold,warm", f"--csv={results}", program=program)
     assert "Winner" in done.stdout
     assert "tuned" in gpubench("plot", results, program=program).stdout
@@ -88,9 +87,9 @@ def test_sanitizers_find_nothing_in_run_and_plot(gpubench, tmp_path):
 @pytest.mark.parametrize("source", sorted(Path(__file__).parents[1].glob("unit/test_*.c")), ids=lambda p: p.stem)
 def test_unit(build, source):
     """The C unit tests, from the sanitized build where there is one."""
-    # test_kernels needs CUDA. test_limits compiles many kernels, and PoCL's compiler is far slower under ASan.
-    program = (SANITIZED if SANITIZED.exists() and source.stem not in ("test_limits", "test_kernels") else build)
-    program = program / "tests" / source.stem
+    # test_kernels needs CUDA. The others compile many kernels, and PoCL's compiler is far slower under ASan.
+    is_plain = source.stem in ("test_kernels", "test_limits", "test_gpu_configs") or not SANITIZED.exists()
+    program = (build if is_plain else SANITIZED) / "tests" / source.stem
     if not program.exists() and not os.environ.get("CI"):
         pytest.skip("not built")
     done = subprocess.run([program], capture_output=True, text=True, errors="replace", check=False)

@@ -119,7 +119,10 @@ static Tally verify_workload(const Workload *workload) {
     CaseList list = {0};
     Machine machine = {0};
     Error error = {0};
-    char *const words[] = {(char *)workload->name, "--backend=opencl", NULL};
+    /* A limit on blocks is the same for every type, and each type takes PoCL's compiler seconds. */
+    Label type = label_printf("--type=%s", type_name(workload->types[0]));
+    bool is_one_type = !fake.no_fp64 && workload->types[0] != TYPE_BYTE;
+    char *const words[] = {(char *)workload->name, "--backend=opencl", is_one_type ? type.text : NULL, NULL};
     assert_true(arguments_parse(&arguments, "verify", FOR_VERIFY, words, &error));
     assert_true(select_from(&arguments, PURPOSE_VERIFY_QUICK, &selection, &error));
     assert_true(cases_list(&selection, &list, &error));
