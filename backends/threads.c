@@ -102,6 +102,25 @@ void threads_unpin(void) {
     omp_set_num_threads(host.available);
 }
 
+void threads_hand_on(void) {
+#ifdef _OPENMP
+    if (!omp_get_num_places())
+        return;
+    cpu_set_t all;
+    CPU_ZERO(&all);
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        int cpus[CPU_SETSIZE], count = omp_get_place_num_procs(place);
+        if (count > CPU_SETSIZE)
+            return;
+        omp_get_place_proc_ids(place, cpus);
+        for (int i = 0; i < count; i++)
+            CPU_SET(cpus[i], &all);
+    }
+    sched_setaffinity(0, sizeof all, &all);
+    setenv("OMP_NUM_THREADS", label_printf("%d", host.available).text, 0);
+#endif
+}
+
 int threads_team(void) {
     return omp_get_max_threads();
 }

@@ -21,6 +21,9 @@ void threads_keep_share(int turn, int sharers);
  * threads that a smaller team leaves out, and their successors would all share the first thread's core. */
 void threads_pin(int count);
 void threads_unpin(void);
+/* Lets a program that this one starts have the same cores and threads. Under OMP_PROC_BIND, OpenMP has bound
+ * this thread to one core, and that is all that the program would inherit. */
+void threads_hand_on(void);
 /* The size of the team now. */
 int threads_team(void);
 /* Ends OpenMP's idle threads, which would otherwise spin during another runtime's measurement. */

@@ -105,14 +105,49 @@ static bool input_read(Input *input, FileFilter *accept, Error *error) {
     return true;
 }
 
+static FileCopies *copies_in_use;
+
+void file_use_copies(FileCopies *copies) {
+    copies_in_use = copies;
+}
+
+static bool is_read_once(const char *path) {
+    struct stat status;
+    return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+static bool add_copy(FileCopies *copies, const Input *input, Error *error) {
+    if (copies->count == COUNT_OF(copies->descriptors))
+        return error_set(error, ERROR_USAGE, "too many inputs are pipes; save %s in a file", input->name);
+    int copy = memfd_create("input", MFD_CLOEXEC);
+    bool ok = copy >= 0;
+    if (ok)
+        copies->descriptors[copies->count++] = copy;
+    for (uint64_t done = 0; ok && done < input->bytes.size;) {
+        ssize_t count = write(copy, input->bytes.data + done, input->bytes.size - done);
+        ok = count > 0;
+        done += (uint64_t)count;
+    }
+    return ok || error_set(error, ERROR_SYSTEM, "cannot keep a copy of %s: %s; save it in a file",
+                           input->name, strerror(errno));
+}
+
+static int open_copy(FileCopies *copies) {
+    int copy = copies->replayed < copies->count ? copies->descriptors[copies->replayed++] : -1;
+    return lseek(copy, 0, SEEK_SET) < 0 ? -1 : fcntl(copy, F_DUPFD_CLOEXEC, 0);
+}
+
 bool file_read_filtered(const char *path, uint64_t limit, FileFilter *accept, Bytes *bytes, Error *error) {
     *bytes = (Bytes){0};
-    bool is_stdin = strcmp(path, "-") == 0;
+    FileCopies *copies = copies_in_use && is_read_once(path) ? copies_in_use : NULL;
+    bool replays = copies && copies->replays, is_stdin = !replays && strcmp(path, "-") == 0;
     Input input = {.name = file_name(path), .limit = size_min(limit, SIZE_LIMIT)};
-    input.descriptor = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    input.descriptor = replays    ? open_copy(copies)
+                       : is_stdin ? STDIN_FILENO
+                                  : open(path, O_RDONLY | O_CLOEXEC);
     if (input.descriptor < 0)
         return error_set(error, ERROR_USAGE, "cannot read %s: %s", *path ? path : "''", strerror(errno));
-    bool ok = input_read(&input, accept, error);
+    bool ok = input_read(&input, accept, error) && (!copies || replays || add_copy(copies, &input, error));
     if (!is_stdin)
         close(input.descriptor);
     if (!ok)

@@ -29,6 +29,16 @@ void bytes_forget(Bytes bytes, const void *data, uint64_t count);
 /* Only for what these gave, or a zeroed value: the data is not from malloc. */
 void bytes_free(Bytes *bytes);
 
+/* Copies, in memory, of the inputs that can be read only once: stdin, pipes and devices. Starts zeroed. */
+typedef struct FileCopies {
+    int descriptors[8]; /* in the order of reading; the owner closes them */
+    int count, replayed;
+    bool replays; /* in a process that inherited them, and reads the same inputs in the same order */
+} FileCopies;
+
+/* Until the next call, reading such an input adds a copy, or reads the next copy instead. NULL is neither. */
+void file_use_copies(FileCopies *copies);
+
 /* What to call an input in messages: its path, or "stdin". */
 const char *file_name(const char *path);
 

@@ -40,6 +40,7 @@ enum {
     VARIANT_STEP_BACK = 16, /* slower on purpose, so it is no base for the next rung's gain */
     VARIANT_APART = 32,     /* uses other arithmetic than the type names, so it is ranked apart */
     VARIANT_TUNED = 64,     /* the top of a backend's ladder */
+    VARIANT_USER = 128,     /* from a user's own file */
 };
 
 struct Variant {

@@ -23,6 +23,7 @@ measure_library = static_library(
   'measure/sampler.c',
   'measure/selection.c',
   'measure/settings.c',
+  'measure/watch.c',
   dependencies: schedule,
 )
 measure = declare_dependency(link_with: measure_library, dependencies: [schedule, records])
@@ -32,6 +33,7 @@ subdir('check')
 cli_library = static_library(
   'cli',
   'cli/ab.c',
+  'cli/channel.c',
   'cli/check.c',
   'cli/check_ranks.c',
   'cli/commands.c',
@@ -42,6 +44,8 @@ cli_library = static_library(
   'cli/export.c',
   'cli/files.c',
   'cli/help.c',
+  'cli/incidents.c',
+  'cli/isolation.c',
   'cli/list.c',
   'cli/manual.c',
   'cli/options.c',
@@ -49,9 +53,11 @@ cli_library = static_library(
   'cli/peak.c',
   'cli/plot.c',
   'cli/progress.c',
+  'cli/relay.c',
   'cli/report.c',
   'cli/run.c',
   'cli/select.c',
+  'cli/supervisor.c',
   'cli/table.c',
   'cli/table_extras.c',
   'cli/trace.c',

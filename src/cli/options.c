@@ -62,6 +62,8 @@ const Option options[] = {
      "sample each case for at least this long; by default 0.05"},
     {"max-time", OPTION_VALUE, FOR_RUN, "SECONDS",
      "and for at most this long, skipping a slower run; by default 5"},
+    {"timeout", OPTION_VALUE, FOR_CASES, "SECONDS",
+     "a longer call, or a crash, fails only its case; by default 60 for your own code; 0 is off"},
     {"quick", OPTION_FLAG, FOR_RUN, NULL, "--rounds=3 --min-time=0.01 --max-time=1"},
     {"quick", OPTION_FLAG, FOR_VERIFY, NULL, "fewer and smaller sizes, for sanitizers and simulators"},
     {"no-guards", OPTION_FLAG, FOR_VERIFY, NULL,
@@ -165,6 +167,8 @@ static bool takes_next(Option option, const char *next) {
 
 bool arguments_parse(Arguments *arguments, const char *command, unsigned bit, char *const words[],
                      Error *error) {
+    arguments->command = command;
+    arguments->words = words;
     for (bool only_operands = false; *words && error_ok(error); words++) {
         const char *word = *words;
         if (only_operands || word[0] != '-' || !word[1]) {

@@ -47,6 +47,8 @@ typedef struct Given {
 } Given;
 
 typedef struct Arguments {
+    const char *command;
+    char *const *words; /* as they were given, after the command's name */
     Words operands;
     Given *given;
     size_t count;

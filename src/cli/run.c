@@ -2,6 +2,7 @@
 #include "src/cli/commands.h"
 
 #include "src/cli/files.h"
+#include "src/cli/isolation.h"
 #include "src/cli/pairs.h"
 #include "src/cli/progress.h"
 #include "src/cli/select.h"
@@ -60,7 +61,8 @@ static bool has_one_problem(const CaseList *list, Error *error) {
     return true;
 }
 
-static void on_starting(void *context, const Group *group) {
+static void on_starting(void *context, const Group *group, Outcome outcomes[]) {
+    (void)outcomes;
     progress_show(&((Audience *)context)->progress, group);
 }
 
@@ -91,16 +93,33 @@ static void print_dry_run(const RunPlan *plan) {
            label_time(cases * plan->timing.max_ns).text);
 }
 
-static void run_cases(const Arguments *arguments, RunPlan *plan, Audience *audience, Error *error) {
+static void compile_for(const Arguments *arguments, const RunPlan *plan) {
     Rehearsal rehearsal = {.is_timed = true, .has_ceilings = !plan->skips_ceilings};
     rehearsal_add_cases(&rehearsal, plan->list);
     compile_ahead(arguments, &rehearsal);
+}
+
+static void run_cases(Isolation *isolation, RunPlan *plan, Audience *audience, Error *error) {
+    const Arguments *arguments = isolation->arguments;
+    Role role = isolation_role(isolation, plan->list, error);
+    if (role != ROLE_SUPERVISOR)
+        compile_for(arguments, plan);
+    if (role == ROLE_WORKER) {
+        relay_work(isolation, *plan, error);
+        return;
+    }
+    /* A default gives way to what the user chose. */
+    if (!isolation->is_asked_for)
+        isolation->timeout_ns = fmax(isolation->timeout_ns, 3 * plan->timing.max_ns);
     audience->progress = progress_start(plan->list, arguments_value(arguments, "progress"));
     audience->table.list = plan->list;
     plan->starting = on_starting;
     plan->rows = on_rows;
     plan->context = audience;
-    runner_run(plan, error);
+    if (role == ROLE_SUPERVISOR)
+        relay_supervise(isolation, plan, error);
+    else
+        runner_run(plan, error);
     progress_clear(&audience->progress);
     table_finish(&audience->table);
     pairs_finish(&audience->pairs);
@@ -113,6 +132,8 @@ static void run_cases(const Arguments *arguments, RunPlan *plan, Audience *audie
 void run_command(const Arguments *arguments, Error *error) {
     if (!arguments->operands.count)
         error_set(error, ERROR_USAGE, "name a workload from 'gpubench list', or all");
+    Isolation isolation;
+    isolation_start(&isolation, arguments, error);
     Selection selection;
     CaseList list = {0};
     Files files = {0};
@@ -120,7 +141,8 @@ void run_command(const Arguments *arguments, Error *error) {
                     arguments_value(arguments, "output"), arguments_value(arguments, "no-ceilings")};
     const char *csv = arguments_value(arguments, "csv"), *trace = arguments_value(arguments, "trace");
     Audience audience = {.has_table = !csv || strcmp(csv, "-") != 0};
-    if (select_from(arguments, PURPOSE_RUN, &selection, error) && ranks_is_first(arguments->ranks)) {
+    if (select_from(arguments, PURPOSE_RUN, &selection, error) && ranks_is_first(arguments->ranks) &&
+        !isolation.briefing) {
         files_add_inputs(&files, &selection.inputs, error);
         audience.writer = files_open_writer(&files, "csv", csv, error);
         files_add_output(&files, "output", plan.output, error);
@@ -130,16 +152,18 @@ void run_command(const Arguments *arguments, Error *error) {
         error_set(
             error, ERROR_USAGE,
             "--trace shows the end-to-end runs of one process; it needs --pipeline or --split, and no MPI");
+    isolation_keep_inputs(&isolation, &selection);
     bool leads = select_cases(&selection, &list, error);
     if (leads && (!plan.output || has_one_problem(&list, error))) {
         if (arguments_value(arguments, "dry-run"))
             print_dry_run(&plan);
         else
-            run_cases(arguments, &plan, &audience, error);
+            run_cases(&isolation, &plan, &audience, error);
     }
     select_finish(&selection, &list, leads, false, error);
     writer_close(audience.writer, error);
     cases_free(&list);
     selection_free(&selection);
     files_release(&files);
+    isolation_finish(&isolation, error);
 }

@@ -1,6 +1,8 @@
 /* gpubench verify */
 #include "src/cli/commands.h"
 
+#include "base/memory.h"
+#include "src/cli/isolation.h"
 #include "src/cli/progress.h"
 #include "src/cli/select.h"
 #include "src/measure/fixture/fixture.h"
@@ -8,6 +10,7 @@
 #include "src/measure/rows.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { FAILURES_SHOWN = 10, REASONS_SHOWN = 12 };
@@ -62,28 +65,6 @@ static void print_failure(const Group *group, const Case *one, const Error *fail
     text_free(&command);
 }
 
-static void verify_group(Machine *machine, const Group *group, Progress *progress, Tally *tally,
-                         Error *error) {
-    Fixture fixture;
-    fixture_open(&fixture, machine, group);
-    if (fixture.failure.kind == ERROR_USAGE)
-        *error = fixture.failure;
-    for (size_t i = 0; i < group->case_count && error_ok(error); i++) {
-        Error failure = {0};
-        fixture_verify(&fixture, &group->cases[i], &(Verdict){0}, &failure);
-        Status status = rows_status(&failure);
-        tally->counts[status]++;
-        if (status == STATUS_SKIPPED)
-            count_skip(tally, &group->cases[i], failure.text);
-        if (status >= STATUS_WRONG &&
-            tally->counts[STATUS_WRONG] + tally->counts[STATUS_ERROR] <= FAILURES_SHOWN) {
-            progress_clear(progress);
-            print_failure(group, &group->cases[i], &failure);
-        }
-    }
-    fixture_close(&fixture);
-}
-
 static void print_counts(const size_t counts[4]) {
     printf("%zu passed, %zu failed, %zu skipped\n", counts[STATUS_OK],
            counts[STATUS_WRONG] + counts[STATUS_ERROR], counts[STATUS_SKIPPED]);
@@ -98,43 +79,128 @@ static void close_tally(Tally *tally, const Group *group, size_t totals[4]) {
     tally_free(tally);
 }
 
-static void verify_all(const Arguments *arguments, const CaseList *list, Machine *machine, Error *error) {
-    Rehearsal rehearsal = {0};
-    rehearsal_add_cases(&rehearsal, list);
-    compile_ahead(arguments, &rehearsal);
-    Progress progress = progress_start(list, arguments_value(arguments, "progress"));
-    Tally tally = {0};
-    size_t totals[4] = {0};
-    const Group *end = list->groups + list->group_count;
-    for (const Group *group = list->groups; group < end && stdout_flush(error) && error_ok(error); group++) {
-        progress_show(&progress, group);
-        verify_group(machine, group, &progress, &tally, error);
-        if (group + 1 == end || group[1].device != group->device ||
-            group[1].problem.workload != group->problem.workload) {
-            progress_clear(&progress);
-            close_tally(&tally, group, totals);
+/* Where results go. */
+typedef struct Audience {
+    const CaseList *list;
+    Progress progress;
+    Tally tally;
+    size_t totals[4];
+} Audience;
+
+static bool ends_tally(const CaseList *list, const Group *group) {
+    return group + 1 == list->groups + list->group_count || group[1].device != group->device ||
+           group[1].problem.workload != group->problem.workload;
+}
+
+static void on_starting(void *audience, const Group *group) {
+    progress_show(&((Audience *)audience)->progress, group);
+}
+
+static void on_result(Audience *audience, const Group *group, size_t index, const Error *failure,
+                      Error *error) {
+    Tally *tally = &audience->tally;
+    Status status = rows_status(failure);
+    tally->counts[status]++;
+    if (status == STATUS_SKIPPED)
+        count_skip(tally, &group->cases[index], failure->text);
+    if (status >= STATUS_WRONG &&
+        tally->counts[STATUS_WRONG] + tally->counts[STATUS_ERROR] <= FAILURES_SHOWN) {
+        progress_clear(&audience->progress);
+        print_failure(group, &group->cases[index], failure);
+    }
+    if (index + 1 == group->case_count && ends_tally(audience->list, group)) {
+        progress_clear(&audience->progress);
+        close_tally(tally, group, audience->totals);
+    }
+    stdout_flush(error);
+}
+
+static void on_packet(void *audience, const Group *group, size_t index, Packet *packet, Error *error) {
+    Error failure = {0};
+    packet_take_error(packet, &failure);
+    on_result(audience, group, index, &failure, error);
+}
+
+/* A worker process has no audience, and tells its supervisor instead. */
+static void verify_group(const Isolation *isolation, Audience *audience, Machine *machine, const Group *group,
+                         size_t first, Error *error) {
+    Outcome *outcomes = memory_new(group->case_count, sizeof *outcomes);
+    if (audience)
+        on_starting(audience, group);
+    else
+        isolation_begin_group(isolation, group, outcomes);
+    Fixture fixture = {0};
+    for (size_t i = first; i < group->case_count && error_ok(error); i++) {
+        Error *failure = &outcomes[i].failure;
+        if (error_ok(failure) && !fixture.group)
+            fixture_open(&fixture, machine, group);
+        if (fixture.failure.kind == ERROR_USAGE) {
+            *error = fixture.failure;
+            break;
+        }
+        if (error_ok(failure))
+            fixture_verify(&fixture, &group->cases[i], &outcomes[i].verdict, failure);
+        if (audience) {
+            on_result(audience, group, i, failure, error);
+        } else {
+            Packet packet = {0};
+            packet_put_error(&packet, failure);
+            isolation_send_results(isolation, 1, &packet);
         }
     }
-    progress_clear(&progress);
-    tally_free(&tally);
+    fixture_close(&fixture);
+    free(outcomes);
+}
+
+static void verify_from(Position first, const Isolation *isolation, Audience *audience, const CaseList *list,
+                        Machine *machine, Error *error) {
+    for (size_t g = first.group; g < list->group_count && error_ok(error); g++)
+        verify_group(isolation, audience, machine, &list->groups[g], g == first.group ? first.one : 0, error);
+}
+
+static void verify_all(const Isolation *isolation, const CaseList *list, Machine *machine, Error *error) {
+    const Arguments *arguments = isolation->arguments;
+    Role role = isolation_role(isolation, list, error);
+    if (role != ROLE_SUPERVISOR) {
+        Rehearsal rehearsal = {0};
+        rehearsal_add_cases(&rehearsal, list);
+        compile_ahead(arguments, &rehearsal);
+    }
+    if (role == ROLE_WORKER) {
+        machine->watch = &isolation->briefing->watch;
+        verify_from(isolation->briefing->first, isolation, NULL, list, machine, error);
+        return;
+    }
+    Audience audience = {list, progress_start(list, arguments_value(arguments, "progress"))};
+    if (role == ROLE_SUPERVISOR)
+        supervisor_run(isolation, list, &(Listener){on_starting, on_packet, &audience, .gives_up = true},
+                       error);
+    else
+        verify_from((Position){0}, isolation, &audience, list, machine, error);
+    progress_clear(&audience.progress);
+    tally_free(&audience.tally);
     if (error_ok(error))
-        print_counts(totals);
-    select_conclude(totals, arguments_value(arguments, "no-skips"), error);
+        print_counts(audience.totals);
+    select_conclude(audience.totals, arguments_value(arguments, "no-skips"), error);
 }
 
 void verify_command(const Arguments *arguments, Error *error) {
+    Isolation isolation;
+    isolation_start(&isolation, arguments, error);
     Selection selection;
     CaseList list = {0};
     Purpose purpose = arguments_value(arguments, "quick") ? PURPOSE_VERIFY_QUICK : PURPOSE_VERIFY;
     select_from(arguments, purpose, &selection, error);
     Machine machine = {selection.max_memory, arguments_value(arguments, "no-guards")};
+    isolation_keep_inputs(&isolation, &selection);
     bool leads = select_cases(&selection, &list, error);
     if (leads && arguments_value(arguments, "dry-run"))
         select_print_cases(&list);
     else if (leads)
-        verify_all(arguments, &list, &machine, error);
+        verify_all(&isolation, &list, &machine, error);
     select_finish(&selection, &list, leads, machine.unguarded, error);
     machine_close(&machine);
     cases_free(&list);
     selection_free(&selection);
+    isolation_finish(&isolation, error);
 }

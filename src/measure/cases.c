@@ -25,6 +25,11 @@ typedef struct Lister {
     bool first_type, first_settings;
 } Lister;
 
+bool cases_alike(const Case *a, const Case *b) {
+    return a->variant == b->variant && a->threads == b->threads && a->block == b->block && a->isa == b->isa &&
+           a->config == b->config && pipeline_options_equal(a->pipeline, b->pipeline);
+}
+
 const DeviceInfo *group_devices(const Group *group) {
     return group->device_group ? group->device_group->devices : group->device;
 }

@@ -17,6 +17,9 @@ typedef struct Case {
     const char *config; /* as --config forces it; NULL for the variant's choice */
 } Case;
 
+/* Whether two cases, of any groups, differ at most in the state of the cache. */
+bool cases_alike(const Case *a, const Case *b);
+
 /* The devices that share one problem under --split. */
 typedef struct DeviceGroup {
     DeviceInfo devices[MOST_GROUP_DEVICES];

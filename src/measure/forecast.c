@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "src/measure/fixture/kind.h"
-#include "src/measure/pipeline_options.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,10 +26,7 @@ enum { MOST_TRIALS = 64, TRIAL_GROWTH = 8, LARGEST_STREAMED_TRIAL = 32 << 20 };
 static Record *find(const Forecast *forecast, const Group *group, const Case *one) {
     for (size_t i = forecast->count; i-- > 0;) {
         Record *record = &forecast->records[i];
-        if (record->one.variant == one->variant && record->device == group->device &&
-            record->one.threads == one->threads && record->one.block == one->block &&
-            record->one.isa == one->isa && record->one.config == one->config &&
-            pipeline_options_equal(record->one.pipeline, one->pipeline) &&
+        if (cases_alike(&record->one, one) && record->device == group->device &&
             problems_alike(&record->problem, &group->problem))
             return record;
     }
@@ -88,7 +84,8 @@ static void run_trial(Forecast *forecast, Machine *machine, const Group *group, 
     Fixture fixture = {0};
     for (size_t i = 0; i < group->case_count; i++) {
         const Case *one = &group->cases[i];
-        if (!worth_a_trial(find(forecast, group, one), problem, &group->problem, limit_ns))
+        if (!error_ok(&outcomes[i].failure) ||
+            !worth_a_trial(find(forecast, group, one), problem, &group->problem, limit_ns))
             continue;
         if (!fixture.group)
             fixture_open(&fixture, machine, &trial);

@@ -9,10 +9,13 @@ typedef struct Opened {
     char culprit[192]; /* the case that killed the device's context */
 } Opened;
 
-/* Starts zeroed, apart from the first two. */
+typedef struct Watch Watch;
+
+/* Starts zeroed, apart from the first three. */
 typedef struct Machine {
     uint64_t max_memory; /* per device; 0 for most of what is free */
     bool unguarded;
+    Watch *watch; /* NULL except in a worker process */
     Opened **opened;
     size_t count;
 } Machine;

@@ -119,12 +119,12 @@ static Ceilings ceilings_for(const CaseList *list) {
 }
 
 bool runner_run(const RunPlan *plan, Error *error) {
-    Runner runner = {plan, {plan->max_memory}, ceilings_for(plan->list)};
-    for (size_t g = 0; g < plan->list->group_count && error_ok(error); g++) {
+    Runner runner = {plan, {plan->max_memory, .watch = plan->watch}, ceilings_for(plan->list)};
+    for (size_t g = plan->first_group; g < plan->list->group_count && error_ok(error); g++) {
         const Group *group = &plan->list->groups[g];
         Outcome *outcomes = memory_new(group->case_count, sizeof *outcomes);
         Error saving = {0};
-        plan->starting(plan->context, group);
+        plan->starting(plan->context, group, outcomes);
         measure_cases(&runner, group, outcomes, &saving);
         /* Rows outlive a failed write of the answer, but not bad input. */
         if (saving.kind != ERROR_USAGE)

@@ -10,10 +10,12 @@ typedef struct RunPlan {
     uint64_t max_memory; /* 0 for most of what is free */
     const char *output;  /* where to write the answer, or NULL */
     bool skips_ceilings;
+    size_t first_group;
+    Watch *watch; /* or NULL */
 
-    /* Called before each group, and then with a row for each of its cases. `rows` returns false, with the
-     * error set, to stop. */
-    void (*starting)(void *context, const Group *group);
+    /* Called before each group, and then with a row for each of its cases. `starting` may fail cases, which
+     * then do not run. `rows` returns false, with the error set, to stop. */
+    void (*starting)(void *context, const Group *group, Outcome outcomes[]);
     bool (*rows)(void *context, const Group *group, const Row rows[], const Outcome outcomes[], Error *error);
     void *context;
 } RunPlan;

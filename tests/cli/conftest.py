@@ -64,6 +64,15 @@ def fixture_backends(devices):
     return list(devices)
 
 
+@pytest.fixture(name="faulty_blas", scope="session")
+def fixture_faulty_blas(tmp_path_factory):
+    """A folder for LD_LIBRARY_PATH, whose OpenBLAS has the fault that $FAULT names."""
+    folder = tmp_path_factory.mktemp("blas")
+    source = ROOT / "tests/data/faulty_blas.c"
+    subprocess.run(["cc", "-O1", "-shared", "-fPIC", source, "-o", folder / "libopenblas.so.0"], check=True)
+    return str(folder)
+
+
 @pytest.fixture(name="rows")
 def fixture_rows():
     """Runs briefly, and gives the rows."""

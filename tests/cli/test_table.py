@@ -3,22 +3,12 @@
 import csv
 import io
 import re
-import subprocess
-from pathlib import Path
 
 import pytest
 from conftest import BRIEF
 from results import row, write
 
 WORDS = ["wordcount", "--variant=tuned", "--size=4096", "--no-ceilings", *BRIEF]
-
-
-@pytest.fixture(name="faulty_blas", scope="module")
-def fixture_faulty_blas(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("blas")
-    source = Path(__file__).parents[1] / "data/faulty_blas.c"
-    subprocess.run(["cc", "-O1", "-shared", "-fPIC", source, "-o", folder / "libopenblas.so.0"], check=True)
-    return str(folder)
 
 
 @pytest.mark.parametrize("fault, reason", [("none", None), ("lazy", "skips its work"), ("flaky", "wrong on a later"),

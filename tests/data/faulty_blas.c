@@ -1,17 +1,40 @@
 /* Stands in for OpenBLAS, with the fault that $FAULT names. */
 #include <math.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int has(const char *fault) {
     const char *chosen = getenv("FAULT");
     return chosen && strcmp(chosen, fault) == 0;
 }
 
+/* These faults spare other sizes than $FAULT_ROWS, if that is set. */
+static void fail_to_return(int rows) {
+    const char *chosen = getenv("FAULT_ROWS");
+    if (chosen && strtol(chosen, NULL, 10) != rows)
+        return;
+    if (has("crash") || has("hang"))
+        printf("last words of %ld\n", (long)getpid());
+    if (has("crash"))
+        raise(SIGSEGV);
+    if (has("bus"))
+        raise(SIGBUS);
+    if (has("abort"))
+        abort();
+    if (has("exit"))
+        exit(0);
+    while (has("hang"))
+        pause();
+}
+
 void cblas_sgemm(int order, int trans_a, int trans_b, int m, int n, int k, float alpha, float *a, int lda,
                  const float *b, int ldb, float beta, float *c, int ldc) {
     static int count;
     count++;
+    fail_to_return(m);
     if (has("lazy") && count > 1 && !isnan(c[0]))
         return;
     for (int row = 0; row < m; row++) {

@@ -1,5 +1,6 @@
 /* The whole program, on a fake device. */
 #include "src/cli/commands.h"
+#include "src/cli/isolation.h"
 #include "src/records/reader.h"
 #include "tests/unit/fake_device.h"
 #include "tests/unit/scratch.h"
@@ -72,6 +73,22 @@ static void a_lost_device_skips_the_rest_and_names_the_culprit(void **state) {
     assert_row(1, STATUS_ERROR, "illegal address");
     for (size_t i = 2; i < 6; i++)
         assert_row(i, STATUS_SKIPPED, "lost in reduction k1 at size 5000");
+}
+
+static const Fake LOSES_DEVICE = {.faulting = "reduce_k1"};
+
+static void a_new_worker_process_has_the_lost_device_back(void **state) {
+    (void)state;
+    start_run(LOSES_DEVICE);
+    assert_int_equal(GPUBENCH("run", "reduction", "--backend=opencl", "--rounds=1", "--min-time=0",
+                              "--no-ceilings", "--csv=rows.csv", "--size=5000", "--kernel=0,1,2",
+                              "--timeout=100"),
+                     3);
+    results_free(&results);
+    assert_true(reader_read("rows.csv", &results, &(Error){0}));
+    assert_row(0, STATUS_OK, "");
+    assert_row(1, STATUS_ERROR, "killed the device's context: illegal address");
+    assert_row(2, STATUS_OK, "");
 }
 
 static void limits_are_skips_and_the_sweep_goes_on(void **state) {
@@ -159,13 +176,18 @@ static void a_missing_platform_matters_only_when_named(void **state) {
     assert_int_equal(GPUBENCH("verify", "wordcount", "--quick"), 0);
 }
 
-int main(void) {
+int main(int argc, char *argv[]) {
+    if (getenv(WORKER_VARIABLE) && argc > 0) {
+        fake_install(LOSES_DEVICE);
+        return commands_main(argv + 1, NULL);
+    }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_refused_launch_is_charged_to_its_own_case),
         cmocka_unit_test(a_failed_build_shows_the_log),
         cmocka_unit_test(a_kernel_that_does_nothing_cannot_pass_on_an_earlier_answer),
         cmocka_unit_test(an_overrun_is_caught_and_does_not_spoil_the_next_case),
         cmocka_unit_test(a_lost_device_skips_the_rest_and_names_the_culprit),
+        cmocka_unit_test(a_new_worker_process_has_the_lost_device_back),
         cmocka_unit_test(limits_are_skips_and_the_sweep_goes_on),
         cmocka_unit_test(rows_report_what_the_timer_read),
         cmocka_unit_test(a_broken_timer_gives_way_to_the_hosts_clock),
