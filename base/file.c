@@ -105,6 +105,14 @@ static bool input_read(Input *input, FileFilter *accept, Error *error) {
     return true;
 }
 
+int file_above_stderr(int descriptor) {
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
 static FileCopies *copies_in_use;
 
 void file_use_copies(FileCopies *copies) {
@@ -119,7 +127,7 @@ static bool is_read_once(const char *path) {
 static bool add_copy(FileCopies *copies, const Input *input, Error *error) {
     if (copies->count == COUNT_OF(copies->descriptors))
         return error_set(error, ERROR_USAGE, "too many inputs are pipes; save %s in a file", input->name);
-    int copy = memfd_create("input", MFD_CLOEXEC);
+    int copy = file_above_stderr(memfd_create("input", MFD_CLOEXEC));
     bool ok = copy >= 0;
     if (ok)
         copies->descriptors[copies->count++] = copy;

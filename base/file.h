@@ -29,6 +29,9 @@ void bytes_forget(Bytes bytes, const void *data, uint64_t count);
 /* Only for what these gave, or a zeroed value: the data is not from malloc. */
 void bytes_free(Bytes *bytes);
 
+/* Moves a new descriptor that has taken the place of a closed stdin, stdout or stderr. Passes -1 through. */
+int file_above_stderr(int descriptor);
+
 /* Copies, in memory, of the inputs that can be read only once: stdin, pipes and devices. Starts zeroed. */
 typedef struct FileCopies {
     int descriptors[8]; /* in the order of reading; the owner closes them */

@@ -6,7 +6,6 @@
 #include "src/cli/incidents.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -65,15 +64,6 @@ static int spawn(const Arguments *arguments, const Briefing *briefing, int memor
     return cause;
 }
 
-/* If the command began with stdout closed, say, a new descriptor would take its place. */
-static int above_stderr(int descriptor) {
-    if (descriptor < 0 || descriptor > STDERR_FILENO)
-        return descriptor;
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(descriptor);
-    return moved;
-}
-
 static void release_worker(const WorkerProcess *worker) {
     if (worker->socket >= 0)
         close(worker->socket);
@@ -86,13 +76,13 @@ static bool start_worker(Supervisor *supervisor, Error *error) {
     const Isolation *isolation = supervisor->isolation;
     WorkerProcess *worker = &supervisor->worker;
     *worker = (WorkerProcess){.socket = -1, .briefing = MAP_FAILED};
-    int ends[2], memory = above_stderr(memfd_create("briefing", MFD_CLOEXEC)), cause;
+    int ends[2], memory = file_above_stderr(memfd_create("briefing", MFD_CLOEXEC)), cause;
     if (memory >= 0 && ftruncate(memory, sizeof(Briefing)) == 0)
         worker->briefing = mmap(NULL, sizeof(Briefing), PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
     if (worker->briefing != MAP_FAILED && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
-        worker->socket = above_stderr(ends[0]);
+        worker->socket = file_above_stderr(ends[0]);
         *worker->briefing =
-            (Briefing){getpid(),         above_stderr(ends[1]), isolation->inputs, supervisor->list_hash,
+            (Briefing){getpid(),         file_above_stderr(ends[1]), isolation->inputs, supervisor->list_hash,
                        supervisor->next, isolation->is_saved};
         int other_end = worker->briefing->socket;
         cause = spawn(isolation->arguments, worker->briefing, memory, &worker->id);

@@ -97,6 +97,12 @@ def test_an_error_in_the_worker_is_the_commands(gpubench, refused):
     assert "--timeout takes seconds" in refused("verify", "--timeout=soon")
 
 
+def test_a_closed_stdout_is_a_failed_write(refused):
+    closed = ["bash", "-c", 'exec "$0" "$@" >&-']
+    assert "cannot write to stdout" in refused("verify", "wordcount", "--backend=cpu", "--input=-", "--timeout=100",
+                                               stdin="one two", status=3, wrapper=closed)
+
+
 def start(*args, env):
     return subprocess.Popen([BUILD / "gpubench", *RUN, "--timeout=100", *args], env=os.environ | env, text=True,
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
