@@ -5,9 +5,9 @@
 #include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/settings.h"
+#include "src/records/params.h"
 #include "src/records/result_index.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -19,9 +19,10 @@ static const double DRIFT_SHARE = 0.15;
 void rows_add_pair(Words *pairs, const char *key, const char *value, bool encoded) {
     Text pair = {0};
     text_append(&pair, "%s=", key);
-    for (const unsigned char *c = (const unsigned char *)value; *c; c++)
-        text_append(&pair, !encoded || (*c < 0x80 && isalnum(*c)) || strchr("-._~", *c) ? "%c" : "%%%02X",
-                    *c);
+    if (encoded)
+        params_encode(&pair, value);
+    else
+        text_append(&pair, "%s", value);
     words_add(pairs, pair.data);
     text_free(&pair);
 }

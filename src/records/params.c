@@ -22,6 +22,11 @@ static char *percent_decode(const char *text, size_t length) {
     return decoded;
 }
 
+void params_encode(Text *text, const char *plain) {
+    for (const unsigned char *c = (const unsigned char *)plain; *c; c++)
+        text_append(text, (*c < 0x80 && isalnum(*c)) || strchr("-._~", *c) ? "%c" : "%%%02X", *c);
+}
+
 const char *params_next(const char *pair) {
     pair += strcspn(pair, " ");
     return pair + strspn(pair, " ");

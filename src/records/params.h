@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+/* Appends a key or a value, percent-encoded. */
+void params_encode(Text *text, const char *plain);
 /* The decoded value, or "" if there is none. The caller frees it. */
 char *params_value(const char *params, const char *key);
 /* Whether the key has this decoded value. */

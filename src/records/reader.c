@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/sheet.h"
+#include "src/records/import/import.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -253,12 +254,21 @@ static bool read_rows(Sheet *sheet, Results *results, Error *error) {
     return check_not_empty(&reader, error);
 }
 
+static bool read_table(Sheet *sheet, Results *results, Error *error) {
+    Error cause = {0};
+    if (read_rows(sheet, results, &cause) && sheet_check_mark(sheet, &cause) &&
+        (!sheet_was_misread(sheet) || read_rows(sheet, results, &cause)))
+        return true;
+    return import_check_no_json(sheet->name, sheet->text, error) &&
+           error_set(error, cause.kind, "%s", cause.text);
+}
+
 bool reader_parse(const char *name, Bytes text, Results *results, Error *error) {
     *results = (Results){0};
     Sheet sheet;
-    bool read = sheet_open(name, text, &sheet, error) && read_rows(&sheet, results, error) &&
-                sheet_check_mark(&sheet, error) &&
-                (!sheet_was_misread(&sheet) || read_rows(&sheet, results, error));
+    bool read = sheet_open(name, text, &sheet, error) &&
+                (import_is_json(sheet.text) ? import_json(name, sheet.text, results, error)
+                                            : read_table(&sheet, results, error));
     sheet_close(&sheet);
     if (!read)
         results_free(results);

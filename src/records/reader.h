@@ -1,4 +1,5 @@
-/* Reads results files, as written or as a spreadsheet saved them. docs/results.md lists what is tolerated. */
+/* Reads results files, as written or as a spreadsheet saved them, and other tools' JSON.
+ * docs/results.md lists what is tolerated. */
 #pragma once
 
 #include "base/file.h"

@@ -40,6 +40,8 @@ typedef struct Row {
 #define FLAG_TUNED "tuned"                 /* its variant is the top of a ladder */
 #define FLAG_STREAMED "streamed"           /* its input was read from its file during the run */
 #define FLAG_POWER_LIMITED "power-limited" /* a clock that its factory power limit alone held down */
+#define FLAG_AVERAGED "averaged"           /* each time is a loop's mean, and so finer than the timer */
+#define FLAG_IMPORTED "imported"           /* another tool timed it, so its answer was not checked */
 
 bool row_has_flag(const Row *row, const char *flag);
 

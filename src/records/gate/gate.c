@@ -11,7 +11,7 @@
 
 static const double DEFAULT_PERCENT = 5, FALSE_ALARM_CHANCE = 0.01, INTERVAL_CHANCE = 0.05;
 /* A change in time that means nothing: a GPU's events tick every 32 to 500 ns. */
-static const double GPU_FLOOR_NS = 250, CPU_FLOOR_NS = 5;
+static const double GPU_FLOOR_NS = 250, CPU_FLOOR_NS = 5, AVERAGED_FLOOR_NS = 0.1;
 /* Rounds that agree to the last digit show the timer's grain, and no certainty. */
 static const double LEAST_SPREAD = 0.001;
 /* Two sides' rounds are clearly apart if the gap between them is this many times their own widths. */
@@ -177,11 +177,16 @@ static bool is_plain(const Change *change, bool is_slower, const Rules *rules, d
             (size_min(slow->round_count, fast->round_count) >= fewest && gap > CLEAR_WIDTHS * width));
 }
 
+static double floor_of(const IndexedCase *known) {
+    return indexed_case_is_on_gpu(known)             ? GPU_FLOOR_NS
+           : row_has_flag(known->row, FLAG_AVERAGED) ? AVERAGED_FLOOR_NS
+                                                     : CPU_FLOOR_NS;
+}
+
 /* Leaves a large change inconclusive, for its significance to decide. */
 static void rule_by_times(Change *change, const Rules *rules, double usual) {
     const IndexedCase *base = change->base, *fresh = change->fresh;
-    double base_ns = indexed_case_median(base),
-           floor_ns = indexed_case_is_on_gpu(fresh) ? GPU_FLOOR_NS : CPU_FLOOR_NS;
+    double base_ns = indexed_case_median(base), floor_ns = floor_of(fresh);
     double grain = fmax(LEAST_SPREAD, floor_ns / 10 / base_ns), limit = log1p(change->threshold);
     bool is_level = base->round_count == fresh->round_count;
     Estimate estimate =

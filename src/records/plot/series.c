@@ -161,14 +161,14 @@ bool series_build(Panel *panel, Error *error) {
     bool added = true;
     for (const Entry *entry = panel->entries; added && entry < panel->entries + panel->entry_count; entry++) {
         double x = panel->x ? entry_number(entry, panel->x) : NAN;
-        if (x <= 0 || (isnan(x) && x_is_size(panel)))
+        if (x <= 0 || (isnan(x) && x_is_size(panel) && *entry->row->size))
             continue;
         Text detail = {0};
         for (size_t i = 0; i < varying.count; i++)
             describe_field(&detail, entry, varying.items[i]);
         if (panel->is_split_by_shape)
             describe_proportions(&detail, entry->row->size);
-        if (panel->x && isnan(x)) {
+        if (panel->x && isnan(x) && !x_is_size(panel)) {
             text_append_item(&detail, ", ", "default ");
             text_append(&detail, "%s", panel->x);
         }

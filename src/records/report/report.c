@@ -129,8 +129,11 @@ static bool write_page(FILE *file, const void *context, Error *error) {
     Page page = *(const Page *)context;
     page.file = file;
     size_t counts[STATUS_ERROR + 1] = {0};
-    for (size_t i = 0; i < page.filtered->count; i++)
+    bool has_imported = false;
+    for (size_t i = 0; i < page.filtered->count; i++) {
         counts[page.filtered->entries[i].row->status]++;
+        has_imported |= row_has_flag(page.filtered->entries[i].row, FLAG_IMPORTED);
+    }
     size_t failed = counts[STATUS_WRONG] + counts[STATUS_ERROR];
     fprintf(file,
             "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport "
@@ -138,9 +141,10 @@ static bool write_page(FILE *file, const void *context, Error *error) {
             "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
             "'unsafe-inline'\">\n"
             "<title>gpubench report</title>\n<style>\n%s</style>\n<h1>gpubench report</h1>\n"
-            "<p>%zu cases were timed and checked, %zu skipped, and <span class=\"%s\">%zu wrong or "
+            "<p>%zu cases were timed%s, %zu skipped, and <span class=\"%s\">%zu wrong or "
             "failed</span>.\n<nav>",
-            embedded_report, counts[STATUS_OK], counts[STATUS_SKIPPED], failed ? "loss win" : "", failed);
+            embedded_report, counts[STATUS_OK], has_imported ? "" : " and checked", counts[STATUS_SKIPPED],
+            failed ? "loss win" : "", failed);
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         page_write(&page, "<a href=\"#%s\">%s</a>", sections[i].anchor, sections[i].title);
     page_write(&page, "</nav>\n");

@@ -23,7 +23,9 @@ static Chart chart_of(const Panel *panel, const Column *y) {
         Curve *curve = MEMORY_APPEND(chart.curves, chart.count);
         *curve = (Curve){series_name(panel, series), series->role, series->style, series->repeat};
         for (const Point *point = series->points; point < series->points + series->count; point++) {
-            chart.y_title = *chart.y_title ? chart.y_title : point->row->unit;
+            const char *unit = point->row->unit;
+            if (y->offset == offsetof(Row, rate) && *unit && strcmp(chart.y_title, unit) != 0)
+                chart.y_title = *chart.y_title ? "rate, in mixed units" : unit;
             if (point->x > 0)
                 *MEMORY_APPEND(curve->dots, curve->count) = (Dot){
                     point->x, (series->role == ROLE_CEILING ? figure_ceiling : figure_value)(point->row, y),
