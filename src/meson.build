@@ -33,6 +33,7 @@ subdir('check')
 cli_library = static_library(
   'cli',
   'cli/ab.c',
+  'cli/ab_kinds.c',
   'cli/channel.c',
   'cli/check.c',
   'cli/check_ranks.c',

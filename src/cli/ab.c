@@ -2,26 +2,24 @@
  * drift and a process's luck fall on both alike. */
 #include "src/cli/commands.h"
 
-#include "base/memory.h"
 #include "base/process.h"
 #include "base/random.h"
 #include "base/system.h"
+#include "src/cli/ab_kinds.h"
 #include "src/cli/files.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* Each look at the results is a chance of a false alarm, so there are few, with half as many rounds again
  * each time. */
-enum { FIRST_ROUNDS = 5, MOST_FIRST_ROUNDS = 1000, LOOKS = 8, LONGEST_ONLY = 100000 };
+enum { FIRST_ROUNDS = 5, MOST_FIRST_ROUNDS = 1000, LOOKS = 8 };
 
 static const double DEFAULT_BUDGET_NS = 60e9;
 
 typedef struct Side {
-    const char *title, *program;
+    Program program;
     Results results;
     Writer *writer;
     size_t saved; /* how many of the results it has had */
@@ -29,80 +27,26 @@ typedef struct Side {
 
 typedef struct Duel {
     Side sides[2];
+    const ProgramKind *kind;
     Words options; /* of each run */
     Text only;     /* the option that narrows it to unsettled cases, or empty */
     int rounds;
     double round_ns; /* what the last one took */
 } Duel;
 
-static bool has_option(const Words *words, const char *option) {
-    for (size_t i = 0; i < words->count; i++)
-        if (strncmp(words->items[i], option, strlen(option)) == 0 &&
-            strchr("=", words->items[i][strlen(option)]))
-            return true;
-    return false;
-}
-
-static void choose_options(const Words *operands, Words *chosen, Error *error) {
-    static const char *const refused[] = {"--csv", "--output", "--trace", "--dry-run", "--only", "--help"};
-    for (size_t i = 2 + (strcmp(operands->items[2], "run") == 0); i < operands->count; i++)
-        words_add(chosen, operands->items[i]);
-    for (size_t i = 0; i < COUNT_OF(refused); i++)
-        if (has_option(chosen, refused[i]))
-            error_set(error, ERROR_USAGE,
-                      "ab runs each program many times, so drop %s; --save-old and --save-new keep the rows",
-                      refused[i]);
-    if (!has_option(chosen, "--rounds"))
-        words_add(chosen, "--rounds=1");
-    if (!has_option(chosen, "--min-time") && !has_option(chosen, "--max-time") &&
-        !has_option(chosen, "--quick"))
-        words_add(chosen, "--min-time=0.004");
-    words_add(chosen, "--no-ceilings");
-    words_add(chosen, "--csv=-");
-}
-
-static void refuse_run(const Side *side, bool is_new, ProcessResult *result, Error *error) {
-    const char *line = text_last_line(&result->errors);
-    /* A new build that crashes is a regression. */
-    ErrorKind kind = result->status == ERROR_USAGE || result->status == 0 ? ERROR_USAGE
-                     : is_new && result->status != ERROR_SYSTEM           ? ERROR_WRONG
-                                                                          : ERROR_SYSTEM;
-    error_set(error, kind, "%s (%s) ended with status %d and %s: %s", side->title, side->program,
-              result->status, result->status ? "no full results" : "no results; it must be a gpubench", line);
-}
-
-/* A failing status needs a row that accounts for it. Otherwise the program died part of the way through. */
-static bool rows_explain(const Results *rows, int status) {
-    size_t counts[STATUS_ERROR + 1] = {0};
-    for (size_t i = 0; i < rows->count; i++)
-        counts[rows->rows[i].status]++;
-    return !rows->cut_line && (status == ERROR_NONE || (status == ERROR_WRONG && counts[STATUS_WRONG]) ||
-                               (status == ERROR_SYSTEM && (counts[STATUS_ERROR] || !counts[STATUS_OK])));
-}
-
-static void run_side(Duel *duel, Side *side, Error *error) {
-    const char **words = memory_new(duel->options.count + 4, sizeof(const char *));
-    size_t count = 0;
-    words[count++] = side->program;
-    words[count++] = "run";
+static void run_side(const Duel *duel, Side *side, Error *error) {
+    Words command = {0};
+    words_add(&command, side->program.path);
     for (size_t i = 0; i < duel->options.count; i++)
-        words[count++] = duel->options.items[i];
-    words[count] = duel->only.data;
-    ProcessResult result;
+        words_add(&command, duel->options.items[i]);
+    if (duel->only.length)
+        words_add(&command, duel->only.data);
     Results rows = {0};
-    Error cause = {0};
-    if (!process_run(words, "", &result, &cause))
-        error_set(error, ERROR_USAGE, "%s: %s", side->title, cause.text);
-    else if (!result.output.length ||
-             !reader_parse("its output", (Bytes){(unsigned char *)result.output.data, result.output.length},
-                           &rows, &cause) ||
-             !rows_explain(&rows, result.status))
-        refuse_run(side, side != duel->sides, &result, error);
+    duel->kind->run(&side->program, &command, &rows, error);
     for (size_t i = 0; i < rows.count && error_ok(error); i++)
         results_add(&side->results, &rows.rows[i]);
     results_free(&rows);
-    process_result_free(&result);
-    free(words);
+    words_free(&command);
 }
 
 static void run_round(Duel *duel, Error *error) {
@@ -111,8 +55,12 @@ static void run_round(Duel *duel, Error *error) {
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "round %d%s\r", duel->rounds + 1,
                 duel->only.length ? ", of the unsettled cases" : "");
+    /* NEW is blamed only if OLD can run, whichever of them went first. */
+    Error of_new = {0};
     for (uint64_t turn = 0; turn < 2 && error_ok(error); turn++)
-        run_side(duel, &duel->sides[first ^ turn], error);
+        run_side(duel, &duel->sides[first ^ turn], first ^ turn ? &of_new : error);
+    if (!error_ok(&of_new))
+        error_set(error, of_new.kind, "%s", of_new.text);
     if (isatty(STDERR_FILENO))
         fputs("\033[K", stderr);
     /* Only whole rounds are saved, so a program that cannot run replaces neither file. */
@@ -125,15 +73,12 @@ static void run_round(Duel *duel, Error *error) {
 
 /* Returns false if no case wants more rounds. */
 static bool narrow(Duel *duel, const Comparison *comparison) {
+    bool any = false;
+    for (size_t i = 0; i < comparison->count; i++)
+        any |= comparison->changes[i].wants_rounds;
     text_free(&duel->only);
-    for (const Change *change = comparison->changes; change < comparison->changes + comparison->count;
-         change++)
-        if (change->wants_rounds)
-            text_append(&duel->only, "%s%s",
-                        duel->only.length ? "," : "--only=", case_id(change_row(change)).text);
-    bool any = duel->only.length;
-    if (duel->only.length > LONGEST_ONLY)
-        text_free(&duel->only);
+    if (any && duel->kind->narrow)
+        duel->only = duel->kind->narrow(comparison);
     return any;
 }
 
@@ -176,7 +121,7 @@ static void open_writers(const Arguments *arguments, Duel *duel, Error *error) {
     Files files = {0};
     add_run_inputs(&files, &duel->options, error);
     for (int i = 0; i < 2; i++) {
-        Text program = process_find(duel->sides[i].program);
+        Text program = process_find(duel->sides[i].program.path);
         files_add_input(&files, program.data, error);
         text_free(&program);
     }
@@ -191,9 +136,14 @@ static void open_writers(const Arguments *arguments, Duel *duel, Error *error) {
 
 void ab_command(const Arguments *arguments, Error *error) {
     const Words *operands = &arguments->operands;
-    if (operands->count < 3 || (arguments->dashes && arguments->dashes != 2)) {
-        error_set(error, ERROR_USAGE,
-                  "name two programs and what to run: gpubench ab OLD NEW -- reduction --backend=cpu");
+    const ProgramKind *kind = program_kind_find(arguments_value(arguments, "kind"), error);
+    if (operands->count < 2u + kind->needs_arguments || (arguments->dashes && arguments->dashes != 2)) {
+        if (kind->needs_arguments)
+            error_set(error, ERROR_USAGE,
+                      "name two programs and what to run: gpubench ab OLD NEW -- reduction --backend=cpu");
+        else
+            error_set(error, ERROR_USAGE, "name two programs: gpubench ab --kind=%s OLD NEW [-- ARGUMENTS]",
+                      kind->name);
         return;
     }
     GateFormat format;
@@ -203,8 +153,8 @@ void ab_command(const Arguments *arguments, Error *error) {
     double budget_ns = DEFAULT_BUDGET_NS;
     arguments_seconds(arguments, "budget", &budget_ns, error);
     int rounds = arguments_count(arguments, "rounds", 2, MOST_FIRST_ROUNDS, FIRST_ROUNDS, error);
-    Duel duel = {{{"OLD", operands->items[0]}, {"NEW", operands->items[1]}}};
-    choose_options(operands, &duel.options, error);
+    Duel duel = {{{{"OLD", operands->items[0]}}, {{"NEW", operands->items[1], .is_new = true}}}, kind};
+    kind->choose_arguments(operands->items + 2, operands->count - 2, &duel.options, error);
     open_writers(arguments, &duel, error);
     Comparison comparison = {0};
     if (error_ok(error) && fight(&duel, &rules, rounds, budget_ns, &comparison, error)) {

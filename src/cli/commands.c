@@ -31,10 +31,13 @@ const Command commands[] = {
      "  gpubench report results/*/*.csv --output=report.html\n", report_command},
     {"compare", FOR_COMPARE, "BASE.csv NEW.csv", "the regression gate, on stored results",
      "  gpubench compare baseline.csv new.csv\n  gpubench compare baseline.csv new.csv --threshold='sort=10' "
-     "--format=markdown\n",
+     "--format=markdown\n"
+     "  gpubench compare old.json new.json    # from Google Benchmark or hyperfine\n",
      compare_command},
     {"ab", FOR_AB, "OLD NEW -- RUN-ARGUMENTS", "the regression gate, on two programs run in turn",
-     "  gpubench ab main/gpubench branch/gpubench -- reduction sort --backend=openmp\n", ab_command},
+     "  gpubench ab main/gpubench branch/gpubench -- reduction sort --backend=openmp\n"
+     "  gpubench ab --kind=google main/bench branch/bench -- --benchmark_filter=BM_sort\n",
+     ab_command},
     {"export", FOR_EXPORT, "CSV", "print results in another tool's format",
      "  gpubench export r.csv --format=google > r.json\n", export_command},
     {"check", FOR_CHECK, "[CSV...]", "is this node healthy? With files, which nodes of a fleet are not?",

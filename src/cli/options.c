@@ -88,6 +88,9 @@ const Option options[] = {
     {"format", OPTION_VALUE, FOR_GATE, "NAME", "table, markdown or junit; by default table"},
     {"relative", OPTION_FLAG, FOR_COMPARE, NULL,
      "across machines: compare each case's ratio to its library or ceiling"},
+    {"kind", OPTION_VALUE, FOR_AB, "NAME",
+     "what the programs are: gpubench (the default), google for Google Benchmark, or csv for any that "
+     "prints rows"},
     {"rounds", OPTION_VALUE, FOR_AB, "N", "processes of each program for every case; by default 5"},
     {"budget", OPTION_VALUE, FOR_AB, "SECONDS",
      "give inconclusive cases more rounds until this long has passed; by default 60"},

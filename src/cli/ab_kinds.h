@@ -1,0 +1,24 @@
+/* The kinds of program that `ab` runs: what each is told, and how its results come back. */
+#pragma once
+
+#include "src/records/gate/gate.h"
+
+typedef struct Program {
+    const char *title, *path;
+    bool is_new;
+} Program;
+
+typedef struct ProgramKind {
+    const char *name;
+    bool needs_arguments;
+    /* Makes the arguments of every run from those that the user gave. */
+    void (*choose_arguments)(char *const given[], size_t count, Words *chosen, Error *error);
+    /* One more argument, which keeps a run to the cases that want more rounds; empty if all must run. NULL
+     * for a kind that has none. */
+    Text (*narrow)(const Comparison *comparison);
+    /* Runs one process. `command` starts with the program, and may be added to. Free the rows either way. */
+    void (*run)(const Program *program, Words *command, Results *rows, Error *error);
+} ProgramKind;
+
+/* `name` may be NULL for the default, which is also what a failure gives. */
+const ProgramKind *program_kind_find(const char *name, Error *error);
