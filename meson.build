@@ -95,6 +95,7 @@ if meson.can_run_host_binaries()
   custom_target(output: 'gpubench.bash', command: [gpubench, 'completion'], capture: true,
                 install: true, install_dir: get_option('datadir') / 'bash-completion/completions')
 endif
+install_headers('include/gpubench.h')
 install_data('scripts/plot.gp', 'scripts/plot_page.gp', 'scripts/plot_panel.gp')
 
 subdir('tests')

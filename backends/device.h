@@ -185,6 +185,8 @@ void queue_evict_cache(Queue *queue);
 /* Compiles the module with `defines`, such as "TYPE=F32 BLOCK=256", the first time that the device is asked
  * for that specialisation. The device owns the kernel. */
 Kernel *device_kernel(Device *device, const Module *module, const char *name, const char *defines);
+/* Only compiles it. */
+void device_build(Device *device, const Module *module, const char *defines);
 /* Asks for the kernels that a CUDA card's timer, cold cache and checksums use. */
 void device_ask_for_own_kernels(Device *device);
 /* What building the kernel's specialisation cost. */

@@ -55,11 +55,16 @@ Kernel *device_kernel(Device *device, const Module *module, const char *name, co
     return program->kernels = kernel;
 }
 
+void device_build(Device *device, const Module *module, const char *defines) {
+    if (device_ok(device))
+        find_program(device, module, defines);
+}
+
 void device_ask_for_own_kernels(Device *device) {
     const Module *const modules[] = {&backends_blocking_module, &backends_checksum_module,
                                      &backends_delay_module, &backends_evict_module};
-    for (size_t i = 0; i < COUNT_OF(modules) && device_ok(device); i++)
-        find_program(device, modules[i], "");
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        device_build(device, modules[i], "");
 }
 
 void programs_free(Device *device) {

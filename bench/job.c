@@ -81,12 +81,12 @@ Kernel *job_plain_kernel(Job *job, const Module *module, const char *name) {
 
 void job_use_config(Job *job, int index) {
     job->has_used_config |= index == job->config;
-    if (!job->configs)
+    if (!job->variant || !job->variant->configs)
         return;
     char *names = job->notes.config;
     Words used = {0};
     words_split(&used, names, '+');
-    Label name = job->configs->name(index);
+    Label name = job->variant->configs->name(index);
     size_t length = strlen(names);
     if (!words_contain(&used, name.text))
         snprintf(names + length, sizeof job->notes.config - length, "%s%s", length ? "+" : "", name.text);
@@ -110,9 +110,9 @@ void job_run_chosen(Job *job) {
 }
 
 void job_prepare(Job *job, const Variant *variant, const char *config) {
-    job->configs = variant->configs;
-    job->config =
-        config ? config_find(job->configs, config, job->problem, &job->device->info, job->isa) : CONFIG_AUTO;
+    job->variant = variant;
+    job->config = config ? config_find(variant->configs, config, job->problem, &job->device->info, job->isa)
+                         : CONFIG_AUTO;
     /* The whole problem allowed it, but this may be a chunk. */
     if (config && job->config == CONFIG_AUTO)
         job_skip(job, "the configuration %s does not serve a size of %s", config,

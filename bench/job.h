@@ -35,7 +35,7 @@ typedef struct Job {
     JobNotes notes;
 
     /* The job's own. */
-    const ConfigList *configs;
+    const Variant *variant;
     bool has_used_config;
     Span *buffers;
     Pinned *pins;

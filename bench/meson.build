@@ -21,6 +21,7 @@ folders = [
 bench_sources = files(
   'config.c', 'fold.c', 'job.c', 'numbers.c', 'problem.c', 'prose.c', 'registry.c', 'remote.c', 'split.c',
 )
+subdir('user')
 bench_dependencies = [backends, cuda, opencl]
 simd_sources = []
 foreach folder : folders

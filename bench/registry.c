@@ -1,4 +1,4 @@
-#include "bench/workload.h"
+#include "bench/user/user.h"
 
 #include <string.h>
 
@@ -32,4 +32,9 @@ const Workload *workload_find(const char *name) {
         if (strcmp((*workload)->name, name) == 0)
             return *workload;
     return NULL;
+}
+
+bool variant_applies(const Variant *variant, const Problem *problem) {
+    return variant->user ? user_applies(variant->user, problem)
+                         : !variant->applies || variant->applies(problem);
 }

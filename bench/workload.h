@@ -2,7 +2,7 @@
  * tables, and know no workload by name. */
 #pragma once
 
-#include "bench/job.h"
+#include "bench/entry.h"
 #include "bench/split.h"
 
 typedef enum ParameterKind {
@@ -43,6 +43,8 @@ enum {
     VARIANT_USER = 128,     /* from a user's own file */
 };
 
+typedef struct UserCode UserCode;
+
 struct Variant {
     const char *name;
     const char *idea; /* the one thing that it adds to the rung below */
@@ -59,6 +61,7 @@ struct Variant {
     /* Changes the demands for a variant that uses other units than the problem implies. */
     void (*adjust_work)(const Problem *problem, const DeviceInfo *device, Work *work);
     const ConfigList *configs; /* its `prepare` honours job->config, and calls job_use_config */
+    const UserCode *user;      /* of VARIANT_USER; see user/user.h */
 };
 
 /* As the command line would give them. */
@@ -92,8 +95,9 @@ struct Workload {
 
     /* How a problem divides into chunks; NULL if none does. */
     const Splitting *splitting;
-    bool is_probe;          /* our own code behind a ceiling: one check of each variant is enough */
-    bool input_leaves_size; /* --input is not what --size counts, so the two go together */
+    const UserInterface *user; /* NULL if it takes no --source */
+    bool is_probe;             /* our own code behind a ceiling: one check of each variant is enough */
+    bool input_leaves_size;    /* --input is not what --size counts, so the two go together */
     /* Optional: about halves the work by some setting, for forecasts, or returns false to have the size
      * halved. */
     bool (*lighten)(Problem *problem);
@@ -105,3 +109,5 @@ extern const Workload *const workloads[];
 extern const Workload ceiling_workload;
 
 const Workload *workload_find(const char *name);
+/* Whether the variant makes a case of the problem, on a backend that it has. */
+bool variant_applies(const Variant *variant, const Problem *problem);

@@ -255,6 +255,23 @@ static const Parameter parameters[] = {
     {0},
 };
 
+static void user_sizes(const Problem *problem, uint64_t sizes[ENTRY_SIZES]) {
+    Transform transform = fft_transform(problem);
+    sizes[0] = transform.width;
+    sizes[1] = transform.height;
+    sizes[2] = transform.batch;
+    sizes[3] = transform.radius;
+}
+
+static const UserInterface user_interface = {
+    (const UserEntry[]){
+        {"forward", 1, 1, "const T *in, T *out", "size_t width, size_t height, size_t batch"},
+        {"inverse", 1, 1, "const T *in, T *out", "size_t width, size_t height, size_t batch"},
+        {"highpass", 1, 1, "const T *in, T *out", "size_t width, size_t height, size_t batch, size_t radius"},
+        {0}},
+    .sizes = user_sizes,
+};
+
 const Workload fft_workload = {
     .name = "fft",
     .summary = "Fourier transforms in one or two dimensions, and a high-pass image filter",
@@ -262,6 +279,7 @@ const Workload fft_workload = {
     .types = (const Type[]){TYPE_F32, TYPE_F64, TYPE_NONE},
     .parameters = parameters,
     .variants = variants,
+    .user = &user_interface,
     .most_inputs = 1,
     .sizes = sizes,
     .load = load,

@@ -151,6 +151,19 @@ static const Parameter parameters[] = {
     {0},
 };
 
+static void user_sizes(const Problem *problem, uint64_t sizes[ENTRY_SIZES]) {
+    Product product = matmul_product(problem);
+    sizes[0] = product.m;
+    sizes[1] = product.n;
+    sizes[2] = product.k;
+}
+
+static const UserInterface user_interface = {
+    (const UserEntry[]){{NULL, 2, 1, "const T *a, const T *b, R *c", "size_t m, size_t n, size_t k"}, {0}},
+    .result_type = matmul_result_type,
+    .sizes = user_sizes,
+};
+
 const Workload matmul_workload = {
     .name = "matmul",
     .summary = "the product of two dense row-major matrices, C = A x B",
@@ -158,6 +171,7 @@ const Workload matmul_workload = {
     .types = (const Type[]){TYPE_F32, TYPE_F64, TYPE_TF32, TYPE_BF16, TYPE_NONE},
     .parameters = parameters,
     .variants = variants,
+    .user = &user_interface,
     .most_inputs = 2,
     .sizes = sizes,
     .load = matmul_load,

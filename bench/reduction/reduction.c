@@ -100,6 +100,15 @@ static const Parameter parameters[] = {
     {0},
 };
 
+static const UserInterface user_interface = {
+    (const UserEntry[]){{"sum", 1, 1, "const T *in, R *sum", "size_t n"},
+                        {"min", 1, 1, "const T *in, T *least", "size_t n"},
+                        {"max", 1, 1, "const T *in, T *greatest", "size_t n"},
+                        {"dot", 2, 1, "const T *a, const T *b, R *sum", "size_t n"},
+                        {0}},
+    .result_type = reduction_result_type,
+};
+
 const Workload reduction_workload = {
     .name = "reduction",
     .summary = "an array to one number: sum, min, max, mean, variance or dot product",
@@ -107,6 +116,7 @@ const Workload reduction_workload = {
     .types = (const Type[]){TYPE_F32, TYPE_I32, TYPE_F64, TYPE_I64, TYPE_NONE},
     .parameters = parameters,
     .variants = variants,
+    .user = &user_interface,
     .most_inputs = 2,
     .sizes = sizes,
     .load = numbers_load,

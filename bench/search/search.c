@@ -69,16 +69,20 @@ static bool plan(Problem *problem, Error *error) {
     return true;
 }
 
+static void write_pattern(const Problem *problem, uint8_t *bytes) {
+    const char *hex = hex_of(problem);
+    for (size_t i = 0, length = search_length(problem); i < length; i++)
+        bytes[i] = hex ? (uint8_t)strtol((char[]){hex[2 * i], hex[2 * i + 1], 0}, NULL, 16)
+                       : (uint8_t)problem->settings[SETTING_PATTERN].text[i];
+}
+
 static const Pattern *make_pattern(Problem *problem, Error *error) {
     Pattern *pattern = problem_new_input(problem, 1, error);
-    const char *hex = hex_of(problem);
     if (!pattern)
         return NULL;
     memset(pattern, 0, problem->inputs[1].bytes);
     pattern->length = search_length(problem);
-    for (size_t i = 0; i < pattern->length; i++)
-        pattern->bytes[i] = hex ? (uint8_t)strtol((char[]){hex[2 * i], hex[2 * i + 1], 0}, NULL, 16)
-                                : (uint8_t)problem->settings[SETTING_PATTERN].text[i];
+    write_pattern(problem, pattern->bytes);
     return pattern;
 }
 
@@ -250,6 +254,25 @@ static const Parameter parameters[] = {
     {0},
 };
 
+static void user_sizes(const Problem *problem, uint64_t sizes[ENTRY_SIZES]) {
+    sizes[0] = problem->elements;
+    sizes[1] = search_length(problem);
+}
+
+/* The pattern's bytes alone. */
+static Span user_pattern(Job *job) {
+    uint8_t bytes[LONGEST_PATTERN];
+    write_pattern(job->problem, bytes);
+    return job_constant(job, bytes, search_length(job->problem));
+}
+
+static const UserInterface user_interface = {
+    (const UserEntry[]){
+        {NULL, 2, 1, "const T *text, const T *pattern, uint64_t *matches", "size_t n, size_t length"}, {0}},
+    .sizes = user_sizes,
+    .second_input = user_pattern,
+};
+
 const Workload search_workload = {
     .name = "search",
     .summary = "the occurrences of a pattern in a text, overlapping ones included",
@@ -257,6 +280,7 @@ const Workload search_workload = {
     .types = (const Type[]){TYPE_BYTE, TYPE_NONE},
     .parameters = parameters,
     .variants = variants,
+    .user = &user_interface,
     .most_inputs = 1,
     .sizes = sizes,
     .load = source_load_bytes,

@@ -177,6 +177,14 @@ static const Parameter parameters[] = {
     {0},
 };
 
+static const UserInterface user_interface = {
+    (const UserEntry[]){{"keys", 1, 1, "const T *in, T *out", "size_t n"},
+                        {"pairs", 2, 2,
+                         "const T *keys, const uint32_t *values, T *keys_out, uint32_t *values_out",
+                         "size_t n"},
+                        {0}},
+};
+
 const Workload sort_workload = {
     .name = "sort",
     .summary = "keys, or keys with values, into rising order",
@@ -184,6 +192,7 @@ const Workload sort_workload = {
     .types = (const Type[]){TYPE_U32, TYPE_I32, TYPE_F32, TYPE_U64, TYPE_I64, TYPE_F64, TYPE_NONE},
     .parameters = parameters,
     .variants = variants,
+    .user = &user_interface,
     .most_inputs = 1,
     .sizes = sizes,
     .load = sort_load,

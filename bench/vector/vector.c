@@ -217,6 +217,13 @@ static const Parameter parameters[] = {
     {0},
 };
 
+static const UserInterface user_interface = {
+    (const UserEntry[]){{"add", 2, 1, "const T *a, const T *b, T *c", "size_t n"},
+                        {"multiply", 2, 1, "const T *a, const T *b, T *c", "size_t n"},
+                        {0}},
+    .applies = is_local_and_basic,
+};
+
 const Workload vector_workload = {
     .name = "vector",
     .summary = "c = a + b or a * b, and what layout, divergence and distant memory cost",
@@ -224,6 +231,7 @@ const Workload vector_workload = {
     .types = (const Type[]){TYPE_F32, TYPE_I32, TYPE_F64, TYPE_I64, TYPE_NONE},
     .parameters = parameters,
     .variants = variants,
+    .user = &user_interface,
     .most_inputs = 2,
     .sizes = sizes,
     .load = load,

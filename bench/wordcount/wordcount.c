@@ -147,6 +147,10 @@ static const Variant variants[] = {
     {0},
 };
 
+static const UserInterface user_interface = {
+    (const UserEntry[]){{NULL, 1, 1, "const T *text, uint64_t *counts", "size_t n"}, {0}},
+};
+
 const Workload wordcount_workload = {
     .name = "wordcount",
     .summary = "lines, words and bytes of a text, as wc counts them",
@@ -156,6 +160,7 @@ const Workload wordcount_workload = {
                                        (const char *const[]){"text", "binary", NULL}},
                                       {0}},
     .variants = variants,
+    .user = &user_interface,
     .most_inputs = 1,
     .sizes = sizes,
     .load = source_load_bytes,

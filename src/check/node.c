@@ -25,26 +25,19 @@ bool device_test_settle(DeviceTest *tested, TestId test, const Error *failure) {
     return error_ok(failure);
 }
 
-static void select_value(Selection *selection, const char *name, const char *value) {
-    Selector *selector = selection_find(selection, name);
-    if (!selector)
-        *(selector = MEMORY_APPEND(selection->selectors, selection->selector_count)) = (Selector){name};
-    words_add(&selector->values, value);
-}
-
 bool device_test_plan(const DeviceTest *tested, const char *workload, const char *type, const char *size,
                       CaseList *list, Error *error) {
     Selection selection = {PURPOSE_RUN, .seed = DEFAULT_SEED};
     const Workload *found = workload_find(workload);
     *MEMORY_APPEND(selection.workloads, selection.workload_count) = found;
-    select_value(&selection, "backend", backend_name(tested->info.backend));
-    select_value(&selection, "device", label_printf("%d", tested->info.index).text);
+    selection_add(&selection, "backend", backend_name(tested->info.backend));
+    selection_add(&selection, "device", label_printf("%d", tested->info.index).text);
     for (const Variant *variant = found->variants; variant->name; variant++)
         if ((variant->flags & VARIANT_TUNED) && (variant->backends & 1U << tested->info.backend))
-            select_value(&selection, "variant", variant->name);
-    select_value(&selection, "size", size);
+            selection_add(&selection, "variant", variant->name);
+    selection_add(&selection, "size", size);
     if (type)
-        select_value(&selection, "type", type);
+        selection_add(&selection, "type", type);
     *list = (CaseList){0};
     bool listed = cases_list(&selection, list, error);
     selection_free(&selection);

@@ -28,6 +28,7 @@ void peak_command(const Arguments *arguments, Error *error);
 void list_command(const Arguments *arguments, Error *error);
 void run_command(const Arguments *arguments, Error *error);
 void verify_command(const Arguments *arguments, Error *error);
+void new_command(const Arguments *arguments, Error *error);
 void compile_command(const Arguments *arguments, Error *error);
 void report_command(const Arguments *arguments, Error *error);
 void compare_command(const Arguments *arguments, Error *error);

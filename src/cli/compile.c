@@ -76,12 +76,6 @@ static bool find_cards(const Arguments *arguments, Cards *cards, Error *error) {
     return error_ok(error);
 }
 
-static void add_value(Selection *selection, const char *name, const char *value) {
-    Selector *selector = MEMORY_APPEND(selection->selectors, selection->selector_count);
-    *selector = (Selector){name};
-    words_add(&selector->values, value);
-}
-
 /* The cases of `verify`, which has every type, setting and configuration, and of `run` with and without
  * --shmoo. */
 static void rehearse_card(const Arguments *arguments, int index, Rehearsal *rehearsal, Error *error) {
@@ -94,8 +88,8 @@ static void rehearse_card(const Arguments *arguments, int index, Rehearsal *rehe
         CaseList list = {0};
         select_from(&(Arguments){.operands = arguments->operands}, lists[i].purpose, &selection, error);
         selection.shmoo = lists[i].shmoo;
-        add_value(&selection, "backend", backend_name(BACKEND_CUDA));
-        add_value(&selection, "device", label_printf("%d", index).text);
+        selection_add(&selection, "backend", backend_name(BACKEND_CUDA));
+        selection_add(&selection, "device", label_printf("%d", index).text);
         rehearsal->is_timed = lists[i].purpose == PURPOSE_RUN;
         if (error_ok(error) && cases_list(&selection, &list, error))
             rehearsal_add_cases(rehearsal, &list);

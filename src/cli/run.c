@@ -144,6 +144,7 @@ void run_command(const Arguments *arguments, Error *error) {
     if (select_from(arguments, PURPOSE_RUN, &selection, error) && ranks_is_first(arguments->ranks) &&
         !isolation.briefing) {
         files_add_inputs(&files, &selection.inputs, error);
+        files_add_inputs(&files, arguments_values(arguments, "source"), error);
         audience.writer = files_open_writer(&files, "csv", csv, error);
         files_add_output(&files, "output", plan.output, error);
         files_add_output(&files, "trace", trace, error);

@@ -1,11 +1,14 @@
 #include "src/cli/select.h"
 
 #include "base/memory.h"
+#include "bench/user/user.h"
+#include "src/cli/sources.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/fixture/ranks.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/rows.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -36,13 +39,9 @@ static bool select_workloads(const Words *names, Selection *selection, Error *er
 
 static void add_selector(Selection *selection, const Given *given) {
     bool is_kernel = strcmp(given->name, "kernel") == 0;
-    const char *name = is_kernel ? "variant" : given->name;
-    Selector *selector = selection_find(selection, name);
-    if (!selector)
-        *(selector = MEMORY_APPEND(selection->selectors, selection->selector_count)) = (Selector){name};
     for (size_t i = 0; i < given->values.count; i++)
-        words_add(&selector->values,
-                  is_kernel ? label_printf("k%s", given->values.items[i]).text : given->values.items[i]);
+        selection_add(selection, is_kernel ? "variant" : given->name,
+                      is_kernel ? label_printf("k%s", given->values.items[i]).text : given->values.items[i]);
 }
 
 bool select_from(const Arguments *arguments, Purpose purpose, Selection *selection, Error *error) {
@@ -65,7 +64,8 @@ bool select_from(const Arguments *arguments, Purpose purpose, Selection *selecti
     const char *seed = arguments_value(arguments, "seed");
     if (seed && !size_parse(seed, &selection->seed, &(Error){0}))
         return error_set(error, ERROR_USAGE, "--seed takes a whole number from 0 to 2^48, not '%s'", seed);
-    return select_workloads(&arguments->operands, selection, error);
+    return select_workloads(&arguments->operands, selection, error) &&
+           sources_add_rungs(arguments, selection, error);
 }
 
 uint64_t select_max_memory(const Arguments *arguments, Error *error) {
@@ -90,6 +90,8 @@ void select_describe(Text *text, const Group *group, const Case *one) {
     text_append(text, "%s", problem->workload->name);
     if (group->kind->append_device_options)
         group->kind->append_device_options(text, group);
+    if (one->variant->user)
+        append_quoted(text, "source", one->variant->user->path);
     text_append(text, " --variant=%s", one->variant->name);
     if (problem->type != TYPE_BYTE)
         text_append(text, " --type=%s", type_name(problem->type));
@@ -115,7 +117,9 @@ void select_describe(Text *text, const Group *group, const Case *one) {
     for (size_t i = 0; i < pairs.count; i++) {
         char *key = pairs.items[i], *value = strchr(key, '=');
         *value++ = '\0';
-        if (value[strspn(value, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.:_")])
+        if (isupper((unsigned char)*key))
+            text_append(text, " --define=%s=%s", key, value);
+        else if (value[strspn(value, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.:_")])
             append_quoted(text, key, value);
         else
             text_append(text, " --%s=%s", key, value);
@@ -136,8 +140,9 @@ void select_print_cases(const CaseList *list) {
 }
 
 bool select_cases(Selection *selection, CaseList *list, Error *error) {
-    if (error_ok(error))
-        cases_list(selection, list, error);
+    if (error_ok(error) && cases_list(selection, list, error) && !selection->only &&
+        !selection_find(selection, "variant"))
+        sources_have_cases(list, error);
     return ranks_compare_lists(selection->ranks, list, error) && ranks_is_first(selection->ranks);
 }
 

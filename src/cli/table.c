@@ -1,6 +1,8 @@
 #include "src/cli/table.h"
 
 #include "base/memory.h"
+#include "bench/user/user.h"
+#include "src/cli/placing.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/rows.h"
@@ -34,6 +36,8 @@ static Words name_cases(const Group *group, Swept swept) {
     for (const Case *one = group->cases; one < group->cases + group->case_count; one++) {
         Text name = {0};
         text_append(&name, "%s", one->variant->name);
+        if (one->variant->user && *one->variant->user->defines)
+            text_append(&name, " %s", one->variant->user->defines);
         if (one->threads && swept.threads)
             text_append(&name, " threads=%d", one->threads);
         if (one->block)
@@ -130,9 +134,7 @@ static const Row *library_for(const Group *group, const Row rows[], const Case *
     for (size_t i = 0; i < group->case_count; i++) {
         const Case *other = &group->cases[i];
         if ((other->variant->flags & VARIANT_LIBRARY) && rows[i].status == STATUS_OK &&
-            other->threads == one->threads && other->cold == one->cold &&
-            pipeline_options_equal(other->pipeline, one->pipeline) &&
-            (!best || rows[i].median_ns < best->median_ns))
+            cases_share_conditions(other, one) && (!best || rows[i].median_ns < best->median_ns))
             best = &rows[i];
     }
     return best;
@@ -190,7 +192,7 @@ static void print_row(Table *table, const Group *group, const Row rows[], size_t
 /* Of the fastest pipelined case. */
 static void note_overlap(Table *table, const Group *group, const Row rows[], const Words *names) {
     size_t best = SIZE_MAX;
-    for (size_t i = 0; i < group->case_count; i++)
+    for (size_t i = 0; i < names->count; i++)
         if (group->cases[i].pipeline.mode == PIPELINE_ON && rows[i].status == STATUS_OK &&
             !isnan(rows[i].upload_ns) && (best == SIZE_MAX || rows[i].median_ns < rows[best].median_ns))
             best = i;
@@ -200,6 +202,16 @@ static void note_overlap(Table *table, const Group *group, const Row rows[], con
     text_append(&table->overlap, "%s at %s: ", names->items[best],
                 label_shape_short(group->problem.shape).text);
     overlap_explain(&table->overlap, &rows[best], overlap_baseline(&rows[best], rows, group->case_count));
+}
+
+/* At the largest size at which the user's code ran. */
+static void note_placing(Table *table, const Group *group, const Row rows[], const Words *names) {
+    Text placing = {0};
+    placing_describe(&placing, group, rows, names);
+    if (placing.length) {
+        text_free(&table->placing);
+        table->placing = placing;
+    }
 }
 
 void table_add(Table *table, const Group *group, const Row rows[]) {
@@ -215,6 +227,7 @@ void table_add(Table *table, const Group *group, const Row rows[]) {
     for (size_t i = 0; i < names.count; i++)
         print_row(table, group, rows, i, names.items[i], has_won[i]);
     note_overlap(table, group, rows, &names);
+    note_placing(table, group, rows, &names);
     free(has_won);
     words_free(&names);
 }
@@ -225,7 +238,9 @@ void table_finish(Table *table) {
     winners_finish(&table->winners, style(BOLD), style(PLAIN));
     if (table->overlap.length)
         puts(table->overlap.data);
+    fputs(text_string(&table->placing), stdout);
     text_free(&table->overlap);
+    text_free(&table->placing);
     words_free(&table->notes);
     *table = (Table){table->list, .started = table->started};
 }

@@ -20,6 +20,7 @@ typedef struct Table {
     Swept swept;
     Winners winners;
     Text overlap; /* what the pipeline did at the last size */
+    Text placing; /* where the user's rungs stood */
 } Table;
 
 void table_add(Table *table, const Group *group, const Row rows[]);

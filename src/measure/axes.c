@@ -97,7 +97,7 @@ static void expand_block(Sweep *sweep, Case one) {
         return;
     }
     add(sweep, one);
-    if (!takes_block || !sweeps_kernels(sweep) || sweep->breadth != BREADTH_FULL)
+    if (!takes_block || !sweeps_kernels(sweep) || sweep->breadth != BREADTH_FULL || one.variant->user)
         return;
     int largest = sweep->selection->purpose == PURPOSE_VERIFY ? LARGEST_BLOCK : SMALLEST_SWEPT_BLOCK;
     for (one.block = SMALLEST_SWEPT_BLOCK; one.block <= largest; one.block *= 2)
@@ -205,7 +205,7 @@ static void add_variant(Group *group, const Variant *variant, Sweep sweep) {
 
 static bool every_device_has(const Group *group, const Variant *variant) {
     for (int i = 0; i < group_device_count(group); i++)
-        if (!variant_on_device(&group->problem, &group_devices(group)[i], variant->name))
+        if (!variant_on_device(&group->problem, &group_devices(group)[i], variant))
             return false;
     return true;
 }
@@ -215,7 +215,7 @@ void axes_add_cases(Group *group, Selection *selection, Breadth breadth, Words *
     for (const Variant *variant = group->problem.workload->variants; variant->name; variant++) {
         if (!(variant->backends & 1U << group->device->backend) || !selector_wants(names, variant->name))
             continue;
-        if ((variant->applies && !variant->applies(&group->problem)) || !every_device_has(group, variant))
+        if (!variant_applies(variant, &group->problem) || !every_device_has(group, variant))
             continue;
         if (breadth == BREADTH_HUGE && !group->device->is_gpu && !(variant->flags & VARIANT_TUNED))
             continue;

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "bench/user/user.h"
 #include "src/measure/axes.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
@@ -49,12 +50,21 @@ int group_process_count(const Group *group) {
     return group->ranks ? group->ranks->count : 1;
 }
 
-const Variant *variant_on_device(const Problem *problem, const DeviceInfo *device, const char *name) {
+static bool is_namesake(const Variant *a, const Variant *b) {
+    return strcmp(a->name, b->name) == 0 &&
+           (!a->user || !b->user || strcmp(a->user->defines, b->user->defines) == 0);
+}
+
+const Variant *variant_on_device(const Problem *problem, const DeviceInfo *device, const Variant *like) {
     for (const Variant *variant = problem->workload->variants; variant->name; variant++)
-        if ((variant->backends & 1U << device->backend) && strcmp(variant->name, name) == 0 &&
-            (!variant->applies || variant->applies(problem)))
+        if ((variant->backends & 1U << device->backend) && is_namesake(variant, like) &&
+            variant_applies(variant, problem))
             return variant;
     return NULL;
+}
+
+bool cases_share_conditions(const Case *a, const Case *b) {
+    return a->threads == b->threads && a->cold == b->cold && pipeline_options_equal(a->pipeline, b->pipeline);
 }
 
 static bool already_listed(const CaseList *list, const Group *group) {

@@ -51,7 +51,9 @@ bool group_has_backend(const Group *group, unsigned backends);
 /* How many processes share its problem. */
 int group_process_count(const Group *group);
 /* The variant of that name for one device, or NULL if it has none for the problem. */
-const Variant *variant_on_device(const Problem *problem, const DeviceInfo *device, const char *name);
+const Variant *variant_on_device(const Problem *problem, const DeviceInfo *device, const Variant *like);
+/* Whether they have the same threads, cache state and pipeline options, so that their times compare. */
+bool cases_share_conditions(const Case *a, const Case *b);
 
 /* An option that takes a list, with the values that the user gave. */
 typedef struct Selector {

@@ -24,8 +24,9 @@ static void note_misfit(Rehearsal *rehearsal, const Job *job, const Case *one) {
 
 static void rehearse(Rehearsal *rehearsal, Device *device, const Problem *problem, const Case *one) {
     const Variant *variant = one->variant;
-    /* A library, or a variant that uses the host's memory, would reach past the stand-in. */
-    if (!(variant->backends & ON_CUDA) || (variant->flags & (VARIANT_LIBRARY | VARIANT_HOST_TIMED)))
+    /* A library, a user's code or a variant that uses the host's memory, would reach past the stand-in. */
+    if (!(variant->backends & ON_CUDA) ||
+        (variant->flags & (VARIANT_LIBRARY | VARIANT_USER | VARIANT_HOST_TIMED)))
         return;
     Job job = {problem,
                device,

@@ -2,6 +2,7 @@
 
 #include "backends/threads.h"
 #include "base/system.h"
+#include "bench/user/user.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/settings.h"
@@ -34,6 +35,17 @@ static void add_setting(Words *pairs, const Parameter *parameter, Setting settin
     text_free(&value);
 }
 
+static void add_defines(Words *pairs, const char *defines, bool encoded) {
+    Words each = {0};
+    words_split(&each, defines, ' ');
+    for (size_t i = 0; i < each.count && *defines; i++) {
+        char *value = strchr(each.items[i], '=');
+        *value++ = '\0';
+        rows_add_pair(pairs, each.items[i], value, encoded);
+    }
+    words_free(&each);
+}
+
 static int by_text(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
@@ -49,6 +61,8 @@ void rows_settings(const Group *group, const Case *one, bool encoded, Words *pai
         words_add(pairs, label_printf("seed=%" PRIu64, problem->seed).text);
     if (one && one->isa != group->device->isa)
         words_add(pairs, label_printf("isa=%s", isa_name(one->isa)).text);
+    if (one && one->variant->user)
+        add_defines(pairs, one->variant->user->defines, encoded);
     if (one && one->config)
         rows_add_pair(pairs, "config", one->config, encoded);
     if (one)
@@ -202,6 +216,8 @@ Row rows_make(const Group *group, const Case *one, const Findings *findings, Wor
                       ? outcome->notes.library
                       : row.variant;
     row.config = outcome->notes.config[0] || !one->config ? outcome->notes.config : one->config;
+    if (one->variant->user)
+        row.source = keep(strings, label_printf("%016" PRIx64, one->variant->user->hash).text);
     row.flags = flags_for(group, one, strings);
     row.status = rows_status(&outcome->failure);
     Text text = {0};

@@ -16,6 +16,13 @@ Selector *selection_find(const Selection *selection, const char *name) {
     return NULL;
 }
 
+void selection_add(Selection *selection, const char *name, const char *value) {
+    Selector *selector = selection_find(selection, name);
+    if (!selector)
+        *(selector = MEMORY_APPEND(selection->selectors, selection->selector_count)) = (Selector){name};
+    words_add(&selector->values, value);
+}
+
 bool selector_wants(Selector *selector, const char *value) {
     if (!selector)
         return true;

@@ -5,6 +5,8 @@
 
 /* NULL if the user did not give that option. */
 Selector *selection_find(const Selection *selection, const char *name);
+/* Adds a value to the option, as if the user had given it. `name` must outlive the selection. */
+void selection_add(Selection *selection, const char *name, const char *value);
 /* Notes that `value` exists, and tells whether it is wanted. No selector wants everything. */
 bool selector_wants(Selector *selector, const char *value);
 /* Notes that `value` made a case. */

@@ -58,6 +58,7 @@ const Column row_columns[] = {
     FIELD(verdict, TEXT),
     FIELD(config, TEXT),
     [FLAGS_COLUMN] = FIELD(flags, TEXT),
+    FIELD(source, TEXT),
 };
 
 Row row_empty(void) {

@@ -32,7 +32,7 @@ typedef struct Row {
     double merge_ns, exchange_ns, chunks, speedup, efficiency;
     const char *shares;
     double bytes;
-    const char *verdict, *config, *flags;
+    const char *verdict, *config, *flags, *source;
 } Row;
 
 /* Codes in the `flags` column, which has spaces between them. Programs decide by these, and never by a
@@ -64,7 +64,7 @@ typedef struct Column {
     size_t offset; /* in Row */
 } Column;
 
-enum { FLAGS_COLUMN = 48, ROW_COLUMNS = 49 };
+enum { FLAGS_COLUMN = 48, ROW_COLUMNS = 50 };
 
 /* In the order of the file. */
 extern const Column row_columns[ROW_COLUMNS];

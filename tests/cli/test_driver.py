@@ -13,7 +13,7 @@ SMALL = ["reduction", "--backend=cpu", "--size=1000", "--rounds=1", "--min-time=
 COLUMNS = """format workload variant backend device device_index type size params threads block pipeline cache
     elements status reason median_ns min_ns q1_ns q3_ns samples rounds_ns setup_ns upload_ns compute_ns
     download_ns rate unit ceiling of_peak answer error device_kind device_id host driver library version
-    date merge_ns exchange_ns chunks speedup efficiency shares bytes verdict config flags""".split()
+    date merge_ns exchange_ns chunks speedup efficiency shares bytes verdict config flags source""".split()
 
 
 @pytest.mark.parametrize("command", ["devices", "peak", "list", "run", "verify", "plot", "report", "compare", "ab",

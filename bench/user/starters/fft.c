@@ -1,0 +1,51 @@
+/* The forward Fourier transform of `batch` arrays of height x width complex numbers, each a real part and
+ * then an imaginary one. In one dimension the height is 1. This is Stockham's method at radix 2, along
+ * the rows and then down the columns.
+ *
+ * This runs on one core, and with OpenMP. Leave the input as it is.
+ *
+ *     gpubench verify fft --source=THIS_FILE
+ *     gpubench run fft --source=THIS_FILE
+ */
+#include <gpubench.h>
+#include <math.h>
+#include <string.h>
+
+/* One stage along an axis of `length` points that lie `gap` apart. It joins transforms of `done` points in
+ * pairs. */
+static void stage(const float *from, float *to, size_t butterflies, size_t length, size_t gap, size_t done) {
+#pragma omp parallel for
+    for (size_t i = 0; i < butterflies; i++) {
+        size_t inner = i % gap, j = i / gap % (length / 2), k = j % done;
+        size_t start = i / gap / (length / 2) * length * gap + inner;
+        const float *a = from + 2 * (start + j * gap), *b = a + length * gap;
+        float *sum = to + 2 * (start + (2 * j - k) * gap), *difference = sum + 2 * done * gap;
+        float angle = -3.14159265f * k / done, cosine = cosf(angle), sine = sinf(angle);
+        float real = b[0] * cosine - b[1] * sine, imaginary = b[0] * sine + b[1] * cosine;
+        sum[0] = a[0] + real;
+        sum[1] = a[1] + imaginary;
+        difference[0] = a[0] - real;
+        difference[1] = a[1] - imaginary;
+    }
+}
+
+void solve(gpubench_context *context, const float *in, float *out, size_t width, size_t height,
+           size_t batch) {
+    if ((width & (width - 1)) || (height & (height - 1))) {
+        gpubench_skip(context, "this code needs sides that are powers of two");
+        return;
+    }
+    size_t points = width * height * batch;
+    float *spare = gpubench_scratch(context, 2 * points * sizeof(float));
+    const float *from = in;
+    for (int axis = 0; axis < 2; axis++) {
+        size_t length = axis ? height : width, gap = axis ? width : 1;
+        for (size_t done = 1; done < length; done *= 2) {
+            float *to = from == out ? spare : out;
+            stage(from, to, points / 2, length, gap, done);
+            from = to;
+        }
+    }
+    if (from != out)
+        memcpy(out, from, 2 * points * sizeof(float));
+}

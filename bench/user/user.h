@@ -1,0 +1,60 @@
+/* A user's source file or shared library, as one more rung of a workload's ladder. */
+#pragma once
+
+#include "bench/workload.h"
+
+typedef enum Language { LANGUAGE_C, LANGUAGE_CUDA, LANGUAGE_OPENCL, LANGUAGE_LIBRARY } Language;
+
+/* One file, built with one combination of --define. It lasts as long as the process. */
+struct UserCode {
+    const Workload *workload;
+    const char *path;
+    const char *defines; /* such as "TILE=8 UNROLL=2" */
+    Language language;
+    unsigned backends;
+    uint64_t hash; /* of the file and its headers */
+    void *library;
+    Module kernels; /* of a .cl file */
+};
+
+/* Each of these fails with ERROR_USAGE for a fault in the user's file, after printing any compiler's message
+ * to stderr. */
+
+/* load.c. The first goes by the file's extension. */
+bool user_find_language(const char *path, Language *language, Error *error);
+/* Builds and loads `code`, whose first three members are set. */
+bool user_load(UserCode *code, Error *error);
+
+/* build.c: makes `library` the bytes of a shared library, from the cache if no file has changed. */
+bool user_build(UserCode *code, Text *library, Error *error);
+
+/* kernels.c: sets the kernels' text, with its includes pasted in, and the backends that it serves. */
+bool user_read_kernels(UserCode *code, Error *error);
+/* Those of --define, and one that names the type, such as GPUBENCH_F32. */
+void user_kernel_defines(const UserCode *code, Type type, Text *defines);
+/* Compiles the kernels for the device, in every type that the file serves. */
+bool user_test_kernels(const UserCode *code, Device *device, Error *error);
+
+/* names.c */
+typedef void UserFunction(void);
+typedef struct UserFunctions {
+    const UserEntry *entry;
+    UserFunction *solve, *prepare; /* either may be NULL */
+} UserFunctions;
+
+/* For the problem's type and --op. */
+UserFunctions user_find_functions(const UserCode *code, const Problem *problem);
+bool user_serves_type(const UserCode *code, Type type);
+/* Declares, in C, every function that a file may define for the workload. */
+void user_declare_all(const Workload *workload, Text *text);
+/* Only the default `solve`, without a semicolon. */
+void user_declare_default(const Workload *workload, Text *text);
+
+/* rung.c */
+Variant user_variant(const UserCode *code, const char *name);
+/* Whether the user's code has a `solve` for the problem. */
+bool user_applies(const UserCode *code, const Problem *problem);
+
+/* files.c: the text of gpubench.h, of dialect.h or of a starter such as "matmul.cu"; NULL if there is none.
+ */
+const char *user_embedded_file(const char *name);
