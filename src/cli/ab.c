@@ -101,17 +101,17 @@ static bool fight(Duel *duel, const Rules *rules, int wanted, double budget_ns, 
 }
 
 /* The programs may have options that this one lacks, so their arguments are searched, not parsed. */
-static void add_run_inputs(Files *files, const Words *words, Error *error) {
-    static const char joined[] = "--input=";
+static void add_run_inputs(Files *files, const Words *words, const char *option, Error *error) {
+    size_t length = strlen(option);
     for (size_t i = 0; i < words->count; i++) {
-        const char *path = strncmp(words->items[i], joined, strlen(joined)) == 0
-                               ? words->items[i] + strlen(joined)
-                           : i && strcmp(words->items[i - 1], "--input") == 0 ? words->items[i]
-                                                                              : NULL;
+        const char *word = words->items[i];
+        const char *path = strncmp(word, option, length) == 0 && word[length] == '=' ? word + length + 1
+                           : i && strcmp(words->items[i - 1], option) == 0           ? word
+                                                                                     : NULL;
         struct stat status;
         if (path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 ||
                      (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))))
-            error_set(error, ERROR_USAGE, "ab runs each program many times, so --input must be a file");
+            error_set(error, ERROR_USAGE, "ab runs each program many times, so %s must be a file", option);
         files_add_input(files, path, error);
     }
 }
@@ -119,10 +119,12 @@ static void add_run_inputs(Files *files, const Words *words, Error *error) {
 static void open_writers(const Arguments *arguments, Duel *duel, Error *error) {
     static const char *const names[] = {"save-old", "save-new"};
     Files files = {0};
-    add_run_inputs(&files, &duel->options, error);
+    add_run_inputs(&files, &duel->options, "--input", error);
+    add_run_inputs(&files, &duel->options, "--source", error);
     for (int i = 0; i < 2; i++) {
         Text program = process_find(duel->sides[i].program.path);
         files_add_input(&files, program.data, error);
+        files_add_input(&files, duel->sides[i].program.path, error);
         text_free(&program);
     }
     for (int i = 0; i < 2; i++) {
@@ -136,7 +138,7 @@ static void open_writers(const Arguments *arguments, Duel *duel, Error *error) {
 
 void ab_command(const Arguments *arguments, Error *error) {
     const Words *operands = &arguments->operands;
-    const ProgramKind *kind = program_kind_find(arguments_value(arguments, "kind"), error);
+    const ProgramKind *kind = program_kind_find(arguments_value(arguments, "kind"), operands, error);
     if (operands->count < 2u + kind->needs_arguments || (arguments->dashes && arguments->dashes != 2)) {
         if (kind->needs_arguments)
             error_set(error, ERROR_USAGE,

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/process.h"
+#include "bench/user/user.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -100,13 +101,16 @@ static bool rows_explain(const Results *rows, int status) {
            (status == ERROR_SYSTEM && (count_rows(rows, STATUS_ERROR) || !count_rows(rows, STATUS_OK)));
 }
 
-static void run_for_stdout(const Program *program, Words *command, Results *rows, Error *error) {
+static void read_stdout(const Program *program, Words *command, bool shows_refusal, Results *rows,
+                        Error *error) {
     ProcessResult result;
     Error unread = {0};
     if (run_command(program, command, &result, error)) {
         Bytes output = {(unsigned char *)text_string(&result.output), result.output.length};
         if (reader_parse("its output", output, rows, &unread) && rows->cut_line)
             error_set(&unread, ERROR_USAGE, "its last line is cut off");
+        if (shows_refusal && result.status == ERROR_USAGE)
+            fputs(text_string(&result.errors), stderr);
         /* A new build that crashes is a regression. */
         ErrorKind kind = result.status == ERROR_USAGE                       ? ERROR_USAGE
                          : program->is_new && result.status != ERROR_SYSTEM ? ERROR_WRONG
@@ -116,6 +120,29 @@ static void run_for_stdout(const Program *program, Words *command, Results *rows
                        "be a gpubench or print rows as one does, or else needs --kind", &unread, error);
     }
     process_result_free(&result);
+}
+
+static void run_for_stdout(const Program *program, Words *command, Results *rows, Error *error) {
+    read_stdout(program, command, false, rows, error);
+}
+
+/* Two versions of a user's rung. This program runs each under one name, so that they make the same cases. */
+
+static void choose_for_sources(char *const given[], size_t count, Words *chosen, Error *error) {
+    choose_for_gpubench(given, count, chosen, error);
+    if (has_option(chosen, "--source") || has_option(chosen, "--variant") || has_option(chosen, "--name"))
+        error_set(error, ERROR_USAGE, "ab runs only the two files, so drop --source, --variant and --name");
+    words_add(chosen, "--name=source");
+    words_add(chosen, "--variant=source");
+}
+
+static void run_source(const Program *program, Words *command, Results *rows, Error *error) {
+    free(command->items[0]);
+    command->items[0] = memory_copy_string(label_printf("/proc/%d/exe", (int)getpid()).text);
+    words_add(command, "--source");
+    words_add(command, program->path);
+    /* The refusal may be a compiler's message. */
+    read_stdout(program, command, true, rows, error);
 }
 
 /* Google Benchmark. */
@@ -184,7 +211,15 @@ static const ProgramKind kinds[] = {
     {"csv", false, copy_arguments, NULL, run_for_stdout},
 };
 
-const ProgramKind *program_kind_find(const char *name, Error *error) {
+static const ProgramKind source_kind = {"source", true, choose_for_sources, narrow_by_ids, run_source};
+
+static bool is_source(const char *path) {
+    return user_find_language(path, &(Language){0}, &(Error){0});
+}
+
+const ProgramKind *program_kind_find(const char *name, const Words *operands, Error *error) {
+    if (!name && operands->count >= 2 && is_source(operands->items[0]) && is_source(operands->items[1]))
+        return &source_kind;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (!name || strcmp(name, kinds[i].name) == 0)
             return &kinds[i];

@@ -20,5 +20,6 @@ typedef struct ProgramKind {
     void (*run)(const Program *program, Words *command, Results *rows, Error *error);
 } ProgramKind;
 
-/* `name` may be NULL for the default, which is also what a failure gives. */
-const ProgramKind *program_kind_find(const char *name, Error *error);
+/* `name` may be NULL for the default, which is also what a failure gives. Two source files
+ * among the operands choose a kind of their own. */
+const ProgramKind *program_kind_find(const char *name, const Words *operands, Error *error);

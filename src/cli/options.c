@@ -22,6 +22,7 @@ const Option options[] = {
     {"variant", OPTION_LIST, FOR_CASES, "LIST", "names from 'list'; by default all"},
     {"source", OPTION_REPEATED, FOR_CASES, "FILE",
      "your own .c, .cu, .cl or .so file, as one more rung named after it; may be repeated"},
+    {"name", OPTION_VALUE, FOR_CASES, "NAME", "what to call that rung, in place of its file's name"},
     {"define", OPTION_REPEATED, FOR_CASES, "NAME=LIST",
      "builds your file once for each value; may be repeated"},
     {"kernel", OPTION_LIST, FOR_CASES, "LIST", "the classic numbers: --kernel=3 is --variant=k3"},

@@ -90,8 +90,10 @@ void select_describe(Text *text, const Group *group, const Case *one) {
     text_append(text, "%s", problem->workload->name);
     if (group->kind->append_device_options)
         group->kind->append_device_options(text, group);
-    if (one->variant->user)
+    if (one->variant->user) {
         append_quoted(text, "source", one->variant->user->path);
+        text_append(text, " --name=%s", one->variant->name);
+    }
     text_append(text, " --variant=%s", one->variant->name);
     if (problem->type != TYPE_BYTE)
         text_append(text, " --type=%s", type_name(problem->type));

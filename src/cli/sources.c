@@ -62,15 +62,15 @@ static void add_define(Words *combinations, Words *names, const char *given, Err
     *combinations = larger;
 }
 
-static const char *name_after_file(const char *path, Error *error) {
+/* `given` may be NULL, for the name of the file. */
+static const char *name_rung(const char *given, const char *path, Error *error) {
     const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path, *dot = strrchr(file, '.');
-    size_t length = dot ? (size_t)(dot - file) : strlen(file);
-    Label name = label_printf("%.*s", (int)length, file);
+    size_t length = given ? strlen(given) : dot ? (size_t)(dot - file) : strlen(file);
+    Label name = label_printf("%.*s", (int)length, given ? given : file);
     if (!is_plain(name.text) || length > LONGEST_NAME || strcmp(name.text, "all") == 0)
-        error_set(
-            error, ERROR_USAGE,
-            "the rung is named after its file, so give %s a name of up to %d letters, digits and dashes",
-            path, LONGEST_NAME);
+        error_set(error, ERROR_USAGE,
+                  "a rung cannot be called '%s'; give --name up to %d letters, digits and dashes", name.text,
+                  LONGEST_NAME);
     return keep(name.text);
 }
 
@@ -84,7 +84,7 @@ static void add_rung(const char *path, const char *name, const char *defines, Er
     for (const Variant *other = own.variants; other < own.variants + own.variant_count; other++)
         if (strcmp(other->name, name) == 0 &&
             (!other->user || (other->user->path != path && (other->backends & code->backends))))
-            error_set(error, ERROR_USAGE, "%s already has a rung named %s; give %s another name",
+            error_set(error, ERROR_USAGE, "%s already has a rung named %s; rename %s, or give --name",
                       own.workload.name, name, path);
     *MEMORY_APPEND(own.variants, own.variant_count) = user_variant(code, name);
 }
@@ -144,8 +144,9 @@ bool sources_add_rungs(const Arguments *arguments, Selection *selection, Error *
     const Words *paths = arguments_values(arguments, "source"),
                 *defines = arguments_values(arguments, "define");
     if (!paths)
-        return !defines ||
-               error_set(error, ERROR_USAGE, "--define is for your own code, so it needs --source");
+        return (!defines && !arguments_value(arguments, "name")) ||
+               error_set(error, ERROR_USAGE, "--%s is for your own code, so it needs --source",
+                         defines ? "define" : "name");
     if (!error_ok(error) || !adopt_workload(selection, error))
         return false;
     Words combinations = {0}, names = {0};
@@ -156,7 +157,8 @@ bool sources_add_rungs(const Arguments *arguments, Selection *selection, Error *
         error_set(error, ERROR_USAGE, "--source and --define make more than %d builds; give fewer values",
                   MOST_RUNGS);
     for (size_t i = 0; i < paths->count && error_ok(error); i++) {
-        const char *path = keep(paths->items[i]), *name = name_after_file(path, error);
+        const char *path = keep(paths->items[i]),
+                   *name = name_rung(arguments_value(arguments, "name"), path, error);
         for (size_t c = 0; c < combinations.count && error_ok(error); c++)
             add_rung(path, name, combinations.items[c], error);
     }

@@ -152,6 +152,19 @@ def test_ab_does_not_write_over_a_source(refused, build, write):
     assert Path("mine.c").read_text().startswith("#include")
 
 
+def test_ab_gates_two_versions_whatever_their_names(gpubench, refused, write):
+    write("old one.c")
+    write("wrong.c", first="n--;")
+    write("broken.c", first="oops;")
+    write("slow.c", before="#include <unistd.h>", first="usleep(1000);")
+    options = ["--rounds=3", "--budget=0", "--", "vector", "--size=9", "--backend=cpu", "--max-time=0.01"]
+    for name, verdict in ("wrong.c", "wrong"), ("slow.c", "slower"):
+        done = gpubench("ab", "old one.c", name, *options, status=1)
+        assert f"the worst is {verdict}: vector/source/cpu:0" in done.stderr
+    assert gpubench("ab", "old one.c", "broken.c", *options, status=2).stderr.count("broken.c:4:5: error") == 1
+    assert "input" in refused("ab", "old one.c", "slow.c", "--save-old=slow.c", *options)
+
+
 def test_a_prebuilt_library(rows, refused, write):
     write("mine.c")
     write("bare.c", "void solve(void) {}")
