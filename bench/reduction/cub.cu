@@ -9,31 +9,34 @@ extern "C" {
 
 namespace {
 
-/* CUB is at its best with 32-bit counts, and its 64-bit kernels would double the time to build this file. So
- * a longer input is reduced in slices of about 2^31 elements, and then their results are. */
-constexpr uint64_t SLICE = (UINT64_C(1) << 31) - (1 << 20);
-
 /* With no scratch, CUB only says how much it needs. */
-using Call = cudaError_t (*)(void *scratch, size_t &bytes, const void *from, void *to, int count,
-                             void *stream);
+using Call = cudaError_t (*)(void *scratch, size_t &bytes, const Job *job, uint64_t count);
 
 struct State {
-    Call call, join;
-    Span scratch, results;
-    uint64_t count, element_bytes, result_bytes;
+    Call call;
+    Span scratch;
+    uint64_t count;
 };
 
-template <Op op, typename In, typename Out>
-cudaError_t reduce(void *scratch, size_t &bytes, const void *from, void *to, int count, void *queue) {
-    auto input = static_cast<const In *>(from);
-    auto output = static_cast<Out *>(to);
-    auto stream = static_cast<cudaStream_t>(queue);
+template <Op op, typename In, typename Out, typename Count>
+cudaError_t reduce_counted(void *scratch, size_t &bytes, const Job *job, Count count) {
+    const In *input = static_cast<const In *>(span_native(job->inputs[0]));
+    Out *output = static_cast<Out *>(span_native(job->outputs[0]));
+    cudaStream_t stream = static_cast<cudaStream_t>(queue_native(job->queue));
     if constexpr (op == OP_MIN)
         return cub::DeviceReduce::Min(scratch, bytes, input, output, count, stream);
     else if constexpr (op == OP_MAX)
         return cub::DeviceReduce::Max(scratch, bytes, input, output, count, stream);
     else
         return cub::DeviceReduce::Sum(scratch, bytes, input, output, count, stream);
+}
+
+/* CUB picks its index type from the count's, and is at its best with 32 bits. */
+template <Op op, typename In, typename Out>
+cudaError_t reduce(void *scratch, size_t &bytes, const Job *job, uint64_t count) {
+    if (count <= INT32_MAX)
+        return reduce_counted<op, In, Out>(scratch, bytes, job, static_cast<int>(count));
+    return reduce_counted<op, In, Out>(scratch, bytes, job, count);
 }
 
 /* Integers are added unsigned, since a partial sum may wrap on the way to an answer that fits. */
@@ -43,34 +46,19 @@ template <typename In, typename Sum> Call call_for(Op op) {
                           : reduce<OP_SUM, In, Sum>;
 }
 
-Call call_for(Type type, Op op) {
-    return type == TYPE_I32   ? call_for<int32_t, uint64_t>(op)
-           : type == TYPE_I64 ? call_for<int64_t, uint64_t>(op)
-           : type == TYPE_F32 ? call_for<float, float>(op)
-                              : call_for<double, double>(op);
-}
-
-size_t invoke(Job *job, Call call, Span scratch, Span from, Span to, uint64_t count) {
-    size_t bytes = scratch.bytes;
-    cub_check(job, call(span_native(scratch), bytes, span_native(from), span_native(to),
-                        static_cast<int>(count), queue_native(job->queue)));
-    return bytes;
-}
-
 void prepare(Job *job, Type type, Op op) {
-    Type result = type == TYPE_I32 && op == OP_SUM ? TYPE_I64 : type;
-    uint64_t count = job->inputs[0].bytes / type_size(type), slices = size_divide_up(count, SLICE);
-    Call call = call_for(type, op), join = call_for(result, op);
+    State *state = static_cast<State *>(job_state(job, sizeof(State)));
+    state->count = job->inputs[0].bytes / type_size(type);
+    state->call = type == TYPE_I32   ? call_for<int32_t, uint64_t>(op)
+                  : type == TYPE_I64 ? call_for<int64_t, uint64_t>(op)
+                  : type == TYPE_F32 ? call_for<float, float>(op)
+                                     : call_for<double, double>(op);
     cub_note_version(job);
-    size_t bytes = size_max(invoke(job, call, {}, {}, {}, size_min(count, SLICE)),
-                            invoke(job, join, {}, {}, {}, slices));
-    *static_cast<State *>(job_state(job, sizeof(State))) = {call,
-                                                            join,
-                                                            job_scratch(job, bytes),
-                                                            job_scratch(job, slices * type_size(result)),
-                                                            count,
-                                                            type_size(type),
-                                                            type_size(result)};
+    if (CUB_VERSION < 200200 && state->count > INT32_MAX)
+        job_skip(job, "this CUB counts elements in 32 bits");
+    size_t bytes = 0;
+    cub_check(job, state->call(nullptr, bytes, job, state->count));
+    state->scratch = job_scratch(job, bytes);
 }
 
 } // namespace
@@ -90,16 +78,6 @@ void reduction_cub_prepare_sum_i32(Job *job) {
 
 void reduction_cub_run(Job *job) {
     const State *state = static_cast<const State *>(job->state);
-    if (state->count <= SLICE) {
-        invoke(job, state->call, state->scratch, job->inputs[0], job->outputs[0], state->count);
-        return;
-    }
-    uint64_t slices = 0;
-    for (uint64_t first = 0; first < state->count; first += SLICE, slices++) {
-        uint64_t count = size_min(SLICE, state->count - first);
-        invoke(job, state->call, state->scratch,
-               span_part(job->inputs[0], first * state->element_bytes, count * state->element_bytes),
-               span_part(state->results, slices * state->result_bytes, state->result_bytes), count);
-    }
-    invoke(job, state->join, state->scratch, state->results, job->outputs[0], slices);
+    size_t bytes = state->scratch.bytes;
+    cub_check(job, state->call(span_native(state->scratch), bytes, job, state->count));
 }
