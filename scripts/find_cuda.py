@@ -9,8 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-# Code for 80 also runs on 86, 87 and 89. The last one gets PTX too, which later cards compile as they load it.
-SPREAD = [75, 80, 90]
+# Code for 80 also runs on 86, 87 and 89. The last one gets PTX too, which later cards compile as they load it. Each
+# one adds most of a minute to a build.
+SPREAD = [80, 90]
+OLDEST = 75
 
 
 def output_of(*command: str | Path) -> str:
@@ -26,11 +28,11 @@ def target_flags(nvcc: str, names: list[str]) -> list[str]:
     if names == ["auto"]:
         cards = output_of("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader")
         local = [int(major + minor) for major, minor in re.findall(r"^(\d+)\.(\d)$", cards, re.M)]
-        chosen = [max(arch for arch in known if arch <= card) for card in local if card >= SPREAD[0]] or SPREAD
-    elif names and all(name.isdigit() and int(name) in known and int(name) >= SPREAD[0] for name in names):
+        chosen = [max(arch for arch in known if arch <= card) for card in local if card >= OLDEST] or SPREAD
+    elif names and all(name.isdigit() and int(name) in known and int(name) >= OLDEST for name in names):
         chosen = [int(name) for name in names]
     else:
-        valid = ", ".join(str(arch) for arch in sorted(known) if arch >= SPREAD[0])
+        valid = ", ".join(str(arch) for arch in sorted(known) if arch >= OLDEST)
         sys.exit(f"-Dgpu_arch={','.join(names)}: give auto, or some of {valid}")
     native = [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in sorted(set(chosen))]
     return [*native, f"-gencode=arch=compute_{max(chosen)},code=compute_{max(chosen)}"]
