@@ -4,22 +4,19 @@ if cmocka.found()
     'array', 'audit', 'balance', 'base', 'checkers', 'fft_check', 'fft_split', 'file', 'generated', 'graph', 'heat',
     'kernels', 'matmul', 'matmul_choice', 'peers', 'records', 'reduction', 'sheet',
   ]
-  # A plain build leaves these out. `ninja test-programs` builds them, and so does `meson test`.
+  # A plain build leaves these out. `ninja test-programs` builds them, and tests/cli runs them.
   on_demand = {'build_by_default': false}
   programs = [executable('fuzz_replay', 'fuzz/parsers.c', 'fuzz/replay.c', dependencies: records, kwargs: on_demand)]
   nvml = shared_library('nvidia-ml', 'unit/mock_nvml.c', soversion: 1, include_directories: root)
   foreach name : names + ['health'] + (opencl.found() ? ['faults', 'gpu_configs', 'limits'] : [])
-    program = executable(
+    programs += executable(
       'test_' + name,
       'unit/test_' + name + '.c',
       dependencies: [cli, cmocka],
       link_with: name == 'health' ? [nvml] : [],
       kwargs: on_demand,
     )
-    test(name, program, timeout: 900)
-    programs += program
   endforeach
   programs += executable('unequal_devices', 'unequal_devices.c', dependencies: cli, kwargs: on_demand)
-  benchmark('unequal devices', programs[-1])
   alias_target('test-programs', programs)
 endif
