@@ -54,8 +54,8 @@ static bool is_title(const Outline *row, const Outline *last) {
     return last->starts_with_number;
 }
 
-static bool find_first_row(Search *search,
-                           Error *error) { // NOLINT(misc-no-recursion): once, with takes_hashes
+// NOLINTNEXTLINE(misc-no-recursion): once, with takes_hashes
+static bool find_first_row(Search *search, Error *error) {
     search->end = search->rows;
     search->first = search->above = NULL;
     if (!sheet_visit(search->sheet, sample_row, search, error))

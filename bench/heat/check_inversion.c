@@ -93,7 +93,7 @@ static bool is_clearly_better(Fit a, Fit b) {
 /* Under a leader that never changes, a particle's path does not depend on the others. This follows it, by its
  * own copy of the rule, as long as no rounding could have turned it. Returns its best fit. */
 static Fit follow(const Problem *problem, Swarm swarm, uint32_t particle, const float leader[], Fit goal) {
-    float position[MOST_COEFFICIENTS] = {0}, velocity[MOST_COEFFICIENTS] = {0}, best[MOST_COEFFICIENTS] = {0};
+    float position[MOST_COEFFICIENTS], velocity[MOST_COEFFICIENTS], best[MOST_COEFFICIENTS];
     uint32_t first = particle * swarm.dimensions;
     uint64_t moves = size_min(problem->settings[HEAT_ITERATIONS].number - 1, FOLLOWED_MOVES);
     find_start(swarm, particle, position);
@@ -130,7 +130,7 @@ static void check_moved(const Problem *problem, const float *table, Fit fit, Ver
     uint32_t leader = particle_starting_at(swarm, table);
     if (leader == swarm.particles)
         return;
-    float position[MOST_COEFFICIENTS];
+    float position[MOST_COEFFICIENTS] = {0};
     find_start(swarm, leader, position);
     uint32_t count = (uint32_t)size_min(swarm.particles, FOLLOWED_PARTICLES);
     for (uint32_t i = 0; i < count && error_ok(&verdict->failure); i++) {
