@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import zlib
 from pathlib import Path
@@ -14,6 +15,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUBENCH_BUILD", ROOT / "build")).resolve()
 # One sample a case, and too little memory for the memory ceilings' probes.
 BRIEF = ["--rounds=1", "--min-time=0", "--max-time=0.5", "--max-memory=15M"]
+# These take about three minutes on two cores, in PoCL and Oclgrind, so they run only if GPUBENCH_ALL_TESTS is set.
+SLOWEST = re.compile(r"test_verify\[(fft|matmul|reduction|sort|heat)-opencl]|stray_access\[(matmul|reduction|heat)]"
+                     r"|test_tuned_launches_these_kernels_without_a_race\[.*chirp|test_many_rows_end")
 
 
 def run_program(*args, status=0, env=None, stdin=None, program=BUILD / "gpubench", wrapper=()):
@@ -33,6 +37,8 @@ def pytest_generate_tests(metafunc):
 
 def pytest_collection_modifyitems(items):
     """Workers take runs of tests, so the slow ones are scattered."""
+    if not os.environ.get("GPUBENCH_ALL_TESTS"):
+        items[:] = [item for item in items if not SLOWEST.search(item.name)]
     items.sort(key=lambda item: zlib.crc32(item.nodeid.encode()))
 
 

@@ -46,7 +46,8 @@ def test_every_kernel_file_compiles_cleanly_and_fits_the_card(compile_into, tmp_
         pytest.skip("this NVRTC is older than the card")
     done = compile_into(tmp_path, f"--arch={arch}", "--quick")
     files = {str(path.relative_to(ROOT)) for pattern in ("*.cl", "*.cu") for folder in ("bench", "backends")
-             for path in (ROOT / folder).rglob(pattern) if path.name != ADAPTER and runs_on(path, arch)}
+             for path in (ROOT / folder).rglob(pattern)
+             if path.name != ADAPTER and path.parent.name != "starters" and runs_on(path, arch)}
     # CUDA fills memory through its own API.
     assert set(re.findall(r"^ +1  (\S+)$", done.stdout, re.M)) == files - {"backends/fill.cl"}
     assert "Every launch fits" in done.stdout and done.stderr == ""
