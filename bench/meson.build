@@ -19,7 +19,8 @@ folders = [
 ]
 
 bench_sources = files(
-  'config.c', 'fold.c', 'job.c', 'numbers.c', 'problem.c', 'prose.c', 'registry.c', 'remote.c', 'split.c',
+  'config.c', 'fold.c', 'job.c', 'mistakes.c', 'numbers.c', 'problem.c', 'prose.c', 'registry.c', 'remote.c',
+  'split.c',
 )
 subdir('user')
 bench_dependencies = [backends, cuda, opencl]

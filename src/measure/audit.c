@@ -1,11 +1,11 @@
 #include "src/measure/audit.h"
 
 #include "base/system.h"
+#include "bench/mistakes.h"
 
 #include <time.h>
 
 enum {
-    POISON = 0xff,
     MOST_EXTRA_CALLS = 16, /* in a round */
     LEAST_STRAGGLE_NS = 30 * 1000,
     STRAGGLER_NS = 50 * 1000 * 1000,
