@@ -69,12 +69,23 @@ static void open_object(const Row *first, FILE *file) {
     fputs("{\n", file);
 }
 
+static json_t *bencher_measures(const Item *item) {
+    return json_pack("{s{sf sf sf}}", "latency", "value", item->median, "lower_value", item->low,
+                     "upper_value", item->high);
+}
+
 static void add_bencher(const Item *item, FILE *file) {
     dump(json_text(item->name), file);
     fputs(": ", file);
-    dump(json_pack("{s{sf sf sf}}", "latency", "value", item->median, "lower_value", item->low, "upper_value",
-                   item->high),
-         file);
+    dump(bencher_measures(item), file);
+}
+
+/* The settings stay in the name, as in version 0. Bencher limits a benchmark's parameters, and refuses the
+ * whole report if one case has too many. */
+static void add_bencher_v1(const Item *item, FILE *file) {
+    dump(json_text(item->name), file);
+    fputs(": ", file);
+    dump(json_pack("[{so}]", "measures", bencher_measures(item)), file);
 }
 
 static void open_markdown(const Row *first, FILE *file) {
@@ -98,6 +109,7 @@ static const Exporter exporters[] = {
     {"google", open_google, add_google, ",\n", "\n]}\n"},
     {"github-action", open_array, add_github, ",\n", "\n]\n"},
     {"bencher", open_object, add_bencher, ",\n", "\n}\n"},
+    {"bencher-v1", open_object, add_bencher_v1, ",\n", "\n}\n"},
     {"markdown", open_markdown, add_markdown, "\n", "\n"},
 };
 
@@ -105,7 +117,7 @@ const Exporter *export_find(const char *format, Error *error) {
     for (size_t i = 0; format && i < COUNT_OF(exporters); i++)
         if (strcmp(format, exporters[i].name) == 0)
             return &exporters[i];
-    error_set(error, ERROR_USAGE, "give --format=google, github-action, bencher or markdown");
+    error_set(error, ERROR_USAGE, "give --format=google, github-action, bencher, bencher-v1 or markdown");
     return NULL;
 }
 

@@ -33,6 +33,11 @@ def test_names_are_unique_and_stable(gpubench, tmp_path):
     assert next(iter(bencher.values())) == {"latency": {"value": 1e6, "lower_value": 99e4, "upper_value": 101e4}}
 
 
+def test_bencher_version_1_lists_each_case_with_its_measures(gpubench, tmp_path):
+    old = exported(gpubench, write(tmp_path / "r.csv", ROWS), "bencher")
+    assert exported(gpubench, tmp_path / "r.csv", "bencher-v1") == {name: [{"measures": old[name]}] for name in old}
+
+
 def test_export_refuses_what_it_cannot_do(refused, tmp_path):
     assert "no ok row" in refused("export", write(tmp_path / "r.csv", ROWS[-1:]), "--format=google")
     assert "--format=google" in refused("export", FIXTURE, "--format=xml")
