@@ -38,7 +38,18 @@ bool opencl_check(Device *device, cl_int status, const char *what) {
     }
 }
 
+enum { SLOTS = 64 };
+static const Device *open_devices[SLOTS + 1]; /* any beyond SLOTS share the last */
+
+int opencl_slot(const Device *device) {
+    int slot = 0;
+    while (slot < SLOTS && open_devices[slot] != device)
+        slot++;
+    return slot;
+}
+
 static void opencl_open(Device *device) {
+    open_devices[opencl_slot(NULL)] = device;
     cl_device_id id = opencl_device_id(device->info.index);
     cl_int status;
     device->native = clCreateContext(NULL, 1, &id, NULL, NULL, &status);
@@ -47,6 +58,7 @@ static void opencl_open(Device *device) {
 }
 
 static void opencl_close(Device *device) {
+    open_devices[opencl_slot(device)] = NULL;
     if (device->native)
         clReleaseContext(device->native);
 }

@@ -14,6 +14,8 @@
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, NVIDIA_VENDOR_ID = 0x10de, DEVICE_UUID_KHR = 0x106a };
 
+static const char POCL_NAME[] = "Portable Computing Language";
+
 static struct {
     bool listed;
     int count;
@@ -72,8 +74,7 @@ static void list_platform(cl_platform_id platform, bool gpus) {
     cl_device_id devices[MOST_DEVICES];
     cl_uint count = 0;
     cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
-    if (strcmp(name, "Portable Computing Language") == 0 &&
-        !pocl_has_cache(status == CL_SUCCESS, &found.unusable))
+    if (strcmp(name, POCL_NAME) == 0 && !pocl_has_cache(status == CL_SUCCESS, &found.unusable))
         return;
     if (status != CL_SUCCESS) {
         error_set(&found.empty, ERROR_SYSTEM, "the driver '%s' is installed, but %s%s", name,
@@ -103,6 +104,14 @@ static void list_devices(void) {
 
 bool opencl_is_nvidia(cl_device_id device) {
     return query_number(device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID;
+}
+
+bool opencl_is_pocl(cl_device_id device) {
+    cl_platform_id platform = NULL;
+    char name[128] = "";
+    clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    return strcmp(name, POCL_NAME) == 0;
 }
 
 /* Container runtimes mount NVIDIA's OpenCL library, but often not the file that tells the loader of it. */

@@ -6,6 +6,14 @@
 
 #include <stdlib.h>
 
+/* PoCL 3 miscounts the launches of one kernel that overlap, and aborts. So there each launch waits for the
+ * kernel's last, which costs little, since one launch takes every core. */
+typedef struct Launcher {
+    cl_kernel kernel;
+    bool takes_turns;
+    cl_event last;
+} Launcher;
+
 static void report_log(Program *program, cl_program built, cl_device_id id) {
     size_t size = 0;
     clGetProgramBuildInfo(built, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -27,10 +35,13 @@ void opencl_build(Program *program) {
     Text options = {0};
     Words defines = {0};
     text_append(&options, "-cl-std=CL1.2 -w -DHAS_FP64=%d", device->info.has_fp64);
+    /* PoCL would take equal programs on two open devices for one; see Launcher. */
+    cl_device_id id = opencl_device_id(device->info.index);
+    if (opencl_slot(device) && opencl_is_pocl(id))
+        text_append(&options, " -DDEVICE_SLOT=%d", opencl_slot(device));
     words_split(&defines, program->defines, ' ');
     for (size_t i = 0; i < defines.count && defines.items[i][0]; i++)
         text_append(&options, " -D%s", defines.items[i]);
-    cl_device_id id = opencl_device_id(device->info.index);
     status = clBuildProgram(built, 1, &id, text_string(&options), NULL, NULL);
     words_free(&defines);
     text_free(&options);
@@ -44,8 +55,13 @@ void opencl_build(Program *program) {
 }
 
 void opencl_free_program(Program *program) {
-    for (Kernel *kernel = program->kernels; kernel; kernel = kernel->next)
-        clReleaseKernel(kernel->native);
+    for (Kernel *kernel = program->kernels; kernel; kernel = kernel->next) {
+        Launcher *launcher = kernel->native;
+        if (launcher->last)
+            clReleaseEvent(launcher->last);
+        clReleaseKernel(launcher->kernel);
+        free(launcher);
+    }
     clReleaseProgram(program->native);
 }
 
@@ -67,7 +83,8 @@ void opencl_find_kernel(Kernel *kernel) {
         limit = (size_t)device->info.max_block;
     kernel->max_block = (int)(required[0] ? size_min(limit, required[0]) : limit);
     kernel->static_shared_bytes = shared;
-    kernel->native = native;
+    Launcher *launcher = kernel->native = memory_new(1, sizeof *launcher);
+    *launcher = (Launcher){native, opencl_is_pocl(id)};
 }
 
 int opencl_occupancy(const Kernel *kernel, int threads, uint64_t shared_bytes) {
@@ -80,22 +97,34 @@ int opencl_occupancy(const Kernel *kernel, int threads, uint64_t shared_bytes) {
     return (int)size_min(size_min(2 * (uint64_t)info->max_block / (uint64_t)threads, by_shared), 32);
 }
 
-void opencl_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument arguments[], size_t count) {
-    cl_int status = CL_SUCCESS;
-    for (cl_uint i = 0; i < count && status == CL_SUCCESS; i++) {
-        cl_mem memory = span_native(arguments[i].span);
-        status = arguments[i].value ? clSetKernelArg(kernel->native, i, arguments[i].size, arguments[i].value)
-                                    : clSetKernelArg(kernel->native, i, sizeof(cl_mem), &memory);
-    }
-    if (grid.shared_bytes && status == CL_SUCCESS)
-        status = clSetKernelArg(kernel->native, (cl_uint)count, grid.shared_bytes, NULL);
+static cl_int enqueue(Queue *queue, Launcher *launcher, Grid grid) {
     size_t global[3], local[3];
     for (int i = 0; i < 3; i++) {
         local[i] = grid.threads[i];
         global[i] = grid.blocks[i] * grid.threads[i];
     }
+    cl_event before = launcher->last;
+    cl_int status =
+        clEnqueueNDRangeKernel(queue->native, launcher->kernel, 3, NULL, global, local, before != NULL,
+                               before ? &before : NULL, launcher->takes_turns ? &launcher->last : NULL);
+    if (before && before != launcher->last)
+        clReleaseEvent(before);
+    return status;
+}
+
+void opencl_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument arguments[], size_t count) {
+    Launcher *launcher = kernel->native;
+    cl_int status = CL_SUCCESS;
+    for (cl_uint i = 0; i < count && status == CL_SUCCESS; i++) {
+        cl_mem memory = span_native(arguments[i].span);
+        status = arguments[i].value
+                     ? clSetKernelArg(launcher->kernel, i, arguments[i].size, arguments[i].value)
+                     : clSetKernelArg(launcher->kernel, i, sizeof(cl_mem), &memory);
+    }
+    if (grid.shared_bytes && status == CL_SUCCESS)
+        status = clSetKernelArg(launcher->kernel, (cl_uint)count, grid.shared_bytes, NULL);
     if (status == CL_SUCCESS && device_ok(queue->device))
-        status = clEnqueueNDRangeKernel(queue->native, kernel->native, 3, NULL, global, local, 0, NULL, NULL);
+        status = enqueue(queue, launcher, grid);
     if (status == CL_OUT_OF_RESOURCES)
         error_set(&queue->device->error, ERROR_LIMIT,
                   "%s needs more registers or shared memory than a block has", kernel->name);

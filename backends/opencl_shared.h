@@ -7,11 +7,14 @@
 
 /* Turns a failure into the device's error. Returns whether the call succeeded. */
 bool opencl_check(Device *device, cl_int status, const char *what);
+/* A small number that no other open device has. */
+int opencl_slot(const Device *device);
 
 int opencl_count(Error *why);
 void opencl_describe(int index, DeviceInfo *info);
 cl_device_id opencl_device_id(int index);
 bool opencl_is_nvidia(cl_device_id device);
+bool opencl_is_pocl(cl_device_id device);
 
 void opencl_open_timer(Queue *queue);
 void opencl_start_timer(Queue *queue, bool hold);
