@@ -30,12 +30,15 @@ typedef struct Specification {
     double memory, f32, f64;
 } Specification;
 
+enum { VENDOR_NVIDIA = 0x10de };
+
 /* A limit that does not apply is 0. */
 typedef struct DeviceInfo {
     BackendId backend;
     int index;
     char name[128], id[64], driver[160];
     bool is_gpu, has_fp64, uses_host_memory;
+    bool has_watchdog; /* it drives a display, so the driver ends any kernel that runs for a few seconds */
     Isa lowest_isa, isa;
     int capability; /* a CUDA card's compute capability: 86 for 8.6 */
     int units;      /* cores or multiprocessors */
@@ -46,6 +49,8 @@ typedef struct DeviceInfo {
     uint64_t memory_bytes, max_buffer_bytes;
     uint64_t alignment; /* of the offset of a Span that a kernel takes */
     Specification specified;
+    uint32_t vendor;    /* its maker's PCI number */
+    uintptr_t platform; /* tells OpenCL drivers apart; 0 for the other backends */
 } DeviceInfo;
 
 typedef struct Backend Backend;

@@ -7,8 +7,6 @@
 
 #include <stdio.h>
 
-#define CHECK_WORKLOAD "check"
-
 typedef struct CheckPlan {
     const char *backend; /* NULL for every GPU, each under the first backend that drives it */
     const Words *only;   /* indices within the backend, as --device gives them; NULL for all */
@@ -65,7 +63,8 @@ typedef struct Criteria {
 } Criteria;
 
 /* Compares each row with its specification, with the other devices of its model, and with the baseline. Rows
- * from `run` are judged too, by the last two. No finding is better than the verdict that its row has. */
+ * from `run` are judged too, by the last two. No finding is better than the verdict that its row has.
+ * A timeline's rows get no finding. */
 Judgement check_judge(const Row rows[], size_t count, Criteria criteria);
 /* Appends the judged rows, each with its verdict and the reason for it. */
 void judgement_record(const Judgement *judgement, Results *results);

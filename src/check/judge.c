@@ -182,9 +182,11 @@ Judgement check_judge(const Row rows[], size_t count, Criteria criteria) {
     Judge judge = {criteria, peers_index(rows, count, false),
                    peers_index(baseline.rows, baseline.count, true),
                    peers_index(baseline.rows, baseline.count, false)};
-    Judgement judgement = {memory_new(count, sizeof(Finding)), .finding_count = count};
+    Judgement judgement = {memory_new(count, sizeof(Finding))};
     for (size_t i = 0; i < count; i++)
-        judgement.findings[i] = judge_row(&judge, &rows[i]);
+        if (!row_is_timeline(&rows[i]))
+            judgement.findings[judgement.finding_count++] = judge_row(&judge, &rows[i]);
+    count = judgement.finding_count;
     peers_free(&judge.siblings);
     peers_free(&judge.baseline_cards);
     peers_free(&judge.baseline_models);

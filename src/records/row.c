@@ -59,6 +59,10 @@ const Column row_columns[] = {
     FIELD(config, TEXT),
     [FLAGS_COLUMN] = FIELD(flags, TEXT),
     FIELD(source, TEXT),
+    FIELD(elapsed_s, NUMBER),
+    FIELD(clock_mhz, NUMBER),
+    FIELD(celsius, NUMBER),
+    FIELD(watts, NUMBER),
 };
 
 Row row_empty(void) {
@@ -70,6 +74,10 @@ Row row_empty(void) {
             row_set_number(&row, column, NAN);
     }
     return row;
+}
+
+bool row_is_timeline(const Row *row) {
+    return strcmp(row->workload, CHECK_WORKLOAD) == 0 && strcmp(row->variant, CHECK_TIMELINE) == 0;
 }
 
 bool row_has_flag(const Row *row, const char *flag) {

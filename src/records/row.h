@@ -33,16 +33,24 @@ typedef struct Row {
     const char *shares;
     double bytes;
     const char *verdict, *config, *flags, *source;
+    double elapsed_s, clock_mhz, celsius, watts;
 } Row;
 
 /* Codes in the `flags` column, which has spaces between them. Programs decide by these, and never by a
  * variant's name or a message. */
 #define FLAG_TUNED "tuned"                 /* its variant is the top of a ladder */
 #define FLAG_STREAMED "streamed"           /* its input was read from its file during the run */
-#define FLAG_POWER_LIMITED "power-limited" /* a clock that its factory power limit alone held down */
+#define FLAG_POWER_LIMITED "power-limited" /* a rate that a power limit held down, and no fault */
 #define FLAG_AVERAGED "averaged"           /* each time is a loop's mean, and so finer than the timer */
 #define FLAG_IMPORTED "imported"           /* another tool timed it, so its answer was not checked */
+#define FLAG_HOT "hot"                     /* a point of a timeline at which heat held the clock down */
+#define FLAG_BRAKED "braked"               /* or a hardware brake did */
 
+/* The node check's rows, and the variant of those that are points of its timeline and have no verdict. */
+#define CHECK_WORKLOAD "check"
+#define CHECK_TIMELINE "timeline"
+
+bool row_is_timeline(const Row *row);
 bool row_has_flag(const Row *row, const char *flag);
 
 /* A row with every column unknown. */
@@ -64,7 +72,7 @@ typedef struct Column {
     size_t offset; /* in Row */
 } Column;
 
-enum { FLAGS_COLUMN = 48, ROW_COLUMNS = 50 };
+enum { FLAGS_COLUMN = 48, ROW_COLUMNS = 54 };
 
 /* In the order of the file. */
 extern const Column row_columns[ROW_COLUMNS];
