@@ -63,8 +63,9 @@ static void words_add_bytes(Words *words, const char *bytes, size_t count) {
     *MEMORY_APPEND(words->items, words->count) = word;
 }
 
-void words_add(Words *words, const char *word) {
+const char *words_add(Words *words, const char *word) {
     words_add_bytes(words, word, strlen(word));
+    return words->items[words->count - 1];
 }
 
 void words_split(Words *words, const char *list, char separator) {

@@ -31,7 +31,8 @@ typedef struct Words {
     size_t count;
 } Words;
 
-void words_add(Words *words, const char *word);
+/* Returns the copy, which stays where it is until the list is freed. */
+const char *words_add(Words *words, const char *word);
 /* Adds each piece between separators, empty ones too. */
 void words_split(Words *words, const char *list, char separator);
 bool words_contain(const Words *words, const char *word);

@@ -4,7 +4,7 @@
 
 #include "bench/job.h"
 
-enum { ENTRY_SIZES = 4 };
+enum { ENTRY_SIZES = 8 };
 
 typedef struct UserEntry {
     const char *op; /* the value of --op that it serves; NULL where the workload has no such option */
@@ -21,4 +21,5 @@ typedef struct UserInterface {
     bool (*applies)(const Problem *problem);     /* by its other settings */
     void (*sizes)(const Problem *problem, uint64_t sizes[ENTRY_SIZES]); /* by default the elements */
     Span (*second_input)(Job *job); /* made once, if the port is not what users should see */
+    const char *file;               /* if the workload itself is the user's, the file that describes it */
 } UserInterface;

@@ -6,7 +6,7 @@
 
 typedef struct Workload Workload;
 
-enum { PROBLEM_PORTS = 2, PROBLEM_SETTINGS = 20 };
+enum { PROBLEM_PORTS = 4, PROBLEM_SETTINGS = 20 };
 
 /* What a device can do at best in a given time. */
 typedef enum Ceiling {

@@ -41,6 +41,7 @@ enum {
     VARIANT_APART = 32,     /* uses other arithmetic than the type names, so it is ranked apart */
     VARIANT_TUNED = 64,     /* the top of a backend's ladder */
     VARIANT_USER = 128,     /* from a user's own file */
+    VARIANT_SOURCE = 256,   /* of those, one that --source added to a ladder */
 };
 
 typedef struct UserCode UserCode;

@@ -14,7 +14,7 @@
 /* An OpenCL buffer has no address. So a .cl file's pointers are made up: the buffer's number, from 1, above
  * this many bits of offset. */
 enum { OFFSET_BITS = 48 };
-enum { FIRST_SCRATCH = 2 * PROBLEM_PORTS, MOST_WORDS = 2 * PROBLEM_PORTS + ENTRY_SIZES };
+enum { FIRST_SCRATCH = 2 * PROBLEM_PORTS };
 
 typedef struct Rung {
     gpubench_context context; /* first, so that a call finds the rest from it */
@@ -29,12 +29,6 @@ typedef struct Rung {
     size_t prepared, next; /* the buffer of `solve`'s first request, and of its next one */
     jmp_buf escape;
 } Rung;
-
-/* Every parameter is a pointer or a size_t. The 64-bit calling conventions pass those alike, and a function
- * ignores any that follow its own. */
-typedef void Callee(gpubench_context *context, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
-                    uintptr_t, uintptr_t, uintptr_t);
-_Static_assert(MOST_WORDS == 8, "Callee takes every word");
 
 static uintptr_t address_of(const Rung *rung, size_t buffer) {
     return rung->code->language == LANGUAGE_OPENCL ? (uintptr_t)(buffer + 1) << OFFSET_BITS
@@ -96,10 +90,20 @@ static void launch(gpubench_context *context, const char *name, gpubench_grid gr
                  shape, arguments, count);
 }
 
-static void call(Rung *rung, UserFunction *function, const uintptr_t words[MOST_WORDS]) {
+/* Every parameter is a pointer or a size_t. The 64-bit calling conventions pass those alike, and a function
+ * ignores any that follow its own. */
+void user_call(UserFunction *function, const uintptr_t w[USER_WORDS]) {
+    typedef uintptr_t W;
+    typedef void Callee(W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, W);
+    _Static_assert(USER_WORDS == 17, "Callee takes every word");
+    ((Callee *)function)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12],
+                         w[13], w[14], w[15], w[16]);
+}
+
+static void call(Rung *rung, UserFunction *function, uintptr_t words[USER_WORDS]) {
+    words[0] = (uintptr_t)&rung->context;
     if (!setjmp(rung->escape))
-        ((Callee *)function)(&rung->context, words[0], words[1], words[2], words[3], words[4], words[5],
-                             words[6], words[7]);
+        user_call(function, words);
     const char *refusal = rung->cuda_error ? rung->cuda_error() : NULL;
     if (refusal)
         job_fail(rung->job, "a CUDA call or launch failed: %s", refusal);
@@ -135,16 +139,18 @@ static void prepare(Job *job) {
     if (interface->second_input)
         rung->buffers[1] = interface->second_input(job);
     rung->next = FIRST_SCRATCH;
+    uintptr_t words[USER_WORDS] = {0};
+    for (int i = 0; i < ENTRY_SIZES; i++)
+        words[1 + i] = rung->sizes[i];
     if (rung->functions.prepare && job_ok(job))
-        call(rung, rung->functions.prepare,
-             (uintptr_t[MOST_WORDS]){rung->sizes[0], rung->sizes[1], rung->sizes[2], rung->sizes[3]});
+        call(rung, rung->functions.prepare, words);
     rung->prepared = rung->next;
 }
 
 static void run(Job *job) {
     Rung *rung = job->state;
     const UserEntry *entry = rung->functions.entry;
-    uintptr_t words[MOST_WORDS] = {0}, *word = words;
+    uintptr_t words[USER_WORDS] = {0}, *word = words + 1;
     for (int port = 0; port < entry->inputs; port++)
         *word++ = address_of(rung, (size_t)port);
     for (int port = 0; port < entry->outputs; port++)

@@ -51,6 +51,9 @@ void user_declare_all(const Workload *workload, Text *text);
 void user_declare_default(const Workload *workload, Text *text);
 
 /* rung.c */
+enum { USER_WORDS = 1 + 2 * PROBLEM_PORTS + ENTRY_SIZES };
+/* Each word is one argument. */
+void user_call(UserFunction *function, const uintptr_t words[USER_WORDS]);
 Variant user_variant(const UserCode *code, const char *name);
 /* Whether the user's code has a `solve` for the problem. */
 bool user_applies(const UserCode *code, const Problem *problem);

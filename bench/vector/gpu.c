@@ -9,14 +9,14 @@ typedef struct Launch {
     Kernel *kernel;
     Grid grid;
     size_t argument_count;
-    Span distant[PROBLEM_PORTS]; /* the inputs, unless --access is local */
+    Span distant[2]; /* the inputs, unless --access is local */
 } Launch;
 
 static void prepare(Job *job, const char *name, uint64_t per_thread, size_t argument_count) {
     const Problem *problem = job->problem;
     Launch *launch = job_state(job, sizeof *launch);
     uint64_t access = problem->settings[SETTING_ACCESS].number;
-    for (int port = 0; access != ACCESS_LOCAL && port < PROBLEM_PORTS; port++) {
+    for (size_t port = 0; access != ACCESS_LOCAL && port < COUNT_OF(launch->distant); port++) {
         const Port *input = &problem->inputs[port];
         launch->distant[port] =
             access == ACCESS_HOST
