@@ -25,6 +25,7 @@ base_library = static_library(
   'sheet_number.c',
   'size.c',
   'statistics.c',
+  'suggest.c',
   'system.c',
   'text.c',
   'trial.c',

@@ -34,6 +34,7 @@ cli_library = static_library(
   'cli',
   'cli/ab.c',
   'cli/ab_kinds.c',
+  'cli/catalogue.c',
   'cli/channel.c',
   'cli/check.c',
   'cli/check_ranks.c',

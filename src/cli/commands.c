@@ -108,6 +108,7 @@ void commands_start(void) {
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGBUS, on_lost_input);
     threads_initialise();
+    catalogue_start();
 }
 
 int commands_main(char *const words[], const Ranks *ranks) {

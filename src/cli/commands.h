@@ -43,6 +43,9 @@ void plot_command(const Arguments *arguments, Error *error);
  * alone returns true. Every rank calls it, with an error too. */
 bool check_measure_ranks(const CheckPlan *plan, const Ranks *ranks, Results *results, Error *error);
 
+/* catalogue.c: lets the readers of results ask about rungs and defaults. */
+void catalogue_start(void);
+
 /* compile.c: compiles what the rehearsal found, with progress, and frees it. */
 void compile_ahead(const Arguments *arguments, Rehearsal *rehearsal);
 

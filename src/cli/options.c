@@ -59,6 +59,7 @@ const Option options[] = {
     {"output", OPTION_VALUE, FOR_RUN, "FILE", "write the computed answer"},
     {"csv", OPTION_VALUE, FOR_RUN | FOR_CHECK, "FILE",
      "also write the rows; - is stdout, alone; %h is the host name"},
+    {"label", OPTION_VALUE, FOR_RUN, "TEXT", "a name for this run in its rows, such as a commit"},
     {"trace", OPTION_VALUE, FOR_RUN, "FILE",
      "write the timeline of each end-to-end run, as JSON for Perfetto"},
     {"cache", OPTION_LIST, FOR_RUN, "LIST", "cold or warm; by default cold on GPUs and warm on CPUs"},

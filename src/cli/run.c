@@ -26,6 +26,7 @@ typedef struct Audience {
     Results end_to_end;
     bool has_table;
     Writer *writer;
+    const char *label; /* or NULL */
     size_t counts[4];
 } Audience;
 
@@ -75,8 +76,10 @@ static bool on_rows(void *context, const Group *group, const Row rows[], const O
         trace_add(&audience->trace, group, &group->cases[i], &outcomes[i].timeline);
         if (*rows[i].pipeline && audience->has_table)
             results_add(&audience->end_to_end, &rows[i]);
+        Row labelled = rows[i];
+        labelled.label = audience->label ? audience->label : "";
         if (audience->writer && error_ok(error))
-            writer_add(audience->writer, &rows[i], error);
+            writer_add(audience->writer, &labelled, error);
     }
     if (audience->has_table) {
         table_add(&audience->table, group, rows);
@@ -140,7 +143,8 @@ void run_command(const Arguments *arguments, Error *error) {
     RunPlan plan = {&list, read_timing(arguments, error), select_max_memory(arguments, error),
                     arguments_value(arguments, "output"), arguments_value(arguments, "no-ceilings")};
     const char *csv = arguments_value(arguments, "csv"), *trace = arguments_value(arguments, "trace");
-    Audience audience = {.has_table = !csv || strcmp(csv, "-") != 0};
+    Audience audience = {.has_table = !csv || strcmp(csv, "-") != 0,
+                         .label = arguments_value(arguments, "label")};
     if (select_from(arguments, PURPOSE_RUN, &selection, error) && ranks_is_first(arguments->ranks) &&
         !isolation.briefing) {
         files_add_inputs(&files, &selection.inputs, error);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *percent_decode(const char *text, size_t length) {
+char *params_decode(const char *text, size_t length) {
     char *decoded = memory_new(length + 1, 1);
     for (size_t from = 0, to = 0; from < length; from++, to++) {
         decoded[to] = text[from];
@@ -39,7 +39,7 @@ static bool has_key(const char *pair, const char *key) {
 char *params_value(const char *params, const char *key) {
     for (const char *pair = params; *pair; pair = params_next(pair))
         if (has_key(pair, key))
-            return percent_decode(pair + strlen(key) + 1, strcspn(pair + strlen(key) + 1, " "));
+            return params_decode(pair + strlen(key) + 1, strcspn(pair + strlen(key) + 1, " "));
     return memory_copy_string("");
 }
 
@@ -73,7 +73,7 @@ bool params_match(const char *a, const char *b, const char *const ignored[]) {
 
 void params_describe(Text *text, const char *params, const char *const ignored[]) {
     for (const char *pair = params; *(pair = skip_ignored(pair, ignored)); pair = params_next(pair)) {
-        char *decoded = percent_decode(pair, strcspn(pair, " "));
+        char *decoded = params_decode(pair, strcspn(pair, " "));
         text_append(text, " %s", decoded);
         free(decoded);
     }

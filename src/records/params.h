@@ -5,6 +5,8 @@
 
 /* Appends a key or a value, percent-encoded. */
 void params_encode(Text *text, const char *plain);
+/* The first `length` bytes, decoded. The caller frees them. */
+char *params_decode(const char *text, size_t length);
 /* The decoded value, or "" if there is none. The caller frees it. */
 char *params_value(const char *params, const char *key);
 /* Whether the key has this decoded value. */

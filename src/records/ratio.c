@@ -46,10 +46,28 @@ static double allowance_for(double share) {
 Ratio ratio_of(const Row *row, const Row *other) {
     if (!row || !other)
         return (Ratio){NAN, NAN};
+    if (row == other)
+        return (Ratio){1, NAN, true};
     double value = other->median_ns / row->median_ns, mine = uncertainty_of(row),
            theirs = uncertainty_of(other);
     return (Ratio){value, value * hypot(mine, theirs),
                    fabs(log(value)) <= log1p(allowance_for(mine)) + log1p(allowance_for(theirs))};
+}
+
+void ratio_mean_add(RatioMean *mean, Ratio ratio) {
+    if (!(ratio.value > 0 && isfinite(ratio.value)))
+        return;
+    mean->logarithms += log(ratio.value);
+    mean->squared_shares += pow(ratio.margin / ratio.value, 2);
+    mean->count++;
+}
+
+Ratio ratio_mean(RatioMean mean) {
+    if (!mean.count)
+        return (Ratio){NAN, NAN};
+    double change = mean.logarithms / (double)mean.count,
+           share = sqrt(mean.squared_shares) / (double)mean.count;
+    return (Ratio){exp(change), exp(change) * share, fabs(change) <= log1p(allowance_for(share))};
 }
 
 Label ratio_label(Ratio ratio) {

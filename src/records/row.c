@@ -63,6 +63,7 @@ const Column row_columns[] = {
     FIELD(clock_mhz, NUMBER),
     FIELD(celsius, NUMBER),
     FIELD(watts, NUMBER),
+    FIELD(label, TEXT),
 };
 
 Row row_empty(void) {

@@ -34,6 +34,7 @@ typedef struct Row {
     double bytes;
     const char *verdict, *config, *flags, *source;
     double elapsed_s, clock_mhz, celsius, watts;
+    const char *label;
 } Row;
 
 /* Codes in the `flags` column, which has spaces between them. Programs decide by these, and never by a
@@ -72,7 +73,7 @@ typedef struct Column {
     size_t offset; /* in Row */
 } Column;
 
-enum { FLAGS_COLUMN = 48, ROW_COLUMNS = 54 };
+enum { FLAGS_COLUMN = 48, ROW_COLUMNS = 55 };
 
 /* In the order of the file. */
 extern const Column row_columns[ROW_COLUMNS];

@@ -162,7 +162,7 @@ bool figure_build(const FilteredRows *filtered, const PlotRequest *request, Figu
     *figure = (Figure){0};
     const Column *y;
     if (!find_y(request->y ? request->y : "median_ns", &y, error) ||
-        (request->x && !filtered_rows_check_field(filtered, "--x", request->x, error)))
+        (request->x && !field_check(filtered->entries, filtered->count, "--x", request->x, error)))
         return false;
     for (size_t i = 0; i < filtered->count; i++)
         if (!add_to_panel(figure, &filtered->entries[i], error))

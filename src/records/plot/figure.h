@@ -1,7 +1,8 @@
 /* What a plot shows, apart from how it looks: panels, each with series of points. */
 #pragma once
 
-#include "src/records/plot/filtered_rows.h"
+#include "src/records/plot/plot.h"
+#include "src/records/query/query.h"
 
 enum { FIGURE_PANEL_LIMIT = 64, PANEL_SERIES_LIMIT = 60, PANEL_CHART_LIMIT = 2 };
 

@@ -93,7 +93,9 @@ bool plot_draw(const PlotRequest *request, Error *error) {
     const char *format;
     FilteredRows filtered = {0};
     Figure figure = {0};
-    bool drawn = check_output(request, &format, error) && filtered_rows_load(request, &filtered, error) &&
+    bool drawn = check_output(request, &format, error) &&
+                 filtered_rows_load(&request->files, &request->where, &filtered, error) &&
+                 filtered_rows_check_limit(&filtered, error) &&
                  figure_build(&filtered, request, &figure, error) &&
                  draw_figure(&figure, format, request->output, error);
     figure_free(&figure);

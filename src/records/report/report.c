@@ -165,7 +165,8 @@ bool report_write(const Words *files, const char *output, RungFinder *rung_of, E
                              output);
     FilteredRows filtered = {0};
     Page page = {.filtered = &filtered, rung_of};
-    if (file_check_writable(output, error) && filtered_rows_load(&(PlotRequest){*files}, &filtered, error)) {
+    if (file_check_writable(output, error) && filtered_rows_load(files, NULL, &filtered, error) &&
+        filtered_rows_check_limit(&filtered, error)) {
         page.repeat_count = repeats_drop(&filtered);
         for (size_t i = 0; i < filtered.count; i++)
             page.has_several_hosts |=

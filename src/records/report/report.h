@@ -2,13 +2,7 @@
 #pragma once
 
 #include "src/records/plot/plot.h"
-#include "src/records/row.h"
-
-/* What the results file does not say of a row's variant. */
-typedef struct Rung {
-    const char *idea; /* or "" */
-    bool is_aside;    /* the next rung does not build on it */
-} Rung;
+#include "src/records/query/catalogue.h"
 
 typedef Rung RungFinder(const Row *row);
 

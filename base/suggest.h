@@ -1,0 +1,12 @@
+/* "Did you mean", for a mistyped name of any kind. */
+#pragma once
+
+#include "base/text.h"
+
+/* The one of `names` that `typed` is most likely a slip for, or NULL if none is close. */
+const char *suggest_nearest(const char *typed, const Words *names);
+
+/* Fails with ERROR_USAGE and "PROBLEM; did you mean 'NAME'?". If no name is close, the message is "PROBLEM;
+ * LEAD A, B, C" instead, where `lead` is such as "valid:". */
+bool suggest_fail(Error *error, const char *typed, const Words *names, const char *lead, const char *problem,
+                  ...) PRINTF_LIKE(5);

@@ -1,0 +1,64 @@
+#include "src/records/query/grouping.h"
+
+#include "base/memory.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+size_t *grouping_number(const Entry entries[], size_t count, const Words *fields, size_t *group_count) {
+    size_t *numbers = memory_new(count, sizeof *numbers);
+    json_t *known = json_object();
+    Text key = {0};
+    for (size_t i = 0; i < count; i++) {
+        key.length = 0;
+        for (size_t f = 0; f < fields->count; f++) {
+            size_t start = key.length;
+            entry_append_field(&key, &entries[i], fields->items[f]);
+            /* With its length, no value can pass for two. */
+            text_append(&key, "\x1f%zu\x1f", key.length - start);
+        }
+        const json_t *number = json_object_get(known, text_string(&key));
+        numbers[i] = number ? (size_t)json_integer_value(number) : json_object_size(known);
+        if (!number)
+            json_object_set_new_nocheck(known, text_string(&key), json_integer((json_int_t)numbers[i]));
+    }
+    if (group_count)
+        *group_count = json_object_size(known);
+    text_free(&key);
+    json_decref(known);
+    return numbers;
+}
+
+size_t grouping_count(const Entry entries[], size_t count, const Words *fields) {
+    size_t group_count;
+    free(grouping_number(entries, count, fields, &group_count));
+    return group_count;
+}
+
+Grouping grouping_by_words(const Entry entries[], size_t count, const Words *fields) {
+    Grouping grouping;
+    grouping.group_of = grouping_number(entries, count, fields, &grouping.count);
+    grouping.groups = memory_new(grouping.count, sizeof *grouping.groups);
+    for (size_t i = 0; i < count; i++) {
+        RowGroup *group = &grouping.groups[grouping.group_of[i]];
+        *MEMORY_APPEND(group->entries, group->count) = entries[i];
+    }
+    return grouping;
+}
+
+Grouping grouping_by(const Entry entries[], size_t count, const char *fields) {
+    Words names = {0};
+    if (*fields)
+        words_split(&names, fields, ' ');
+    Grouping grouping = grouping_by_words(entries, count, &names);
+    words_free(&names);
+    return grouping;
+}
+
+void grouping_free(Grouping *grouping) {
+    for (size_t i = 0; i < grouping->count; i++)
+        free(grouping->groups[i].entries);
+    free(grouping->groups);
+    free(grouping->group_of);
+    *grouping = (Grouping){0};
+}

@@ -1,0 +1,29 @@
+/* Entries that agree in some fields. */
+#pragma once
+
+#include "src/records/query/fields.h"
+
+/* Fields for grouping_by. One case, on whatever machine; and the cases that one ladder has at one size. */
+#define FIELDS_OF_CASE "problem size variant backend device_index threads block pipeline cache method"
+#define FIELDS_OF_LADDER "problem size backend machine device_index threads pipeline cache"
+
+typedef struct RowGroup {
+    Entry *entries; /* copies, in the order that they were given */
+    size_t count;
+} RowGroup;
+
+typedef struct Grouping {
+    RowGroup *groups; /* in the order of their first entries */
+    size_t count;
+    size_t *group_of; /* for each entry that was given, the index of its group */
+} Grouping;
+
+/* `fields` has spaces between them. With none, all the entries are one group. */
+Grouping grouping_by(const Entry entries[], size_t count, const char *fields);
+Grouping grouping_by_words(const Entry entries[], size_t count, const Words *fields);
+void grouping_free(Grouping *grouping);
+
+/* How many groups there would be. */
+size_t grouping_count(const Entry entries[], size_t count, const Words *fields);
+/* The `group_of` alone, which the caller frees. `group_count` may be NULL. */
+size_t *grouping_number(const Entry entries[], size_t count, const Words *fields, size_t *group_count);

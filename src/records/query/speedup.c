@@ -1,0 +1,298 @@
+#include "src/records/query/speedup.h"
+
+#include "base/memory.h"
+#include "src/records/query/catalogue.h"
+#include "src/records/query/grouping.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_any_of(const char *name, const char *list) {
+    Words names = {0};
+    words_split(&names, list, ' ');
+    bool found = words_contain(&names, name);
+    words_free(&names);
+    return found;
+}
+
+bool against_parse(const char *text, Against *against, Error *error) {
+    /* A slash within a value, as in file=a/r.csv, is one that no FIELD= follows. */
+    const char *conditions = strchr(text, '=') ? strchr(text, '=') : text + strlen(text);
+    while (*conditions && conditions > text && conditions[-1] != '/')
+        conditions--;
+    if (conditions > text) {
+        char *names = memory_copy_string(text), *slash;
+        names[conditions - text - (*conditions != '\0')] = '\0';
+        if ((slash = strchr(names, '/'))) {
+            *slash = '\0';
+            words_add(&against->fields, "backend");
+            words_add(&against->values, names);
+        }
+        words_add(&against->fields, "variant");
+        words_add(&against->values, slash ? slash + 1 : names);
+        free(names);
+    }
+    for (const char *at = conditions, *end; *at; at = end + (*end == '/')) {
+        const char *value = strchr(at, '=') + 1;
+        for (end = value; *end && (*end != '/' || end[1 + strcspn(end + 1, "/=")] != '=');)
+            end++;
+        Text part = {0};
+        text_append_bytes(&part, value, (size_t)(end - value));
+        Label field = label_printf("%.*s", (int)(value - 1 - at), at);
+        words_add(&against->fields, column_find(field.text) ? column_find(field.text)->name : field.text);
+        words_add(&against->values, text_string(&part));
+        text_free(&part);
+    }
+    for (size_t i = 0; i < against->fields.count; i++)
+        if (is_any_of(against->fields.items[i], "workload size elements bytes problem case"))
+            return error_set(
+                error, ERROR_USAGE,
+                "--against cannot name a %s, since a speed-up is for the same work; compare rates",
+                against->fields.items[i]);
+    return against->fields.count ||
+           error_set(error, ERROR_USAGE, "--against needs a row, like k0, cpu/naive or threads=1");
+}
+
+void against_free(Against *against) {
+    words_free(&against->fields);
+    words_free(&against->values);
+}
+
+/* Keeps the entries that are as `against` says, and fails at the first value that none has. */
+static size_t keep_named(const Against *against, Entry entries[], size_t count, Error *error) {
+    for (size_t f = 0; f < against->fields.count; f++) {
+        const char *name = against->fields.items[f], *wanted = against->values.items[f];
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++)
+            if (entry_matches(&entries[i], name, wanted))
+                entries[kept++] = entries[i];
+        if (!kept)
+            return field_fail_no_match(entries, count, "--against", name, wanted, error);
+        count = kept;
+    }
+    return count;
+}
+
+static Entry *copy_entries(const Entry entries[], size_t count, size_t room) {
+    Entry *copy = memory_new(count + room, sizeof *copy);
+    for (size_t i = 0; i < count; i++)
+        copy[i] = entries[i];
+    return copy;
+}
+
+bool against_check(const Against *against, const Entry pool[], size_t count, Error *error) {
+    for (size_t i = 0; i < against->fields.count; i++)
+        if (!field_check(pool, count, "--against", against->fields.items[i], error))
+            return false;
+    Entry *copy = copy_entries(pool, count, 0);
+    bool found = keep_named(against, copy, count, error);
+    free(copy);
+    return found;
+}
+
+/* The fields that two rows must share, and those that they should, the weightiest first. */
+typedef struct Likeness {
+    Words required, preferred;
+} Likeness;
+
+static void add_unless_named(Words *list, const char *names, const Against *against) {
+    Words each = {0};
+    words_split(&each, names, ' ');
+    for (size_t i = 0; i < each.count; i++)
+        if (!words_contain(&against->fields, each.items[i]) ||
+            strcmp(each.items[i], "device") == 0 /* may be one of several that match */)
+            words_add(list, each.items[i]);
+    words_free(&each);
+}
+
+static Likeness likeness_for(const Against *against, const Entry entries[], size_t count) {
+    bool leaves_machine = false;
+    for (size_t i = 0; i < against->fields.count; i++)
+        leaves_machine |= is_any_of(against->fields.items[i],
+                                    "backend host device device_index device_id device_kind machine "
+                                    "split file label date version driver");
+    Likeness likeness = {0};
+    add_unless_named(&likeness.required, "workload type size variant backend", against);
+    add_unless_named(leaves_machine ? &likeness.preferred : &likeness.required, "host device device_index",
+                     against);
+    add_unless_named(&likeness.preferred, "pipeline cache threads block", against);
+    Words keys = {0};
+    for (size_t i = 0; i < count; i++)
+        entry_add_keys(&entries[i], &keys);
+    for (size_t i = 0; i < keys.count; i++)
+        add_unless_named(field_is_method(keys.items[i]) ? &likeness.preferred : &likeness.required,
+                         keys.items[i], against);
+    add_unless_named(&likeness.preferred, "label file", against);
+    words_free(&keys);
+    return likeness;
+}
+
+/* The candidates, and then the entries that want one, with each field's values as numbers. */
+typedef struct Search {
+    Entry *rows;
+    size_t **preferred, preferred_count;
+    size_t *identity; /* the same for the repeats of a case within a file */
+} Search;
+
+static bool is_timed(const Row *row) {
+    return row && row->status == STATUS_OK && row->median_ns > 0;
+}
+
+/* Whether candidate `a` suits entry `own` better than the earlier candidate `b` does. */
+static bool suits_better(const Search *search, size_t own, size_t a, size_t b) {
+    for (size_t f = 0; f < search->preferred_count; f++) {
+        const size_t *values = search->preferred[f];
+        if ((values[a] == values[own]) != (values[b] == values[own]))
+            return values[a] == values[own];
+    }
+    const Row *later = search->rows[a].row, *earlier = search->rows[b].row;
+    if (later == search->rows[own].row || earlier == search->rows[own].row)
+        return later == search->rows[own].row;
+    return search->identity[a] == search->identity[b] || !is_timed(earlier) ||
+           (is_timed(later) && later->median_ns < earlier->median_ns);
+}
+
+/* For each entry, the best of the candidates that share `fields` with it, unless it has one already. */
+static void choose(const Search *search, const Words *fields, size_t candidates, size_t count,
+                   size_t best[]) {
+    size_t group_count, *group_of = grouping_number(search->rows, candidates + count, fields, &group_count);
+    size_t *first = memory_new(group_count, sizeof *first), *next = memory_new(candidates, sizeof *next);
+    /* Each group's candidates are a chain. A link is 1 more than an index, and 0 ends it. */
+    for (size_t i = candidates; i-- > 0;) {
+        next[i] = first[group_of[i]];
+        first[group_of[i]] = i + 1;
+    }
+    for (size_t i = 0; i < count; i++)
+        for (size_t link = best[i] ? 0 : first[group_of[candidates + i]]; link; link = next[link - 1])
+            if (!best[i] || suits_better(search, candidates + i, link - 1, best[i] - 1))
+                best[i] = link;
+    free(next);
+    free(first);
+    free(group_of);
+}
+
+static size_t *number_by(const Entry entries[], size_t count, const char *fields, size_t *group_count) {
+    Words names = {0};
+    words_split(&names, fields, ' ');
+    size_t *numbers = grouping_number(entries, count, &names, group_count);
+    words_free(&names);
+    return numbers;
+}
+
+void against_resolve(const Against *against, const Entry pool[], size_t pool_count, Entry entries[],
+                     size_t count) {
+    Search search = {copy_entries(pool, pool_count, count)};
+    size_t candidates = keep_named(against, search.rows, pool_count, &(Error){0}), total = candidates + count;
+    for (size_t i = 0; i < count; i++)
+        search.rows[candidates + i] = entries[i];
+    Likeness likeness = likeness_for(against, search.rows, total);
+    Words both = {0};
+    for (size_t i = 0; i < likeness.required.count; i++)
+        words_add(&both, likeness.required.items[i]);
+    for (size_t i = 0; i < likeness.preferred.count; i++) {
+        words_add(&both, likeness.preferred.items[i]);
+        size_t *values = number_by(search.rows, total, likeness.preferred.items[i], NULL);
+        *MEMORY_APPEND(search.preferred, search.preferred_count) = values;
+    }
+    search.identity = number_by(search.rows, candidates, FIELDS_OF_CASE " machine file", NULL);
+    size_t *best = memory_new(count, sizeof *best);
+    /* Most rows have one that agrees in everything, which spares a long history the search. */
+    choose(&search, &both, candidates, count, best);
+    choose(&search, &likeness.required, candidates, count, best);
+    for (size_t i = 0; i < count; i++)
+        entries[i].against =
+            best[i] && is_timed(search.rows[best[i] - 1].row) ? search.rows[best[i] - 1].row : NULL;
+    for (size_t i = 0; i < search.preferred_count; i++)
+        free(search.preferred[i]);
+    free(search.preferred);
+    free(search.identity);
+    free(search.rows);
+    free(best);
+    words_free(&both);
+    words_free(&likeness.required);
+    words_free(&likeness.preferred);
+}
+
+bool speedups_find(FilteredRows *filtered, const char *text, Error *error) {
+    const Entry *pool = filtered->all ? filtered->all : filtered->entries;
+    size_t pool_count = filtered->all ? filtered->all_count : filtered->count, known = 0;
+    Against against = {0};
+    bool is_valid = against_parse(text, &against, error) && against_check(&against, pool, pool_count, error);
+    if (is_valid) {
+        against_resolve(&against, pool, pool_count, filtered->entries, filtered->count);
+        entries_mean_speedup(filtered->entries, filtered->count, &known);
+    }
+    against_free(&against);
+    return known ||
+           error_set(error, ERROR_USAGE,
+                     "--against=%.80s: no such row is ok and ran the same problem and size as a selected "
+                     "one; for a row of another backend, write BACKEND/VARIANT",
+                     text);
+}
+
+/* A row without a block size, or without any method, is the rung below those with one too. */
+static bool can_bear(const Entry *lower, const Entry *upper) {
+    char *mine = entry_field(lower, "method"), *theirs = entry_field(upper, "method");
+    bool bears = (isnan(lower->row->block) || lower->row->block == upper->row->block) &&
+                 (!*mine || strcmp(mine, theirs) == 0);
+    free(mine);
+    free(theirs);
+    return bears;
+}
+
+void steps_find(Entry entries[], size_t count) {
+    Grouping ladders = grouping_by(entries, count, FIELDS_OF_LADDER " label file");
+    for (size_t i = 0; i < count; i++) {
+        const RowGroup *ladder = &ladders.groups[ladders.group_of[i]];
+        int own = catalogue_rung(entries[i].row).position, highest = 1;
+        entries[i].below = NULL;
+        for (const Entry *other = ladder->entries; own && other < ladder->entries + ladder->count; other++) {
+            Rung rung = catalogue_rung(other->row);
+            if (rung.position >= highest && rung.position < own && !rung.is_aside && is_timed(other->row) &&
+                can_bear(other, &entries[i])) {
+                highest = rung.position;
+                entries[i].below = other->row;
+            }
+        }
+    }
+    grouping_free(&ladders);
+}
+
+const Row **libraries_find(const Entry entries[], size_t count) {
+    Words fields = {0};
+    words_split(
+        &fields,
+        FIELDS_OF_LADDER " label file chunk streams host-memory order drive params.shares split ranks", ' ');
+    size_t group_count, *group_of = grouping_number(entries, count, &fields, &group_count);
+    const Row **fastest = memory_new(group_count, sizeof(const Row *)),
+              **libraries = memory_new(count, sizeof(const Row *));
+    for (size_t i = 0; i < count; i++) {
+        const Row *row = entries[i].row, **best = &fastest[group_of[i]];
+        if (*row->library && is_timed(row) && (!*best || row->median_ns < (*best)->median_ns))
+            *best = row;
+    }
+    for (size_t i = 0; i < count; i++)
+        libraries[i] = fastest[group_of[i]];
+    free(fastest);
+    free(group_of);
+    words_free(&fields);
+    return libraries;
+}
+
+Ratio entry_speedup(const Entry *entry) {
+    return ratio_of(is_timed(entry->row) ? entry->row : NULL, entry->against);
+}
+
+Ratio entry_step(const Entry *entry) {
+    return ratio_of(is_timed(entry->row) ? entry->row : NULL, entry->below);
+}
+
+Ratio entries_mean_speedup(const Entry entries[], size_t count, size_t *known) {
+    RatioMean mean = {0};
+    for (size_t i = 0; i < count; i++)
+        ratio_mean_add(&mean, entry_speedup(&entries[i]));
+    if (known)
+        *known = mean.count;
+    return ratio_mean(mean);
+}
