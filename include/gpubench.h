@@ -20,6 +20,7 @@ typedef struct gpubench_context {
     int block;                  /* --block, or 0 for your own choice */
     void *state;                /* yours: what `prepare` leaves here, `solve` finds */
     const struct gpubench_calls *calls;
+    int is_gpu; /* OpenCL may run a .cl file on a CPU */
 } gpubench_context;
 
 /* For a .cl file's launches. A 0 after the first extent means 1. */
@@ -46,6 +47,8 @@ struct gpubench_calls {
     void (*defer)(gpubench_context *context, void (*release)(void *resource), void *resource);
     void (*launch)(gpubench_context *context, const char *kernel, gpubench_grid grid,
                    const gpubench_argument *arguments, size_t count);
+    unsigned (*block)(gpubench_context *context, const char *kernel, unsigned wanted);
+    size_t (*wave)(gpubench_context *context, const char *kernel, unsigned threads, size_t shared_bytes);
 };
 
 /* Memory on the device, which you do not free. Each call of `solve` gets the same buffers again, in the order
@@ -69,6 +72,19 @@ static inline void gpubench_defer(gpubench_context *context, void (*release)(voi
 /* ---- Launching the kernels of a .cl file ---- */
 
 #ifndef __cplusplus
+/* Defines may follow a kernel's name, as in "stage RADIX=8". The kernel is then compiled again with them. */
+
+/* --block, or else the largest power of two up to `wanted` that the device allows for the kernel. */
+static inline unsigned gpubench_block(gpubench_context *context, const char *kernel, unsigned wanted) {
+    return context->calls->block(context, kernel, wanted);
+}
+
+/* How many such blocks the device runs at once. */
+static inline size_t gpubench_wave(gpubench_context *context, const char *kernel, unsigned threads,
+                                   size_t shared_bytes) {
+    return context->calls->wave(context, kernel, threads, shared_bytes);
+}
+
 /* gpubench_launch(context, "kernel", grid, arguments...) takes up to 12 arguments. Each is a pointer that
  * gpubench gave you, or a number of exactly the kernel's type: a size_t is a ulong. */
 #define gpubench_launch(context, kernel, grid, ...)                                                          \

@@ -71,12 +71,43 @@ static Span span_at(const Rung *rung, const void *pointer, const char *kernel, s
     return (Span){0};
 }
 
+/* Defines may follow the name. NULL after a failure. */
+static Kernel *find_kernel(const Rung *rung, const char *given) {
+    Device *device = rung->job->device;
+    if (rung->code->language != LANGUAGE_OPENCL) {
+        job_fail(rung->job, "gpubench_launch, gpubench_block and gpubench_wave are for a .cl file's kernels");
+        return NULL;
+    }
+    const char *more = strchr(given, ' ');
+    if (!more)
+        return device_kernel(device, &rung->code->kernels, given, rung->defines.data);
+    Text name = {0}, defines = {0};
+    text_append_bytes(&name, given, (size_t)(more - given));
+    text_append(&defines, "%s%s", rung->defines.data, more);
+    Kernel *kernel = device_kernel(device, &rung->code->kernels, text_string(&name), defines.data);
+    text_free(&name);
+    text_free(&defines);
+    return kernel;
+}
+
+static unsigned choose_block(gpubench_context *context, const char *name, unsigned wanted) {
+    const Rung *rung = (Rung *)context;
+    return job_block(rung->job, find_kernel(rung, name), wanted);
+}
+
+static size_t count_wave(gpubench_context *context, const char *name, unsigned threads, size_t shared_bytes) {
+    const Rung *rung = (Rung *)context;
+    int occupancy = kernel_occupancy(find_kernel(rung, name), (int)size_max(threads, 1), shared_bytes);
+    return (size_t)rung->job->device->info.units * (size_t)occupancy;
+}
+
 static void launch(gpubench_context *context, const char *name, gpubench_grid grid,
                    const gpubench_argument *given, size_t count) {
     Rung *rung = (Rung *)context;
     Job *job = rung->job;
-    if (rung->code->language != LANGUAGE_OPENCL || count > KERNEL_ARGUMENTS) {
-        job_fail(job, "gpubench_launch is for the kernels of a .cl file, with at most 12 arguments");
+    Kernel *kernel = find_kernel(rung, name);
+    if (count > KERNEL_ARGUMENTS) {
+        job_fail(job, "gpubench_launch takes at most 12 arguments");
         return;
     }
     Argument arguments[KERNEL_ARGUMENTS];
@@ -86,8 +117,7 @@ static void launch(gpubench_context *context, const char *name, gpubench_grid gr
     Grid shape = {{grid.blocks[0], grid.blocks[1], grid.blocks[2]},
                   {grid.threads[0], grid.threads[1], grid.threads[2]},
                   grid.shared_bytes};
-    queue_launch(job->queue, device_kernel(job->device, &rung->code->kernels, name, rung->defines.data),
-                 shape, arguments, count);
+    queue_launch(job->queue, kernel, shape, arguments, count);
 }
 
 /* Every parameter is a pointer or a size_t. The 64-bit calling conventions pass those alike, and a function
@@ -116,12 +146,13 @@ static void release_rung(void *resource) {
 }
 
 static void prepare(Job *job) {
-    static const struct gpubench_calls calls = {give_scratch, skip, defer, launch};
+    static const struct gpubench_calls calls = {give_scratch, skip, defer, launch, choose_block, count_wave};
     const UserCode *code = job->variant->user;
     const UserInterface *interface = code->workload->user;
     Rung *rung = job_state(job, sizeof *rung);
     job_defer(job, release_rung, rung);
     rung->context = (gpubench_context){.threads = job->threads, .block = job->block, .calls = &calls};
+    rung->context.is_gpu = job->device->info.is_gpu;
     if (job->device->info.backend == BACKEND_CUDA)
         rung->context.stream = queue_native(job->queue);
     rung->job = job;
