@@ -64,6 +64,10 @@ const Column row_columns[] = {
     FIELD(celsius, NUMBER),
     FIELD(watts, NUMBER),
     FIELD(label, TEXT),
+    FIELD(cycles, NUMBER),
+    FIELD(joules, NUMBER),
+    FIELD(counters, TEXT),
+    FIELD(explanation, TEXT),
 };
 
 Row row_empty(void) {

@@ -35,6 +35,8 @@ typedef struct Row {
     const char *verdict, *config, *flags, *source;
     double elapsed_s, clock_mhz, celsius, watts;
     const char *label;
+    double cycles, joules;
+    const char *counters, *explanation;
 } Row;
 
 /* Codes in the `flags` column, which has spaces between them. Programs decide by these, and never by a
@@ -43,6 +45,9 @@ typedef struct Row {
 #define FLAG_STREAMED "streamed"           /* its input was read from its file during the run */
 #define FLAG_POWER_LIMITED "power-limited" /* a rate that a power limit held down, and no fault */
 #define FLAG_AVERAGED "averaged"           /* each time is a loop's mean, and so finer than the timer */
+#define FLAG_LATENCY "latency"             /* a point of a load's time against the footprint (levels.h) */
+#define FLAG_BANDWIDTH "bandwidth"         /* a point of the read rate against the footprint */
+#define FLAG_PAST_CACHES "past-caches"     /* such a point, at twice the last cache's stated size or more */
 #define FLAG_IMPORTED "imported"           /* another tool timed it, so its answer was not checked */
 #define FLAG_HOT "hot"                     /* a point of a timeline at which heat held the clock down */
 #define FLAG_BRAKED "braked"               /* or a hardware brake did */
@@ -73,7 +78,7 @@ typedef struct Column {
     size_t offset; /* in Row */
 } Column;
 
-enum { FLAGS_COLUMN = 48, ROW_COLUMNS = 55 };
+enum { FLAGS_COLUMN = 48, ROW_COLUMNS = 59 };
 
 /* In the order of the file. */
 extern const Column row_columns[ROW_COLUMNS];
