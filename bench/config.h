@@ -7,12 +7,19 @@
 
 enum { CONFIG_AUTO = -1 };
 
+typedef struct CostModel CostModel;
+
 typedef struct ConfigList {
     /* The name of candidate `index`, in letters, digits and dashes; empty past the last. Two candidates may
      * share a name if no problem allows both, as when they are for different types. */
     Label (*name)(int index);
     /* Whether the candidate gives the right answer here, however slowly. The problem has no data yet. */
     bool (*allows)(int index, const Problem *problem, const DeviceInfo *device, Isa isa);
+
+    /* The rest is optional, and is for `tune`. */
+    const CostModel *model; /* for a variant that chooses by estimates of time; see tuning/costs.h */
+    /* Makes a size that was drawn at random more like those that users have. `bits` are random too. */
+    void (*adjust_size)(Shape *shape, uint64_t bits);
 } ConfigList;
 
 /* The candidate of this name that is allowed here, or CONFIG_AUTO if there is none. */

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/system.h"
-#include "bench/workload.h"
+#include "bench/tuning/tuning.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -112,7 +112,7 @@ void job_run_chosen(Job *job) {
 void job_prepare(Job *job, const Variant *variant, const char *config) {
     job->variant = variant;
     job->config = config ? config_find(variant->configs, config, job->problem, &job->device->info, job->isa)
-                         : CONFIG_AUTO;
+                         : tuning_choose(job->problem, &job->device->info, variant, job->isa);
     /* The whole problem allowed it, but this may be a chunk. */
     if (config && job->config == CONFIG_AUTO)
         job_skip(job, "the configuration %s does not serve a size of %s", config,

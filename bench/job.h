@@ -28,7 +28,7 @@ typedef struct Job {
     int threads; /* on the CPU backends: use all of them or one (see threads_pin) */
     int block;   /* the user's --block, or 0 for the variant's choice */
     Isa isa;
-    int config;      /* the candidate that --config forces, or CONFIG_AUTO */
+    int config;      /* the candidate that --config or a tuning table chose, or CONFIG_AUTO */
     bool is_untimed; /* it is only checked, so a library need not search for its fastest plan */
     void *state;     /* the variant's own */
     void (*chosen_run)(struct Job *job); /* for job_run_chosen */

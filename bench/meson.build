@@ -23,7 +23,17 @@ bench_sources = files(
   'split.c',
 )
 subdir('user')
-bench_dependencies = [backends, cuda, opencl]
+
+# The built-in tuning tables. The first lends its costs to cards that have none.
+tuning_tables = files('tuning/h200.json')
+bench_sources += files('tuning/choose.c', 'tuning/costs.c', 'tuning/read.c')
+bench_sources += custom_target(
+  input: tuning_tables,
+  output: 'tuning_tables.h',
+  command: [python, files('../scripts/embed_text.py'), '--table', '@OUTPUT@', '@INPUT@'],
+)
+
+bench_dependencies = [backends, cuda, opencl, dependency('jansson')]
 simd_sources = []
 foreach folder : folders
   subdir(folder)

@@ -55,8 +55,8 @@ static const Config emulated_configs[] = {
 };
 // clang-format on
 
-const ConfigTable matmul_tuned_table = {tuned_configs, COUNT_OF(tuned_configs)};
-const ConfigTable matmul_emulated_table = {emulated_configs, COUNT_OF(emulated_configs)};
+const ConfigTable matmul_tuned_table = {tuned_configs, COUNT_OF(tuned_configs), "tuned"};
+const ConfigTable matmul_emulated_table = {emulated_configs, COUNT_OF(emulated_configs), "emulated"};
 
 bool matmul_config_allows(const Config *config, const Problem *problem, const DeviceInfo *device, Isa isa) {
     const Family *family = config->family;
@@ -71,12 +71,13 @@ bool matmul_config_allows(const Config *config, const Problem *problem, const De
 }
 
 /* Such as mma-128x128x32, or wgmma-128x256x64-c2 for a cluster of two. */
-static Label name_in(const ConfigTable *table, int index) {
-    if (index >= table->count)
-        return (Label){0};
-    const Config *config = &table->configs[index];
+Label matmul_config_name(const Config *config) {
     return label_printf("%s-%ux%ux%u%s", config->family->name, config->tile_m, config->tile_n, config->tile_k,
                         config->cluster > 1 ? label_printf("-c%u", config->cluster).text : "");
+}
+
+static Label name_in(const ConfigTable *table, int index) {
+    return index < table->count ? matmul_config_name(&table->configs[index]) : (Label){0};
 }
 
 static Label cuda_name(int index) {
@@ -101,6 +102,18 @@ static bool emulated_allows(int index, const Problem *problem, const DeviceInfo 
     return matmul_config_allows(&emulated_configs[index], problem, device, isa);
 }
 
-const ConfigList matmul_cuda_configs = {cuda_name, tuned_allows};
-const ConfigList matmul_opencl_configs = {opencl_name, tuned_allows};
-const ConfigList matmul_emulated_configs = {emulated_name, emulated_allows};
+/* Three products in eight have a thin side, as in inference on a few rows, and most have rows of whole
+ * vectors. */
+static void adjust_size(Shape *shape, uint64_t bits) {
+    enum { THIN_OCTAVES = 7, ALIGNMENT = 8 };
+    uint64_t thin = bits % 8, octave = UINT64_C(1) << (bits >> 8) % THIN_OCTAVES;
+    for (int i = 0; i < shape->rank && (bits >> 3) % 4; i++)
+        shape->extent[i] = size_round_up(shape->extent[i], ALIGNMENT);
+    if (thin < 3)
+        shape->extent[thin] = size_min(shape->extent[thin], octave + (bits >> 32) % octave);
+}
+
+const ConfigList matmul_cuda_configs = {cuda_name, tuned_allows, &matmul_tuned_model, adjust_size};
+const ConfigList matmul_opencl_configs = {opencl_name, tuned_allows, &matmul_tuned_model, adjust_size};
+const ConfigList matmul_emulated_configs = {emulated_name, emulated_allows, &matmul_emulated_model,
+                                            adjust_size};

@@ -3,11 +3,6 @@
 
 extern const Module matmul_gpu_fma_module;
 
-static const Costs costs[] = {
-    [TYPE_F32] = {4.35e-3, 0.018, 0.11, 370},
-    [TYPE_F64] = {8.7e-3, 0.036, 0.22, 370},
-};
-
 typedef struct Fma {
     Launch launch;
     uint64_t iterations, split_iterations;
@@ -18,7 +13,7 @@ static uint64_t shared_bytes(const Config *config, Type type) {
 }
 
 static void describe(const Job *job, Plan *plan) {
-    plan->costs = costs[job->problem->type];
+    (void)job;
     plan->layouts[0] = plan->layouts[1] =
         (Layout){.has_vectors = true, .height_multiple = plan->config->tile_k};
     plan->layouts[0].is_transposed = true;

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "bench/matmul/matmul.h"
+#include "bench/tuning/costs.h"
 
 typedef struct Family Family;
 
@@ -27,10 +28,12 @@ typedef struct Config {
 typedef struct ConfigTable {
     const Config *configs;
     int count;
+    const char *variant; /* its name in tuning tables */
 } ConfigTable;
 
 extern const ConfigTable matmul_tuned_table, matmul_emulated_table;
 
+Label matmul_config_name(const Config *config);
 bool matmul_config_allows(const Config *config, const Problem *problem, const DeviceInfo *device, Isa isa);
 
 /* ---- operand.c ---- */
@@ -89,19 +92,11 @@ typedef struct SplitK {
     uint64_t count, length;
 } SplitK;
 
-/* What a kernel takes of a multiprocessor, in nanoseconds on an H200. Only their ratios matter. */
-typedef struct Costs {
-    double multiply;  /* for a multiply-add */
-    double load;      /* for an entry of A or B */
-    double store;     /* for an entry of C */
-    double iteration; /* the wait for a K iteration's loads, which the blocks of a wave sit out together */
-} Costs;
-
 /* A configuration applied to a problem. */
 typedef struct Plan {
     const Config *config;
-    Costs costs;
-    Layout layouts[2]; /* of A and B */
+    Layout layouts[2];     /* of A and B */
+    bool has_ragged_loads; /* it reads rows that are not whole vectors, an element at a time */
     uint64_t tiles;
     SplitK split_k;
     double ns; /* the estimate */
@@ -109,6 +104,8 @@ typedef struct Plan {
 
 /* For job->config, or else the table's best. It has no `config` if the device can run none. */
 Plan matmul_plan(const Job *job, const ConfigTable *table);
+
+extern const CostModel matmul_tuned_model, matmul_emulated_model;
 
 /* ---- launch.c ---- */
 
@@ -142,7 +139,7 @@ struct Family {
     uint64_t (*shared_bytes)(const Config *config, Type type);
     /* Optional: whether the kernel is right for this shape. */
     bool (*takes)(const Config *config, Product product);
-    /* Sets the plan's costs and layouts. Optional for a kernel whose time is never estimated. */
+    /* Optional: sets the plan's layouts, and whether it has ragged loads. */
     void (*describe)(const Job *job, Plan *plan);
     /* Asks for the kernels and scratch, and sets job->chosen_run. */
     void (*prepare)(Job *job, const Plan *plan);

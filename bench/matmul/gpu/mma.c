@@ -3,15 +3,6 @@
 
 extern const Module matmul_gpu_mma_module;
 
-static const Costs costs[] = {
-    [TYPE_BF16] = {2.5e-4, 0.015, 0.12, 340},
-    [TYPE_TF32] = {1e-3, 0.026, 0.15, 390},
-    [TYPE_F64] = {4.5e-3, 0.012, 0.08, 390},
-    [TYPE_F32] = {1.9e-3, 0.045, 0.12, 380},
-};
-
-static const double RAGGED_LOAD_NS = 0.025; /* on top of Costs.load */
-
 /* With the kernel's pitches. */
 static uint64_t shared_bytes(const Config *config, Type type) {
     uint64_t size = type_size(type == TYPE_F32 ? TYPE_BF16 : type),
@@ -28,11 +19,9 @@ static bool reads_any_row(const Config *config, Type type) {
 static void describe(const Job *job, Plan *plan) {
     Type type = job->problem->type;
     bool in_place = reads_any_row(plan->config, type);
-    plan->costs = costs[type];
     plan->layouts[0] = plan->layouts[1] =
         (Layout){.has_vectors = !in_place, .is_in_pieces = type == TYPE_F32};
-    if (in_place && (matmul_is_ragged(job, 0) || matmul_is_ragged(job, 1)))
-        plan->costs.load += RAGGED_LOAD_NS;
+    plan->has_ragged_loads = in_place && (matmul_is_ragged(job, 0) || matmul_is_ragged(job, 1));
 }
 
 static void run(Job *job) {

@@ -9,11 +9,6 @@ static uint64_t shared_bytes(const Config *config, Type type) {
     return sizeof(float) * (config->tile_m * (config->tile_k + 4) + config->tile_k * config->tile_n);
 }
 
-static void describe(const Job *job, Plan *plan) {
-    (void)job;
-    plan->costs = (Costs){5.7e-3, 0.042, 0.035, 650};
-}
-
 static void run(Job *job) {
     const Launch *launch = job->state;
     Product product = matmul_product(job->problem);
@@ -33,5 +28,4 @@ static void prepare(Job *job, const Plan *plan) {
     job->chosen_run = run;
 }
 
-const Family matmul_narrow = {"narrow", .shared_bytes = shared_bytes, .describe = describe,
-                              .prepare = prepare};
+const Family matmul_narrow = {"narrow", .shared_bytes = shared_bytes, .prepare = prepare};

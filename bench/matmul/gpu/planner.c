@@ -1,13 +1,39 @@
 /* Chooses a configuration and its split-K, by an estimate of each one's time. A trial would follow the
- * machine's noise, and then neither the answer nor the time would repeat. */
+ * machine's noise, and then neither the answer nor the time would repeat. This file counts what a plan would
+ * do, and the tuning tables say what each of those things costs. */
 #include "bench/matmul/gpu/gpu.h"
 
-#include <math.h>
+#include "bench/tuning/tuning.h"
 
-/* In nanoseconds, like the families' Costs, and from the same fit: least squares on the logarithms of every
- * configuration's time, over squares and thin shapes. */
-static const double LAUNCH_NS = 3900, BLOCK_NS = 130, FIRST_LOAD_NS = 350, READ_BYTE_NS = 2e-4,
-                    COPIED_BYTE_NS = 4e-4;
+enum {
+    MULTIPLY,
+    LOAD,
+    RAGGED_LOAD,
+    STORE,
+    BLOCK,
+    ITERATION,
+    FIRST_LOAD,
+    READ_BYTE,
+    LAUNCH,
+    COPIED_BYTE,
+    SUMMED_BYTE
+};
+
+/* The first seven are counted on the busiest multiprocessor. */
+static const CostTerm terms[] = {
+    [MULTIPLY] = {"multiply", RESOURCE_CORE, SCALING_ARITHMETIC},
+    [LOAD] = {"load", RESOURCE_CORE},               /* an entry of A or B */
+    [RAGGED_LOAD] = {"ragged_load", RESOURCE_CORE}, /* on top of that */
+    [STORE] = {"store", RESOURCE_CORE},             /* an entry of C */
+    [BLOCK] = {"block", RESOURCE_CORE},
+    /* The wait for a K iteration's loads, which the blocks of a wave sit out together. */
+    [ITERATION] = {"iteration", RESOURCE_LATENCY},
+    [FIRST_LOAD] = {"first_load", RESOURCE_LATENCY},
+    [READ_BYTE] = {"read_byte", RESOURCE_MEMORY, SCALING_BANDWIDTH},
+    [LAUNCH] = {"launch", RESOURCE_SERIAL},
+    [COPIED_BYTE] = {"copied_byte", RESOURCE_SERIAL, SCALING_BANDWIDTH}, /* to pad or transpose */
+    [SUMMED_BYTE] = {"summed_byte", RESOURCE_SERIAL, SCALING_BANDWIDTH}, /* of the splits' products */
+};
 
 /* At most `wanted` splits, and one at least, each of whole K iterations. */
 static SplitK split_k(const Job *job, const Config *config, uint64_t wanted) {
@@ -16,51 +42,89 @@ static SplitK split_k(const Job *job, const Config *config, uint64_t wanted) {
     return (SplitK){size_divide_up(k, length), length};
 }
 
-/* The busiest multiprocessor's work, its waits and the device's memory overlap, though not wholly. Copies and
- * the sum of the splits come on top. */
-static double estimate_ns(const Job *job, const Plan *plan) {
+static Terms count_terms(const Job *job, const Plan *plan) {
     const Config *config = plan->config;
-    Costs costs = plan->costs;
     uint64_t splits = plan->split_k.count;
     uint64_t blocks = size_divide_up(plan->tiles * splits, size_max(job->device->info.units, 1));
-    double entries = (double)config->tile_m * config->tile_n, length = (double)plan->split_k.length;
-    double loads = config->tile_m + (double)config->tile_n / config->cluster;
-    double work = (double)blocks * ((costs.multiply * entries + costs.load * loads) * length +
-                                    costs.store * entries + BLOCK_NS);
-    double waves = (double)size_divide_up(blocks, config->occupancy);
-    double waits = waves * costs.iteration * length / config->tile_k +
-                   (config->family->is_persistent ? 1 : waves) * FIRST_LOAD_NS;
-    double ns = hypot(hypot(work, waits), READ_BYTE_NS * (double)problem_bytes(job->problem));
-    for (int port = 0; port < 2; port++)
-        if (matmul_needs_copy(job, port, plan->layouts[port]))
-            ns += LAUNCH_NS + COPIED_BYTE_NS * (double)job->problem->inputs[port].bytes;
-    if (splits > 1)
-        ns += LAUNCH_NS + COPIED_BYTE_NS * (double)(splits * job->problem->outputs[0].bytes);
-    return ns;
+    double waves = (double)size_divide_up(blocks, config->occupancy), length = (double)plan->split_k.length;
+    double entries = (double)blocks * config->tile_m * config->tile_n;
+    double loads = (double)blocks * (config->tile_m + (double)config->tile_n / config->cluster) * length;
+    Terms counts = {{
+        [MULTIPLY] = entries * length,
+        [LOAD] = loads,
+        [RAGGED_LOAD] = plan->has_ragged_loads ? loads : 0,
+        [STORE] = entries,
+        [BLOCK] = (double)blocks,
+        [ITERATION] = waves * length / config->tile_k,
+        [FIRST_LOAD] = config->family->is_persistent ? 1 : waves,
+        [READ_BYTE] = (double)problem_bytes(job->problem),
+        [LAUNCH] = splits > 1 ? 2 : 1,
+        [SUMMED_BYTE] = splits > 1 ? (double)(splits * job->problem->outputs[0].bytes) : 0,
+    }};
+    for (int port = 0; port < 2; port++) {
+        if (matmul_needs_copy(job, port, plan->layouts[port])) {
+            counts.of[LAUNCH]++;
+            counts.of[COPIED_BYTE] += (double)job->problem->inputs[port].bytes;
+        }
+    }
+    return counts;
+}
+
+static Plan with_splits(const Job *job, Plan plan, uint64_t wanted, const Terms *costs) {
+    plan.split_k = split_k(job, plan.config, wanted);
+    Terms counts = count_terms(job, &plan);
+    plan.ns = costs_estimate(&matmul_tuned_model, &counts, costs, NULL);
+    return plan;
 }
 
 /* With its best split-K. There are never more splits than fit in one wave, which also bounds their scratch
  * memory. */
-static Plan plan_config(const Job *job, const Config *config) {
+static Plan plan_config(const Job *job, const Config *config, const Terms *costs) {
     enum { LEAST_GEMV_ITERATIONS = 4 };
     Product product = matmul_product(job->problem);
     Plan plan = {config, .tiles = size_round_up(size_divide_up(product.m, config->tile_m), config->cluster) *
                                   size_divide_up(product.n, config->tile_n)};
     uint64_t most = (uint64_t)config->occupancy * job->device->info.units / plan.tiles;
-    if (config->family == &matmul_gemv) { /* it only streams A, so it fills the wave */
-        plan.split_k =
-            split_k(job, config, size_min(most, product.k / config->tile_k / LEAST_GEMV_ITERATIONS));
-        return plan;
-    }
-    config->family->describe(job, &plan);
-    Plan best = {0};
-    for (uint64_t wanted = size_max(most, 1); wanted > 0; wanted /= 2) {
-        plan.split_k = split_k(job, config, wanted);
-        plan.ns = estimate_ns(job, &plan);
-        if (!best.config || plan.ns < best.ns)
+    if (config->family->describe)
+        config->family->describe(job, &plan);
+    if (config->family == &matmul_gemv) /* it only streams A, so it fills the wave */
+        return with_splits(job, plan, size_min(most, product.k / config->tile_k / LEAST_GEMV_ITERATIONS),
+                           costs);
+    Plan best = with_splits(job, plan, most, costs);
+    for (uint64_t wanted = most / 2; wanted > 0; wanted /= 2) {
+        plan = with_splits(job, plan, wanted, costs);
+        if (plan.ns < best.ns)
             best = plan;
     }
     return best;
+}
+
+static Terms count_config(const Config *config, const Problem *problem, const DeviceInfo *info,
+                          const Terms *costs) {
+    Job job = {problem, &(Device){*info}};
+    Plan plan = plan_config(&job, config, costs);
+    return count_terms(&job, &plan);
+}
+
+static Terms count_tuned(int index, const Problem *problem, const DeviceInfo *device, const Terms *costs) {
+    return count_config(&matmul_tuned_table.configs[index], problem, device, costs);
+}
+
+static Terms count_emulated(int index, const Problem *problem, const DeviceInfo *device, const Terms *costs) {
+    return count_config(&matmul_emulated_table.configs[index], problem, device, costs);
+}
+
+const CostModel matmul_tuned_model = {terms, COUNT_OF(terms), count_tuned};
+const CostModel matmul_emulated_model = {terms, COUNT_OF(terms), count_emulated};
+
+/* `entry` may be NULL. */
+static Plan plan_by_entry(const Job *job, const ConfigTable *table, const TuningEntry *entry,
+                          const Config *config) {
+    Label name = matmul_config_name(config);
+    const Terms *own = tuning_costs(entry, name.text);
+    Terms costs =
+        own ? *own : tuning_borrow_costs(job->problem, &job->device->info, table->variant, name.text);
+    return plan_config(job, config, &costs);
 }
 
 static bool allows(const Job *job, const Config *config) {
@@ -77,7 +141,7 @@ static bool uses_tensor_cores(const Job *job, const ConfigTable *table) {
     return false;
 }
 
-/* Keeps each family to the problems that its costs were fitted on. */
+/* Keeps each family to the problems that it was written for. */
 static bool suits(const Config *config, Product product, bool on_tensor_cores) {
     enum { FLAT_SIDE = 32 }; /* up to which an extent leaves the tensor cores little to do */
     if (config->family == &matmul_gemv)
@@ -87,19 +151,42 @@ static bool suits(const Config *config, Product product, bool on_tensor_cores) {
     return config->family == &matmul_fma ? !on_tensor_cores : on_tensor_cores;
 }
 
+/* How good a reason there is to run a configuration. Estimates decide only among those of the best standing.
+ */
+typedef enum Standing {
+    STANDING_REJECTED,
+    STANDING_UNSUITED,
+    STANDING_UNMEASURED, /* borrowed costs do not compare with a table's own */
+    STANDING_ESTIMATED,
+    STANDING_CERTAIN, /* gemv needs no estimate where it suits, unless a table has measured it */
+} Standing;
+
+static Standing standing_of(const Config *config, Product product, bool on_tensor_cores,
+                            const TuningEntry *entry) {
+    Label name = matmul_config_name(config);
+    bool has_costs = tuning_costs(entry, name.text), is_gemv = config->family == &matmul_gemv;
+    if (entry && words_contain(&entry->rejected, name.text))
+        return STANDING_REJECTED;
+    if (!(is_gemv && has_costs) && !suits(config, product, on_tensor_cores))
+        return STANDING_UNSUITED;
+    return has_costs ? STANDING_ESTIMATED : is_gemv ? STANDING_CERTAIN : STANDING_UNMEASURED;
+}
+
 Plan matmul_plan(const Job *job, const ConfigTable *table) {
+    const TuningEntry *entry = tuning_find(job->problem, &job->device->info, table->variant);
     if (job->config != CONFIG_AUTO)
-        return plan_config(job, &table->configs[job->config]);
+        return plan_by_entry(job, table, entry, &table->configs[job->config]);
     bool on_tensor_cores = uses_tensor_cores(job, table);
+    Standing highest = STANDING_UNSUITED;
     Plan best = {0};
     for (const Config *config = table->configs; config < table->configs + table->count; config++) {
-        if (!allows(job, config) || !suits(config, matmul_product(job->problem), on_tensor_cores))
+        Standing standing = standing_of(config, matmul_product(job->problem), on_tensor_cores, entry);
+        if (standing < highest || !allows(job, config))
             continue;
-        Plan plan = plan_config(job, config);
-        if (config->family == &matmul_gemv) /* wherever it suits, it needs no estimate */
-            return plan;
-        if (!best.config || plan.ns < best.ns)
+        Plan plan = plan_by_entry(job, table, entry, config);
+        if (!best.config || standing > highest || plan.ns < best.ns)
             best = plan;
+        highest = standing;
     }
     return best;
 }

@@ -5,12 +5,6 @@ extern const Module matmul_gpu_wgmma_module;
 
 enum { BOX_N = 64, STAGING_M = 16, STAGING_N = 32 }; /* as in the kernel */
 
-static const Costs costs[] = {
-    [TYPE_BF16] = {1.9e-4, 7.5e-3, 0.11, 125},
-    [TYPE_TF32] = {4.2e-4, 7.5e-3, 0.09, 160},
-    [TYPE_F32] = {1.2e-3, 0.02, 0.11, 160},
-};
-
 typedef struct Wgmma {
     Launch launch;
     bool c_is_mapped;
@@ -32,7 +26,6 @@ static bool takes(const Config *config, Product product) {
 
 static void describe(const Job *job, Plan *plan) {
     Type type = job->problem->type;
-    plan->costs = costs[type];
     plan->layouts[0] = plan->layouts[1] = (Layout){.has_vectors = true, .is_in_pieces = type == TYPE_F32};
     plan->layouts[1].is_transposed = type == TYPE_TF32;
 }

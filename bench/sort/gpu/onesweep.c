@@ -67,13 +67,13 @@ static int choose_tiling(const Problem *problem, const DeviceInfo *device) {
     return small + (problem->elements >= LEAST_WAVES * wave && device->shared_bytes >= LEAST_SHARED);
 }
 
-/* A few tiles leave the device idle through a pass for each byte, and the network's shorter launches win. */
+/* For sizes that no tuning table covers. A few tiles leave the device idle through a pass for each byte, so
+ * the network wins if it needs no more launches. */
 static int choose_config(const Problem *problem, const DeviceInfo *device) {
-    static const uint32_t most_for_network[2][2] = {{1 << 14, 0}, {1 << 16, 1 << 14}};
     int index = choose_tiling(problem, device);
     Tiling tiling = tilings[index];
     bool suits_network = problem->elements > tile_items(tiling) &&
-                         problem->elements <= most_for_network[tiling.key_bits == 64][tiling.has_values];
+                         sort_network_launches(problem, device) <= tiling.key_bits / BYTE_BITS + 1;
     return suits_network ? CONFIG_NETWORK : index;
 }
 

@@ -18,6 +18,13 @@ bool sort_network_fits(const Problem *problem, const DeviceInfo *device) {
     return tile_bytes(problem, size_min(sort_usual_block(device), device->max_block)) <= device->shared_bytes;
 }
 
+uint32_t sort_network_launches(const Problem *problem, const DeviceInfo *device) {
+    uint64_t tile = (uint64_t)sort_usual_block(device) * HELD, launches = 2;
+    for (int merges = 1; tile << (merges - 1) < problem->elements; merges++)
+        launches += size_divide_up((uint64_t)merges, FUSED) + 1;
+    return (uint32_t)launches;
+}
+
 /* Launches a thread for every HELD items, over whole runs of 2^level. `steps` is 0 for the tile kernel, which
  * does not take it. */
 static void launch(Job *job, Kernel *kernel, uint32_t level, bool flag, uint32_t steps) {
