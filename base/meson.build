@@ -27,6 +27,7 @@ base_library = static_library(
   'statistics.c',
   'suggest.c',
   'system.c',
+  'terminal.c',
   'text.c',
   'trial.c',
   'type.c',

@@ -18,16 +18,17 @@ static Rung rung_of(const Row *row) {
     for (const Variant *variant = workload ? workload->variants : NULL; variant && variant->name; variant++)
         if (strcmp(variant->name, row->variant) == 0 && has_backend(variant, row))
             return (Rung){variant->idea, variant->flags & (VARIANT_STEP_BACK | VARIANT_APART),
+                          variant->flags & VARIANT_APART,
                           variant->flags & VARIANT_LIBRARY ? 0 : (int)(variant - workload->variants) + 1};
     return (Rung){""};
 }
 
 static const char *fallback_of(const Row *row, const char *key) {
-    static const char *const switches[][2] = {{"host-memory", "pinned"}, {"order", "depth"}};
-    /* Only end-to-end runs that copy to a device have these. */
-    for (size_t i = 0; i < COUNT_OF(switches); i++)
-        if (strcmp(key, switches[i][0]) == 0 && *row->pipeline && row->upload_ns >= 0)
-            return switches[i][1];
+    /* Only end-to-end runs that copy to a device have these two. */
+    if (strcmp(key, "host-memory") == 0 && *row->pipeline && row->upload_ns >= 0)
+        return "pinned";
+    if (strcmp(key, "order") == 0 && strcmp(row->pipeline, "on") == 0 && row->upload_ns >= 0)
+        return "depth";
     const Workload *workload = workload_find(row->workload);
     for (const Parameter *parameter = workload ? workload->parameters : NULL; parameter && parameter->name;
          parameter++)

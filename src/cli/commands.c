@@ -46,6 +46,11 @@ const Command commands[] = {
      "  gpubench export r.csv --format=google > r.json\n", export_command},
     {"check", FOR_CHECK, "[CSV...]", "is this node healthy? With files, which nodes of a fleet are not?",
      "  gpubench check --expect-devices=8 --csv=nodes/%h.csv\n  gpubench check nodes/*.csv\n", check_command},
+    {"table", FOR_TABLE, "CSV...", "print stored results as run's table, or as a pivot",
+     "  gpubench table r.csv --where=size=2^24 --against=k0\n"
+     "  gpubench table w.csv --rows=backend,threads --columns=pipeline --format=markdown\n"
+     "  gpubench table old.csv new.csv --against=file=old.csv --rows=workload --columns=file\n",
+     table_command},
     {"plot", FOR_PLOT, "CSV...", "draw results on log-log axes",
      "  gpubench plot r.csv --output=r.svg\n  gpubench plot r.csv --y=of_peak --where=variant=tuned,cub\n",
      plot_command},

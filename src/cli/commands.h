@@ -37,6 +37,7 @@ void export_command(const Arguments *arguments, Error *error);
 void manual_command(const Arguments *arguments, Error *error);
 void completion_command(const Arguments *arguments, Error *error);
 void check_command(const Arguments *arguments, Error *error);
+void table_command(const Arguments *arguments, Error *error);
 void plot_command(const Arguments *arguments, Error *error);
 
 /* check_ranks.c: check_measure on every rank, each with its own device. The first gets all the rows, and

@@ -1,6 +1,7 @@
 #include "src/cli/options.h"
 
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "bench/workload.h"
 
 #include <ctype.h>
@@ -60,6 +61,8 @@ const Option options[] = {
     {"csv", OPTION_VALUE, FOR_RUN | FOR_CHECK, "FILE",
      "also write the rows; - is stdout, alone; %h is the host name"},
     {"label", OPTION_VALUE, FOR_RUN, "TEXT", "a name for this run in its rows, such as a commit"},
+    {"against", OPTION_VALUE, FOR_RUN | FOR_TABLE | FOR_PLOT, "ROW",
+     "speed-ups over this row, like k0, cpu/naive, library, threads=1 or host=NAME"},
     {"trace", OPTION_VALUE, FOR_RUN, "FILE",
      "write the timeline of each end-to-end run, as JSON for Perfetto"},
     {"cache", OPTION_LIST, FOR_RUN, "LIST", "cold or warm; by default cold on GPUs and warm on CPUs"},
@@ -113,7 +116,15 @@ const Option options[] = {
     {"output", OPTION_VALUE, FOR_PLOT, "FILE", ".svg, .png or .pdf; by default the terminal"},
     {"x", OPTION_VALUE, FOR_PLOT, "COLUMN", "by default whichever of size, threads and block was swept"},
     {"y", OPTION_VALUE, FOR_PLOT, "COLUMN", "by default both time and rate"},
-    {"where", OPTION_REPEATED, FOR_PLOT, "COLUMN=VALUES",
+    {"rows", OPTION_LIST, FOR_TABLE, "FIELDS",
+     "a pivot's lines: columns of the file, keys of params, or file"},
+    {"columns", OPTION_LIST, FOR_TABLE, "FIELDS", "and its columns"},
+    {"value", OPTION_LIST, FOR_TABLE, "COLUMNS",
+     "its cells: time, speedup, step or any column; by default time, or with --against speedup"},
+    {"summary", OPTION_LIST, FOR_TABLE, "LIST",
+     "of all the cases in a cell: mean (geometric), lowest, highest or count"},
+    {"format", OPTION_VALUE, FOR_TABLE, "NAME", "text, markdown, csv or latex; by default text"},
+    {"where", OPTION_REPEATED, FOR_TABLE | FOR_PLOT, "COLUMN=VALUES",
      "keep the rows that have one of these values; may be repeated"},
     {0},
 };
@@ -245,4 +256,16 @@ int arguments_count(const Arguments *arguments, const char *name, int least, int
         error_set(error, ERROR_USAGE, "--%s takes a whole number from %d to %d, not '%s'", name, least, most,
                   text);
     return fallback;
+}
+
+int arguments_choice(const Arguments *arguments, const char *name, const char *choices, Error *error) {
+    const char *given = arguments_value(arguments, name);
+    Words names = {0};
+    words_split(&names, choices, ' ');
+    bool is_known =
+        given && (words_contain(&names, given) ||
+                  suggest_fail(error, given, &names, "valid:", "unknown --%s '%.80s'", name, given));
+    int choice = is_known ? (int)words_intern(&names, given) : 0;
+    words_free(&names);
+    return choice;
 }

@@ -71,3 +71,5 @@ void arguments_seconds(const Arguments *arguments, const char *name, double *nan
 /* Reads a whole number in [least, most], or gives `fallback`. */
 int arguments_count(const Arguments *arguments, const char *name, int least, int most, int fallback,
                     Error *error);
+/* The position of the option's value among `choices`, which have spaces between them; by default 0. */
+int arguments_choice(const Arguments *arguments, const char *name, const char *choices, Error *error);

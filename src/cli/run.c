@@ -5,8 +5,8 @@
 #include "src/cli/isolation.h"
 #include "src/cli/pairs.h"
 #include "src/cli/progress.h"
+#include "src/cli/run_table.h"
 #include "src/cli/select.h"
-#include "src/cli/table.h"
 #include "src/cli/trace.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/runner.h"
@@ -20,10 +20,9 @@ enum { MOST_ROUNDS = 1000 };
 /* Where rows go. */
 typedef struct Audience {
     Progress progress;
-    Table table;
+    RunTable table;
     Pairs pairs;
     Trace trace;
-    Results end_to_end;
     bool has_table;
     Writer *writer;
     const char *label; /* or NULL */
@@ -74,18 +73,26 @@ static bool on_rows(void *context, const Group *group, const Row rows[], const O
     for (size_t i = 0; i < group->case_count; i++) {
         audience->counts[rows[i].status]++;
         trace_add(&audience->trace, group, &group->cases[i], &outcomes[i].timeline);
-        if (*rows[i].pipeline && audience->has_table)
-            results_add(&audience->end_to_end, &rows[i]);
         Row labelled = rows[i];
         labelled.label = audience->label ? audience->label : "";
         if (audience->writer && error_ok(error))
             writer_add(audience->writer, &labelled, error);
     }
     if (audience->has_table) {
-        table_add(&audience->table, group, rows);
+        run_table_add(&audience->table, group, rows);
         pairs_add(&audience->pairs, group, rows);
     }
     return stdout_flush(error) && error_ok(error);
+}
+
+static bool start_table(const Arguments *arguments, const RunPlan *plan, Audience *audience, Error *error) {
+    const char *against = arguments_value(arguments, "against");
+    if (audience->has_table)
+        return run_table_start(&audience->table, plan, against, error);
+    return !against || error_set(error, ERROR_USAGE,
+                                 "--against adds to the table, which --csv=- leaves out; pipe the rows to "
+                                 "'gpubench table - --against=%s'",
+                                 against);
 }
 
 static void print_dry_run(const RunPlan *plan) {
@@ -115,7 +122,6 @@ static void run_cases(Isolation *isolation, RunPlan *plan, Audience *audience, E
     if (!isolation->is_asked_for)
         isolation->timeout_ns = fmax(isolation->timeout_ns, 3 * plan->timing.max_ns);
     audience->progress = progress_start(plan->list, arguments_value(arguments, "progress"));
-    audience->table.list = plan->list;
     plan->starting = on_starting;
     plan->rows = on_rows;
     plan->context = audience;
@@ -124,10 +130,8 @@ static void run_cases(Isolation *isolation, RunPlan *plan, Audience *audience, E
     else
         runner_run(plan, error);
     progress_clear(&audience->progress);
-    table_finish(&audience->table);
+    run_table_finish(&audience->table);
     pairs_finish(&audience->pairs);
-    table_print_verdicts(audience->end_to_end.rows, audience->end_to_end.count);
-    results_free(&audience->end_to_end);
     trace_finish(&audience->trace, arguments_value(arguments, "trace"), error);
     select_conclude(audience->counts, arguments_value(arguments, "no-skips"), error);
 }
@@ -159,12 +163,14 @@ void run_command(const Arguments *arguments, Error *error) {
             "--trace shows the end-to-end runs of one process; it needs --pipeline or --split, and no MPI");
     isolation_keep_inputs(&isolation, &selection);
     bool leads = select_cases(&selection, &list, error);
-    if (leads && (!plan.output || has_one_problem(&list, error))) {
+    if (leads && (!plan.output || has_one_problem(&list, error)) &&
+        start_table(arguments, &plan, &audience, error)) {
         if (arguments_value(arguments, "dry-run"))
             print_dry_run(&plan);
         else
             run_cases(&isolation, &plan, &audience, error);
     }
+    run_table_finish(&audience.table);
     select_finish(&selection, &list, leads, false, error);
     writer_close(audience.writer, error);
     cases_free(&list);

@@ -128,36 +128,6 @@ void pipeline_options_describe(PipelineOptions options, Words *pairs) {
             words_add(pairs, label_printf("%s=%s", option->name, option->values[1]).text);
 }
 
-static Label label_chunk(uint64_t bytes) {
-    int unit = 0;
-    for (; unit < 3 && bytes % 1024 == 0; unit++)
-        bytes /= 1024;
-    return label_printf("%" PRIu64 "%.*s", bytes, unit > 0, &" KMG"[unit]);
-}
-
-void pipeline_options_label(Text *text, PipelineOptions options, PipelineOptions switched) {
-    if (options.mode)
-        text_append(text, " %s", pipeline_mode_name(options.mode));
-    if (options.chunk)
-        text_append(text, " chunk=%s", label_chunk(options.chunk).text);
-    if (options.streams)
-        text_append(text, " streams=%d", options.streams);
-    for (const Switch *option = switches; option < switches + COUNT_OF(switches); option++) {
-        const char *value = option->values[*flag_of(&options, option)];
-        if (!*flag_of(&switched, option) || !is_concerned(options, option->only))
-            continue;
-        if (option == &switches[HOST_MEMORY])
-            text_append(text, " %s", value);
-        else
-            text_append(text, " %s=%s", option->name, value);
-    }
-}
-
-void pipeline_options_add_switches(PipelineOptions *switched, PipelineOptions options) {
-    for (const Switch *option = switches; option < switches + COUNT_OF(switches); option++)
-        *flag_of(switched, option) |= *flag_of(&options, option);
-}
-
 bool pipeline_options_equal(PipelineOptions a, PipelineOptions b) {
     for (const Switch *option = switches; option < switches + COUNT_OF(switches); option++)
         if (*flag_of(&a, option) != *flag_of(&b, option))

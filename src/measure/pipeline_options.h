@@ -13,8 +13,4 @@ size_t pipeline_options_list(const Group *group, const Selection *selection, Pip
 const char *pipeline_mode_name(PipelineMode mode);
 /* Adds `option=value` for each choice that is off its default. */
 void pipeline_options_describe(PipelineOptions options, Words *pairs);
-/* Appends the options' words in a table, each after a space. An option with two values is named if it is on
- * in `switched`, which pipeline_options_add_switches gathers from all the cases of the table. */
-void pipeline_options_label(Text *text, PipelineOptions options, PipelineOptions switched);
-void pipeline_options_add_switches(PipelineOptions *switched, PipelineOptions options);
 bool pipeline_options_equal(PipelineOptions a, PipelineOptions b);

@@ -86,7 +86,7 @@ const char *rows_keep_text(Words *strings, Text *text) {
     return kept;
 }
 
-static Row identify(const Group *group, const Case *one, Words *strings) {
+Row rows_identify(const Group *group, const Case *one, Words *strings) {
     const DeviceInfo *device = group->device;
     Row row = row_empty();
     row.workload = group->problem.workload->name;
@@ -124,7 +124,7 @@ static Row identify(const Group *group, const Case *one, Words *strings) {
 
 Label rows_id(const Group *group, const Case *one) {
     Words strings = {0};
-    Row row = identify(group, one, &strings);
+    Row row = rows_identify(group, one, &strings);
     Label id = case_id(&row);
     words_free(&strings);
     return id;
@@ -165,6 +165,8 @@ static const char *flags_for(const Group *group, const Case *one, Words *strings
     Text flags = {0};
     if (one->variant->flags & VARIANT_TUNED)
         text_append_item(&flags, " ", FLAG_TUNED);
+    if (one->variant->flags & VARIANT_SOURCE)
+        text_append_item(&flags, " ", FLAG_ADDED);
     if (is_streamed(group, one))
         text_append_item(&flags, " ", FLAG_STREAMED);
     return rows_keep_text(strings, &flags);
@@ -211,7 +213,7 @@ static void add_profile(Row *row, const Group *group, const Profile *profile, Wo
 
 Row rows_make(const Group *group, const Case *one, const Findings *findings, Words *strings) {
     const Outcome *outcome = findings->outcome;
-    Row row = identify(group, one, strings);
+    Row row = rows_identify(group, one, strings);
     row.library = outcome->notes.library[0] || !(one->variant->flags & VARIANT_LIBRARY)
                       ? outcome->notes.library
                       : row.variant;

@@ -14,6 +14,8 @@ typedef struct Findings {
 /* The row's strings are kept in `strings`, or borrowed from the arguments. */
 Row rows_make(const Group *group, const Case *one, const Findings *findings, Words *strings);
 
+/* The columns that say what the case is, and where it runs. */
+Row rows_identify(const Group *group, const Case *one, Words *strings);
 /* What `case_id` gives for the case's row. */
 Label rows_id(const Group *group, const Case *one);
 

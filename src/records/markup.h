@@ -8,5 +8,7 @@
 void markup_html(FILE *file, const char *text);
 /* For Markdown, within a paragraph or a table's cell. */
 void markup_markdown(FILE *file, const char *text);
+/* For LaTeX, within a paragraph or a table's cell. It needs no package. */
+void markup_latex(FILE *file, const char *text);
 /* For a terminal. Pads with blanks to `width` characters. */
 void markup_plain(FILE *file, const char *text, int width);

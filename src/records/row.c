@@ -95,6 +95,10 @@ bool row_has_flag(const Row *row, const char *flag) {
     return false;
 }
 
+bool row_is_timed(const Row *row) {
+    return row->status == STATUS_OK && row->median_ns > 0;
+}
+
 Label row_date_now(void) {
     Label date;
     struct tm parts;
@@ -124,8 +128,14 @@ const Column *column_find(const char *name) {
     return NULL;
 }
 
+const Column *column_find_value(const char *name) {
+    return column_find(strcasecmp(name, "time") == 0         ? "median_ns"
+                       : strcasecmp(name, "throughput") == 0 ? "rate"
+                                                             : name);
+}
+
 /* Seven digits are far below any timer's noise, and keep the file readable. */
-static Label label_number(double number) {
+Label row_label_number(double number) {
     if (!isfinite(number))
         return (Label){{0}};
     bool in_full = fabs(number) >= 1e6 && fabs(number) < 1e19;
@@ -137,7 +147,7 @@ const char *row_text(const Row *row, const Column *column, Label *buffer) {
         return status_name(row->status);
     if (column->kind == COLUMN_TEXT)
         return *(const char *const *)((const char *)row + column->offset);
-    *buffer = label_number(column->kind == COLUMN_FORMAT ? RESULTS_FORMAT : row_number(row, column));
+    *buffer = row_label_number(column->kind == COLUMN_FORMAT ? RESULTS_FORMAT : row_number(row, column));
     return buffer->text;
 }
 

@@ -42,6 +42,7 @@ typedef struct Row {
 /* Codes in the `flags` column, which has spaces between them. Programs decide by these, and never by a
  * variant's name or a message. */
 #define FLAG_TUNED "tuned"                 /* its variant is the top of a ladder */
+#define FLAG_ADDED "added"                 /* a rung that --source added to the ladder */
 #define FLAG_STREAMED "streamed"           /* its input was read from its file during the run */
 #define FLAG_POWER_LIMITED "power-limited" /* a rate that a power limit held down, and no fault */
 #define FLAG_AVERAGED "averaged"           /* each time is a loop's mean, and so finer than the timer */
@@ -59,6 +60,8 @@ typedef struct Row {
 bool row_is_timeline(const Row *row);
 bool row_has_flag(const Row *row, const char *flag);
 
+/* Whether it is `ok`, and has a time. */
+bool row_is_timed(const Row *row);
 /* A row with every column unknown. */
 Row row_empty(void);
 /* For the date column. */
@@ -85,11 +88,15 @@ extern const Column row_columns[ROW_COLUMNS];
 
 /* Compares without case; NULL for an unknown name. */
 const Column *column_find(const char *name);
+/* The same, but `time` is median_ns and `throughput` is rate. */
+const Column *column_find_value(const char *name);
 
 static inline bool column_is_numeric(const Column *column) {
     return column->kind == COLUMN_NUMBER || column->kind == COLUMN_COUNT;
 }
 
+/* As the file has a number: "" if it is unknown. */
+Label row_label_number(double number);
 /* Any column as text, which lives in the row or in `buffer`. Whole numbers have no exponent. */
 const char *row_text(const Row *row, const Column *column, Label *buffer);
 /* NAN for a column that is not numeric. */

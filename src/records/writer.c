@@ -38,7 +38,7 @@ static Text clean_text(const char *text) {
     return clean;
 }
 
-static void append_text_cell(Text *line, const char *text) {
+void writer_append_text(Text *line, const char *text) {
     Text cell = clean_text(text);
     /* A semicolon is quoted too, since it is the separator of many spreadsheets. */
     if (strpbrk(cell.data, "\",;")) {
@@ -59,7 +59,7 @@ static void append_line(Text *line, const Row *row) {
         Label buffer;
         const char *text = row ? row_text(row, column, &buffer) : column->name;
         if (column->kind == COLUMN_TEXT)
-            append_text_cell(line, text);
+            writer_append_text(line, text);
         else
             text_append(line, "%s", text);
         text_append_bytes(line, i + 1 < ROW_COLUMNS ? "," : "\n", 1);

@@ -10,6 +10,9 @@ typedef struct Writer Writer;
 /* Appends `pattern`, with the host name for each %h. */
 void writer_expand_path(Text *path, const char *pattern);
 
+/* Appends a cell of CSV that every reader, spreadsheets too, takes as this text. */
+void writer_append_text(Text *line, const char *text);
+
 /* Locks `path` ("-" is stdout) until the writer is closed. If it cannot be written, or has another writer,
  * this fails with ERROR_USAGE and gives NULL. The file is neither created nor emptied yet. Commands call
  * files_open_writer, which also keeps it from naming an input. */

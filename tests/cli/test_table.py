@@ -37,8 +37,9 @@ def test_the_heading_gives_the_cache_state(gpubench, cache):
 
 
 def test_each_cache_state_has_its_own_winner(gpubench):
-    lines = gpubench("run", *WORDS, "--backend=cpu", "--cache=warm,cold").stdout.splitlines()
-    assert "cache" not in lines[0] and lines[-2:] == ["Winner: tuned cold", "Winner: tuned warm"]
+    lines = gpubench("run", *WORDS, "--variant=plain", "--backend=cpu", "--cache=warm,cold").stdout.splitlines()
+    assert "cache" not in lines[0]
+    assert [set(re.findall("cold|warm", line)) for line in lines if line.startswith("Winner")] == [{"cold"}, {"warm"}]
 
 
 def test_every_swept_setting_is_labelled(gpubench, backends):
@@ -51,7 +52,7 @@ def test_every_swept_setting_is_labelled(gpubench, backends):
     assert re.search(r"^Winner: (a tie \()?tuned threads=\d o", text, re.M)
     if "opencl" in backends:
         text = gpubench("run", *WORDS, "--backend=opencl", "--pipeline=off", "--host-memory=pinned,pageable").stdout
-        assert "tuned off pinned" in text and "tuned off pageable" in text
+        assert "pipeline=off" in text and "tuned pinned" in text and "tuned pageable" in text
 
 
 @pytest.mark.parametrize("limit", [{"OMP_THREAD_LIMIT": "1"}, {"OMP_MAX_ACTIVE_LEVELS": "0"}])

@@ -7,6 +7,7 @@
 typedef struct Rung {
     const char *idea; /* the one thing that the variant adds to the rung below, or "" */
     bool is_aside;    /* the next rung does not build on it */
+    bool is_apart;    /* it uses other arithmetic than the type names, so it is ranked apart */
     int position;     /* from 1 at the foot of its workload's ladder; 0 for a library, or if it is unknown */
 } Rung;
 

@@ -48,7 +48,9 @@ static void append_file(Text *text, const Entry *entry) {
 
 static void append_problem(Text *text, const Entry *entry) {
     const Row *row = entry->row;
-    text_append(text, "%s%s%s", row->workload, *row->type ? " " : "", row->type);
+    /* Workloads of bytes have no other type. */
+    bool has_type = *row->type && strcmp(row->type, "u8") != 0;
+    text_append(text, "%s%s%s", row->workload, has_type ? " " : "", has_type ? row->type : "");
     append_pairs(text, row, false, " ");
 }
 
@@ -59,6 +61,10 @@ static void append_method(Text *text, const Entry *entry) {
 static void append_machine(Text *text, const Entry *entry) {
     const Row *row = entry->row;
     text_append(text, "%s%s%s", row->host, *row->host && *row->device ? ": " : "", row->device);
+}
+
+static void append_timing(Text *text, const Entry *entry) {
+    text_append(text, "%s", *entry->row->pipeline ? "end-to-end" : "resident");
 }
 
 static void append_case(Text *text, const Entry *entry) {
@@ -73,11 +79,9 @@ typedef struct Derived {
     void (*append)(Text *text, const Entry *entry);
 } Derived;
 
-static const Derived derived_fields[] = {{"file", append_file},
-                                         {"problem", append_problem},
-                                         {"method", append_method},
-                                         {"machine", append_machine},
-                                         {"case", append_case}};
+static const Derived derived_fields[] = {{"file", append_file},     {"problem", append_problem},
+                                         {"method", append_method}, {"machine", append_machine},
+                                         {"timing", append_timing}, {"case", append_case}};
 
 static const Derived *find_derived(const char *name) {
     for (size_t i = 0; i < COUNT_OF(derived_fields); i++)

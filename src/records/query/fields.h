@@ -4,6 +4,7 @@
  *     problem   what was computed, apart from its size: "reduction f32 op=max"
  *     method    the keys of `params` that say how it was computed, and not what: "chunk=4096 isa=avx2"
  *     machine   the host and the device: "node7: NVIDIA H200"
+ *     timing    "end-to-end" if the time includes transfers, and otherwise "resident"
  *     case      its case_name, without the host
  *
  * A key that has a column's name, as `config` has, is the field params.KEY. */

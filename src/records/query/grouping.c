@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <jansson.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 size_t *grouping_number(const Entry entries[], size_t count, const Words *fields, size_t *group_count) {
@@ -61,4 +62,28 @@ void grouping_free(Grouping *grouping) {
     free(grouping->groups);
     free(grouping->group_of);
     *grouping = (Grouping){0};
+}
+
+/* A time never hides a failure, nor does a skip hide a time. */
+static int gravity(const Row *row) {
+    return row->status == STATUS_SKIPPED ? 0 : row->status == STATUS_OK ? 1 : 2;
+}
+
+size_t entries_drop_repeats(Entry entries[], size_t count, const char *fields) {
+    Words names = {0};
+    words_split(&names, FIELDS_OF_CASE " machine label file", ' ');
+    if (*fields)
+        words_split(&names, fields, ' ');
+    size_t *group_of = grouping_number(entries, count, &names, NULL), kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (group_of[i] == kept)
+            entries[kept++] = entries[i];
+        else if (gravity(entries[i].row) >= gravity(entries[group_of[i]].row))
+            entries[group_of[i]] = entries[i];
+    if (kept < count)
+        fprintf(stderr, "gpubench: warning: %zu %s an earlier case of the same file; the last is shown\n",
+                count - kept, count - kept == 1 ? "row repeats" : "rows repeat");
+    free(group_of);
+    words_free(&names);
+    return kept;
 }

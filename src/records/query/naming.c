@@ -106,6 +106,30 @@ void naming_append(Text *text, const Entry *entry, const Words *fields, const ch
         naming_append_field(text, entry, fields->items[i], separator);
 }
 
+void naming_append_briefly(Text *text, const Entry *entry, const Words *fields, const char *separator) {
+    for (size_t i = 0; i < fields->count; i++) {
+        Text value = {0};
+        if (is_listed("pipeline cache host-memory isa params.config", fields->items[i]))
+            entry_append_label(&value, entry, fields->items[i]);
+        if (value.length)
+            text_append_item(text, separator, value.data);
+        else
+            naming_append_field(text, entry, fields->items[i], separator);
+        text_free(&value);
+    }
+}
+
+void naming_append_baseline(Text *text, const Entry *entry) {
+    Entry pair[] = {{entry->against, entry->file}, *entry};
+    Naming naming = naming_make(pair, 2, "variant backend device device_index");
+    text_append(text, "%s on ", entry->against->variant);
+    naming_append_device(text, entry->against);
+    naming_append(text, pair, &naming.varying, ", ");
+    if (*entry->row->pipeline && !*entry->against->pipeline)
+        text_append(text, ", without transfers");
+    naming_free(&naming);
+}
+
 void naming_append_device(Text *text, const Row *row) {
     text_append(text, "%s", row->backend);
     if (!isnan(row->device_index))

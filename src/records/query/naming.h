@@ -18,8 +18,12 @@ void naming_free(Naming *naming);
 /* Appends the entry's values of `fields`, each after `separator` unless the text is empty: "tuned, openmp,
  * threads=4". One that speaks for itself has no FIELD= before it, and an empty one is left out. */
 void naming_append(Text *text, const Entry *entry, const Words *fields, const char *separator);
+/* The same for a narrow column, with fewer names: "tuned threads=4 off pageable avx2". */
+void naming_append_briefly(Text *text, const Entry *entry, const Words *fields, const char *separator);
 /* The same for one field. */
 void naming_append_field(Text *text, const Entry *entry, const char *name, const char *separator);
 
+/* Appends the name of the entry's `against` row: its variant, and whatever else differs from the entry. */
+void naming_append_baseline(Text *text, const Entry *entry);
 /* Appends where the row ran, such as "cuda:0, NVIDIA H200". */
 void naming_append_device(Text *text, const Row *row);

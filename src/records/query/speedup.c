@@ -1,7 +1,6 @@
 #include "src/records/query/speedup.h"
 
 #include "base/memory.h"
-#include "src/records/query/catalogue.h"
 #include "src/records/query/grouping.h"
 
 #include <math.h>
@@ -65,7 +64,8 @@ static size_t keep_named(const Against *against, Entry entries[], size_t count, 
         const char *name = against->fields.items[f], *wanted = against->values.items[f];
         size_t kept = 0;
         for (size_t i = 0; i < count; i++)
-            if (entry_matches(&entries[i], name, wanted))
+            if (entry_matches(&entries[i], name, wanted) ||
+                (*entries[i].row->library && strcmp(name, "variant") == 0 && strcmp(wanted, "library") == 0))
                 entries[kept++] = entries[i];
         if (!kept)
             return field_fail_no_match(entries, count, "--against", name, wanted, error);
@@ -91,6 +91,17 @@ bool against_check(const Against *against, const Entry pool[], size_t count, Err
     return found;
 }
 
+static bool names_any_of(const Against *against, const char *list) {
+    bool found = false;
+    for (size_t i = 0; i < against->fields.count; i++)
+        found |= is_any_of(against->fields.items[i], list);
+    return found;
+}
+
+bool against_is_another_run(const Against *against) {
+    return names_any_of(against, "host device device_index device_id machine file label date version driver");
+}
+
 /* The fields that two rows must share, and those that they should, the weightiest first. */
 typedef struct Likeness {
     Words required, preferred;
@@ -107,11 +118,8 @@ static void add_unless_named(Words *list, const char *names, const Against *agai
 }
 
 static Likeness likeness_for(const Against *against, const Entry entries[], size_t count) {
-    bool leaves_machine = false;
-    for (size_t i = 0; i < against->fields.count; i++)
-        leaves_machine |= is_any_of(against->fields.items[i],
-                                    "backend host device device_index device_id device_kind machine "
-                                    "split file label date version driver");
+    bool leaves_machine =
+        against_is_another_run(against) || names_any_of(against, "backend device_kind split");
     Likeness likeness = {0};
     add_unless_named(&likeness.required, "workload type size variant backend", against);
     add_unless_named(leaves_machine ? &likeness.preferred : &likeness.required, "host device device_index",
@@ -131,13 +139,9 @@ static Likeness likeness_for(const Against *against, const Entry entries[], size
 /* The candidates, and then the entries that want one, with each field's values as numbers. */
 typedef struct Search {
     Entry *rows;
+    size_t candidates, count;
     size_t **preferred, preferred_count;
-    size_t *identity; /* the same for the repeats of a case within a file */
 } Search;
-
-static bool is_timed(const Row *row) {
-    return row && row->status == STATUS_OK && row->median_ns > 0;
-}
 
 /* Whether candidate `a` suits entry `own` better than the earlier candidate `b` does. */
 static bool suits_better(const Search *search, size_t own, size_t a, size_t b) {
@@ -149,13 +153,12 @@ static bool suits_better(const Search *search, size_t own, size_t a, size_t b) {
     const Row *later = search->rows[a].row, *earlier = search->rows[b].row;
     if (later == search->rows[own].row || earlier == search->rows[own].row)
         return later == search->rows[own].row;
-    return search->identity[a] == search->identity[b] || !is_timed(earlier) ||
-           (is_timed(later) && later->median_ns < earlier->median_ns);
+    return !row_is_timed(earlier) || (row_is_timed(later) && later->median_ns < earlier->median_ns);
 }
 
 /* For each entry, the best of the candidates that share `fields` with it, unless it has one already. */
-static void choose(const Search *search, const Words *fields, size_t candidates, size_t count,
-                   size_t best[]) {
+static void choose(const Search *search, const Words *fields, size_t best[]) {
+    size_t candidates = search->candidates, count = search->count;
     size_t group_count, *group_of = grouping_number(search->rows, candidates + count, fields, &group_count);
     size_t *first = memory_new(group_count, sizeof *first), *next = memory_new(candidates, sizeof *next);
     /* Each group's candidates are a chain. A link is 1 more than an index, and 0 ends it. */
@@ -180,12 +183,68 @@ static size_t *number_by(const Entry entries[], size_t count, const char *fields
     return numbers;
 }
 
+/* For each of the search's rows, how many later rows of the pool repeat its case in its file. Runs that were
+ * appended to one file then pair up in their order. */
+static size_t *count_repeats(const Search *search, const Entry pool[], size_t pool_count) {
+    size_t case_count, total = search->candidates + search->count;
+    size_t *later = number_by(pool, pool_count, FIELDS_OF_CASE " machine label file", &case_count);
+    size_t *seen = memory_new(case_count, sizeof *seen), *repeats = memory_new(total, sizeof *repeats);
+    for (size_t i = pool_count; i-- > 0;)
+        later[i] = seen[later[i]]++;
+    /* The candidates are in the pool's order, and so as a rule are the entries. */
+    for (size_t i = 0, at = 0; i < total && case_count < pool_count; i++) {
+        for (size_t tried = 0; tried < pool_count && pool[at].row != search->rows[i].row; tried++)
+            at = (at + 1) % pool_count;
+        repeats[i] = pool[at].row == search->rows[i].row ? later[at] : 0;
+    }
+    free(seen);
+    free(later);
+    return repeats;
+}
+
+/* For each of the search's rows, whether it has the most threads of any on its machine. The caller frees it.
+ */
+static bool *find_all_cores(const Search *search) {
+    size_t machine_count, total = search->candidates + search->count;
+    size_t *machine = number_by(search->rows, total, "machine", &machine_count);
+    double *most = memory_new(machine_count, sizeof *most);
+    bool *has_all = memory_new(total, sizeof *has_all);
+    for (size_t i = 0; i < total; i++)
+        most[machine[i]] = fmax(most[machine[i]], search->rows[i].row->threads);
+    for (size_t i = 0; i < total; i++)
+        has_all[i] = search->rows[i].row->threads == most[machine[i]];
+    free(most);
+    free(machine);
+    return has_all;
+}
+
+static bool differ_unasked(const Against *against, const Entry *a, const Entry *b, const char *name) {
+    char *mine = entry_field(a, name), *theirs = entry_field(b, name);
+    bool differ = strcmp(mine, theirs) != 0 && !words_contain(&against->fields, name);
+    free(mine);
+    free(theirs);
+    return differ;
+}
+
+/* Within one backend, a row that ran in other conditions would credit the wrong thing with the gain. */
+static bool is_fair(const Against *against, const Entry *own, const Entry *other, bool have_all_cores) {
+    if (strcmp(own->row->backend, other->row->backend) != 0)
+        return true;
+    bool is_elsewhere = differ_unasked(&(Against){0}, own, other, "machine");
+    if (differ_unasked(against, own, other, "pipeline") || differ_unasked(against, own, other, "cache") ||
+        (differ_unasked(against, own, other, "threads") && !(is_elsewhere && have_all_cores)))
+        return false;
+    return !against_is_another_run(against) || against->fields.count > 1 ||
+           !(differ_unasked(against, own, other, "block") || differ_unasked(against, own, other, "method"));
+}
+
 void against_resolve(const Against *against, const Entry pool[], size_t pool_count, Entry entries[],
                      size_t count) {
-    Search search = {copy_entries(pool, pool_count, count)};
-    size_t candidates = keep_named(against, search.rows, pool_count, &(Error){0}), total = candidates + count;
+    Search search = {copy_entries(pool, pool_count, count), .count = count};
+    search.candidates = keep_named(against, search.rows, pool_count, &(Error){0});
+    size_t total = search.candidates + count;
     for (size_t i = 0; i < count; i++)
-        search.rows[candidates + i] = entries[i];
+        search.rows[search.candidates + i] = entries[i];
     Likeness likeness = likeness_for(against, search.rows, total);
     Words both = {0};
     for (size_t i = 0; i < likeness.required.count; i++)
@@ -195,19 +254,24 @@ void against_resolve(const Against *against, const Entry pool[], size_t pool_cou
         size_t *values = number_by(search.rows, total, likeness.preferred.items[i], NULL);
         *MEMORY_APPEND(search.preferred, search.preferred_count) = values;
     }
-    search.identity = number_by(search.rows, candidates, FIELDS_OF_CASE " machine file", NULL);
-    size_t *best = memory_new(count, sizeof *best);
+    size_t *repeats = count_repeats(&search, pool, pool_count), *best = memory_new(count, sizeof *best);
+    *MEMORY_APPEND(search.preferred, search.preferred_count) = repeats;
     /* Most rows have one that agrees in everything, which spares a long history the search. */
-    choose(&search, &both, candidates, count, best);
-    choose(&search, &likeness.required, candidates, count, best);
-    for (size_t i = 0; i < count; i++)
-        entries[i].against =
-            best[i] && is_timed(search.rows[best[i] - 1].row) ? search.rows[best[i] - 1].row : NULL;
+    choose(&search, &both, best);
+    choose(&search, &likeness.required, best);
+    bool *has_all_cores = find_all_cores(&search);
+    for (size_t i = 0; i < count; i++) {
+        const Entry *other = best[i] ? &search.rows[best[i] - 1] : NULL;
+        bool suits = other && row_is_timed(other->row) &&
+                     is_fair(against, &entries[i], other,
+                             has_all_cores[best[i] - 1] && has_all_cores[search.candidates + i]);
+        entries[i].against = suits ? other->row : NULL;
+    }
     for (size_t i = 0; i < search.preferred_count; i++)
         free(search.preferred[i]);
     free(search.preferred);
-    free(search.identity);
     free(search.rows);
+    free(has_all_cores);
     free(best);
     words_free(&both);
     words_free(&likeness.required);
@@ -231,61 +295,8 @@ bool speedups_find(FilteredRows *filtered, const char *text, Error *error) {
                      text);
 }
 
-/* A row without a block size, or without any method, is the rung below those with one too. */
-static bool can_bear(const Entry *lower, const Entry *upper) {
-    char *mine = entry_field(lower, "method"), *theirs = entry_field(upper, "method");
-    bool bears = (isnan(lower->row->block) || lower->row->block == upper->row->block) &&
-                 (!*mine || strcmp(mine, theirs) == 0);
-    free(mine);
-    free(theirs);
-    return bears;
-}
-
-void steps_find(Entry entries[], size_t count) {
-    Grouping ladders = grouping_by(entries, count, FIELDS_OF_LADDER " label file");
-    for (size_t i = 0; i < count; i++) {
-        const RowGroup *ladder = &ladders.groups[ladders.group_of[i]];
-        int own = catalogue_rung(entries[i].row).position, highest = 1;
-        entries[i].below = NULL;
-        for (const Entry *other = ladder->entries; own && other < ladder->entries + ladder->count; other++) {
-            Rung rung = catalogue_rung(other->row);
-            if (rung.position >= highest && rung.position < own && !rung.is_aside && is_timed(other->row) &&
-                can_bear(other, &entries[i])) {
-                highest = rung.position;
-                entries[i].below = other->row;
-            }
-        }
-    }
-    grouping_free(&ladders);
-}
-
-const Row **libraries_find(const Entry entries[], size_t count) {
-    Words fields = {0};
-    words_split(
-        &fields,
-        FIELDS_OF_LADDER " label file chunk streams host-memory order drive params.shares split ranks", ' ');
-    size_t group_count, *group_of = grouping_number(entries, count, &fields, &group_count);
-    const Row **fastest = memory_new(group_count, sizeof(const Row *)),
-              **libraries = memory_new(count, sizeof(const Row *));
-    for (size_t i = 0; i < count; i++) {
-        const Row *row = entries[i].row, **best = &fastest[group_of[i]];
-        if (*row->library && is_timed(row) && (!*best || row->median_ns < (*best)->median_ns))
-            *best = row;
-    }
-    for (size_t i = 0; i < count; i++)
-        libraries[i] = fastest[group_of[i]];
-    free(fastest);
-    free(group_of);
-    words_free(&fields);
-    return libraries;
-}
-
 Ratio entry_speedup(const Entry *entry) {
-    return ratio_of(is_timed(entry->row) ? entry->row : NULL, entry->against);
-}
-
-Ratio entry_step(const Entry *entry) {
-    return ratio_of(is_timed(entry->row) ? entry->row : NULL, entry->below);
+    return ratio_of(row_is_timed(entry->row) ? entry->row : NULL, entry->against);
 }
 
 Ratio entries_mean_speedup(const Entry entries[], size_t count, size_t *known) {

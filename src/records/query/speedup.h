@@ -14,16 +14,20 @@ typedef struct Against {
 /* Failure is ERROR_USAGE. Free it either way. */
 bool against_parse(const char *text, Against *against, Error *error);
 void against_free(Against *against);
+/* Whether it names a machine or a run (file, label, date, version or driver). */
+bool against_is_another_run(const Against *against);
 /* Fails with ERROR_USAGE, and the values that there are, unless some entry of `pool` is as it says. */
 bool against_check(const Against *against, const Entry pool[], size_t count, Error *error);
 
-/* Sets each entry's `against` to a row of `pool`, which may be the entries themselves. That row has the
- * values that were named. Unless they were named, it also has the entry's problem, size, variant and backend;
- * and its machine too, unless a backend, a machine or a run (file, label, date, version or driver) was named.
- * Of such rows it is the nearest: by machine, then pipeline, cache, threads, block, method, label and file.
- * Of equally near ones it is the fastest, and of one case's repeats the last. If the nearest is not `ok`,
- * there is none.
- */
+/* Sets each entry's `against` to a row of `pool`, which may be the entries themselves, or to NULL.
+ *
+ * That row has the values that were named; the variant `library` is any library. Unless they were named, it
+ * has the entry's problem, size, variant and backend too, and its machine unless a backend or another run was
+ * named. Of such rows it is the nearest: by machine, then pipeline, cache, threads, block, method, label,
+ * file and place among a file's repeats. Of equally near ones it is the fastest.
+ *
+ * There is none if that row is not `ok`, or if it is of the same backend and has another pipeline, cache or
+ * thread count that was not asked for. Two machines' largest thread counts are taken as the same. */
 void against_resolve(const Against *against, const Entry pool[], size_t pool_count, Entry entries[],
                      size_t count);
 /* All three steps, for the rows that --where kept, over all that were read. Fails too if no entry gets one.

@@ -1,0 +1,168 @@
+#include "src/records/table/figures.h"
+
+#include "src/records/overlap.h"
+#include "src/records/params.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TIME = 7, RATIO = 13 };
+
+static Label number(double value, int decimals, const char *suffix) {
+    return isfinite(value) ? label_printf("%.*f%s", decimals, value, suffix) : label_printf("-");
+}
+
+Label figure_ratio(Ratio ratio) {
+    return isfinite(ratio.value) ? ratio_label(ratio) : label_printf("-");
+}
+
+Label figure_share(double share) {
+    return number(100 * share, share < 0.1, "%");
+}
+
+Label figure_time(double nanoseconds) {
+    return isfinite(nanoseconds) ? label_time(nanoseconds) : label_printf("-");
+}
+
+static bool always(const TableRow *shown) {
+    return shown != NULL;
+}
+
+static bool has_rate(const TableRow *shown) {
+    return isfinite(shown->entry->row->rate);
+}
+
+static bool has_ceiling(const TableRow *shown) {
+    return isfinite(shown->entry->row->of_peak);
+}
+
+static bool has_against(const TableRow *shown) {
+    return shown->entry->against;
+}
+
+static bool has_step(const TableRow *shown) {
+    return shown->entry->below;
+}
+
+static bool has_library(const TableRow *shown) {
+    return shown->library && shown->library != shown->entry->row && shown->library != shown->entry->against;
+}
+
+static bool has_ranks(const TableRow *shown) {
+    return !params_have(shown->entry->row->params, "ranks", "");
+}
+
+static bool is_split(const TableRow *shown) {
+    return row_is_split(shown->entry->row);
+}
+
+static bool is_end_to_end(const TableRow *shown) {
+    return *shown->entry->row->pipeline && !is_split(shown) && !has_ranks(shown);
+}
+
+static bool has_unpipelined(const TableRow *shown) {
+    return is_end_to_end(shown) && shown->unpipelined;
+}
+
+static bool has_stages(const TableRow *shown) {
+    return is_end_to_end(shown) && isfinite(shown->entry->row->upload_ns);
+}
+
+static Label time_cell(const TableRow *shown) {
+    return figure_time(shown->entry->row->median_ns);
+}
+
+static Label spread_cell(const TableRow *shown) {
+    const Row *row = shown->entry->row;
+    return number(row->samples > 1 ? 100 * (row->q3_ns - row->q1_ns) / row->median_ns : NAN, 1, "%");
+}
+
+static Label rate_cell(const TableRow *shown) {
+    return has_rate(shown) ? label_figure(shown->entry->row->rate) : label_printf("-");
+}
+
+static Label ceiling_cell(const TableRow *shown) {
+    return figure_share(shown->entry->row->of_peak);
+}
+
+static Label step_cell(const TableRow *shown) {
+    return figure_ratio(entry_step(shown->entry));
+}
+
+static Label against_cell(const TableRow *shown) {
+    return figure_ratio(entry_speedup(shown->entry));
+}
+
+static Label library_cell(const TableRow *shown) {
+    return figure_ratio(ratio_of(shown->entry->row, shown->library));
+}
+
+static Label overlap_cell(const TableRow *shown) {
+    return figure_ratio(ratio_of(shown->entry->row, shown->unpipelined));
+}
+
+static Label chunks_cell(const TableRow *shown) {
+    return number(shown->entry->row->chunks, 0, "");
+}
+
+static Label upload_cell(const TableRow *shown) {
+    return figure_time(shown->entry->row->upload_ns);
+}
+
+static Label compute_cell(const TableRow *shown) {
+    return figure_time(shown->entry->row->compute_ns);
+}
+
+static Label download_cell(const TableRow *shown) {
+    return figure_time(shown->entry->row->download_ns);
+}
+
+static Label exchange_cell(const TableRow *shown) {
+    return figure_time(shown->entry->row->exchange_ns);
+}
+
+static Label limit_cell(const TableRow *shown) {
+    const char *limit = overlap_limit(shown->entry->row);
+    return label_printf("%s", limit ? limit : "compute");
+}
+
+static Label group_speedup_cell(const TableRow *shown) {
+    return number(shown->entry->row->speedup, 2, "x");
+}
+
+static Label efficiency_cell(const TableRow *shown) {
+    return number(100 * shown->entry->row->efficiency, 0, "%");
+}
+
+static Label shares_cell(const TableRow *shown) {
+    Text shares = {0};
+    const char *all = shown->entry->row->shares;
+    for (const char *share = all; *share; share = params_next(share))
+        text_append(&shares, share == all ? "%.0f%%" : " %3.0f%%", 100 * strtod(share, NULL));
+    Label label = label_printf("%s", text_string(&shares));
+    text_free(&shares);
+    return label;
+}
+
+const FigureColumn figure_columns[] = {
+    {"time", TIME, always, time_cell},
+    {"spread", 0, always, spread_cell},
+    {NULL, 7, has_rate, rate_cell},
+    {"of ceiling", 0, has_ceiling, ceiling_cell},
+    {"step", RATIO - 2, has_step, step_cell},
+    {"", RATIO, has_against, against_cell},
+    {"vs library", RATIO, has_library, library_cell},
+    {"speed-up", RATIO - 2, has_unpipelined, overlap_cell},
+    {"chunks", 0, is_end_to_end, chunks_cell},
+    {"upload", TIME, has_stages, upload_cell, true},
+    {"compute", TIME, has_stages, compute_cell, true},
+    {"download", TIME, has_stages, download_cell, true},
+    {"limit", 8, is_end_to_end, limit_cell, true},
+    {"speed-up", 0, is_split, group_speedup_cell},
+    {"efficiency", 0, is_split, efficiency_cell},
+    {"shares", 9, is_split, shares_cell},
+    {"slowest", TIME, has_ranks, compute_cell},
+    {"exchange", TIME, has_ranks, exchange_cell},
+    {0},
+};
