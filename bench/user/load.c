@@ -12,11 +12,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-bool user_find_language(const char *path, Language *language, Error *error) {
+const char *user_extension(Language language) {
     static const char *const extensions[] = {
         [LANGUAGE_C] = ".c", [LANGUAGE_CUDA] = ".cu", [LANGUAGE_OPENCL] = ".cl", [LANGUAGE_LIBRARY] = ".so"};
-    for (*language = 0; *language < COUNT_OF(extensions); ++*language)
-        if (file_has_extension(path, extensions[*language]))
+    return extensions[language];
+}
+
+bool user_find_language(const char *path, Language *language, Error *error) {
+    for (*language = 0; *language <= LANGUAGE_LIBRARY; ++*language)
+        if (file_has_extension(path, user_extension(*language)))
             return true;
     return error_set(error, ERROR_USAGE, "%s: the name must end in .c, .cu, .cl or .so", path);
 }

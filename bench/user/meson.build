@@ -1,5 +1,7 @@
 user_files = files('../../include/gpubench.h', '../../backends/dialect.h')
+copy_templates = files('copies/matmul.cuda')
 foreach name : ['fft', 'matmul', 'reduction', 'search', 'sort', 'vector', 'wordcount']
+  copy_templates += files('copies' / name + '.cpu', 'copies' / name + '.gpu')
   foreach extension : ['.c', '.cl', '.cu']
     user_files += files('starters' / name + extension)
   endforeach
@@ -10,4 +12,14 @@ bench_sources += custom_target(
   input: user_files,
   output: 'embedded.h',
   command: [python, files('../../scripts/embed_text.py'), '--table', '@OUTPUT@', '@INPUT@'],
+)
+bench_sources += custom_target(
+  input: copy_templates,
+  output: 'copies.h',
+  depfile: 'copies.d',
+  depend_files: files('../../scripts/copy_layout.py', '../../scripts/embed_text.py'),
+  command: [
+    python, '-B', files('../../scripts/copy_rungs.py'), '--root', meson.project_source_root(),
+    '--depfile', '@DEPFILE@', '@OUTPUT@', '@INPUT@',
+  ],
 )

@@ -20,7 +20,8 @@ struct UserCode {
 /* Each of these fails with ERROR_USAGE for a fault in the user's file, after printing any compiler's message
  * to stderr. */
 
-/* load.c. The first goes by the file's extension. */
+/* load.c. A file's extension, such as ".cu", tells its language. */
+const char *user_extension(Language language);
 bool user_find_language(const char *path, Language *language, Error *error);
 /* Builds and loads `code`, whose first three members are set. */
 bool user_load(UserCode *code, Error *error);
@@ -61,3 +62,5 @@ bool user_applies(const UserCode *code, const Problem *problem);
 /* files.c: the text of gpubench.h, of dialect.h or of a starter such as "matmul.cu"; NULL if there is none.
  */
 const char *user_embedded_file(const char *name);
+/* A teaching rung of that name as a file that stands alone (scripts/copy_rungs.py), or NULL. */
+const char *user_embedded_copy(const Workload *workload, const Variant *variant, Language language);

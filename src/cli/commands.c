@@ -24,9 +24,9 @@ const Command commands[] = {
     {"verify", FOR_VERIFY, "[WORKLOAD...]", "check every variant at awkward sizes, without timing",
      "  gpubench verify\n  compute-sanitizer gpubench verify --quick --no-guards --backend=cuda\n",
      verify_command},
-    {"new", 0, "WORKLOAD FILE", "write a starting point for your own kernel, in C, CUDA or OpenCL",
+    {"new", FOR_NEW, "WORKLOAD FILE", "write a starting point for your own kernel, in C, CUDA or OpenCL",
      "  gpubench new matmul mine.cu\n  gpubench verify matmul --source=mine.cu --variant=mine\n"
-     "  gpubench run matmul --source=mine.cu\n",
+     "  gpubench run matmul --source=mine.cu\n  gpubench new matmul tiles.cu --from=shared\n",
      new_command},
     {"compile", FOR_COMPILE, "[WORKLOAD...]", "compile the CUDA kernels into the cache; it needs no GPU",
      "  gpubench compile\n  GPUBENCH_CACHE=/shared/kernels gpubench compile fft sort --arch=86,90\n",

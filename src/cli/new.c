@@ -4,24 +4,96 @@
 #include "bench/user/user.h"
 #include "src/cli/sources.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-static const char *find_starter(const char *workload, const char *path, Error *error) {
-    static const char *const extensions[] = {
-        [LANGUAGE_C] = "c", [LANGUAGE_CUDA] = "cu", [LANGUAGE_OPENCL] = "cl"};
-    Language language;
-    if (!workload_find(workload) || !workload_find(workload)->user)
-        error_set(error, ERROR_USAGE, "'%s' has no starting point; valid: %s", workload,
-                  sources_list_workloads());
-    else if (!user_find_language(path, &language, &(Error){0}) || language == LANGUAGE_LIBRARY)
-        error_set(error, ERROR_USAGE, "%s: the name must end in .c, .cu or .cl, which chooses the language",
-                  path);
+/* Stands for the file's name, in the commands of its opening comment. */
+static const char PLACEHOLDER[] = "THIS_FILE";
+
+static bool find_language(const char *path, Language *language, Error *error) {
+    return (user_find_language(path, language, &(Error){0}) && *language != LANGUAGE_LIBRARY) ||
+           error_set(error, ERROR_USAGE,
+                     "%s: the name must end in .c, .cu or .cl, which chooses the language", path);
+}
+
+static void explain_refusal(Text *why, const Workload *workload, const Variant *variant) {
+    Text extensions = {0};
+    for (Language language = 0; language < LANGUAGE_LIBRARY; language++)
+        if (user_embedded_copy(workload, variant, language))
+            text_append_item(&extensions, " or ", user_extension(language));
+    if (extensions.length)
+        text_append(why, "can be copied only to a %s file", extensions.data);
+    else if (variant->flags & VARIANT_LIBRARY)
+        text_append(why, "is a library's code, so there is nothing to copy");
+    else if ((variant->flags & VARIANT_TUNED) || variant->configs)
+        text_append(why, "is tuned code, which does not work apart from the rest of gpubench");
     else
-        return user_embedded_file(label_printf("%s.%s", workload, extensions[language]).text);
+        text_append(why, "has no kernel of its own to copy");
+    text_free(&extensions);
+}
+
+static const char *find_copy(const Workload *workload, const char *name, Language language, Error *error) {
+    const Variant *named = NULL;
+    Words valid = {0};
+    for (const Variant *variant = workload->variants; variant->name; variant++) {
+        named = strcmp(variant->name, name) == 0 ? variant : named;
+        if (user_embedded_copy(workload, variant, language) &&
+            (language == LANGUAGE_C) == ((variant->backends & ON_HOST) != 0))
+            words_intern(&valid, variant->name);
+    }
+    const char *text = named ? user_embedded_copy(workload, named, language) : NULL;
+    Text why = {0}, list = {0};
+    for (size_t i = 0; i < valid.count; i++)
+        text_append_item(&list, ", ", valid.items[i]);
+    if (named)
+        explain_refusal(&why, workload, named);
+    if (!text)
+        error_set(error, ERROR_USAGE, "'%s' %s; for %s in a %s file, --from takes: %s", name,
+                  named ? why.data : "is not a rung", workload->name, user_extension(language),
+                  text_string(&list));
+    text_free(&why);
+    text_free(&list);
+    words_free(&valid);
+    return text;
+}
+
+/* `from` may be NULL. */
+static const char *find_starter(const char *name, const char *path, const char *from, Error *error) {
+    const Workload *workload = workload_find(name);
+    Language language;
+    if (!workload || !workload->user)
+        error_set(error, ERROR_USAGE, "'%s' has no starting point; valid: %s", name,
+                  sources_list_workloads());
+    else if (find_language(path, &language, error))
+        return from ? find_copy(workload, from, language, error)
+                    : user_embedded_file(label_printf("%s%s", name, user_extension(language)).text);
     return NULL;
+}
+
+/* Whether the path means the same in a comment and in a shell. */
+static bool is_plain(const char *path) {
+    while (isalnum((unsigned char)*path) || (*path && strchr("/._-", *path)))
+        path++;
+    return !*path;
+}
+
+static bool write_new_file(const char *path, const char *text, Error *error) {
+    FILE *file = fopen(path, "wxe");
+    if (!file)
+        return error_set(error, ERROR_USAGE, "cannot write %s: %s", path,
+                         errno == EEXIST ? "it exists, and 'new' never overwrites" : strerror(errno));
+    for (const char *next; is_plain(path) && (next = strstr(text, PLACEHOLDER));
+         text = next + strlen(PLACEHOLDER))
+        fprintf(file, "%.*s%s", (int)(next - text), text, path);
+    bool is_written = fputs(text, file) >= 0 && !ferror(file);
+    if (fclose(file) == 0 && is_written)
+        return true;
+    error_set(error, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    unlink(path);
+    return false;
 }
 
 void new_command(const Arguments *arguments, Error *error) {
@@ -30,19 +102,7 @@ void new_command(const Arguments *arguments, Error *error) {
         return;
     }
     const char *workload = arguments->operands.items[0], *path = arguments->operands.items[1];
-    const char *text = find_starter(workload, path, error);
-    FILE *file = text ? fopen(path, "wxe") : NULL;
-    if (!file) {
-        error_set(error, ERROR_USAGE, "cannot write %s: %s", path,
-                  errno == EEXIST ? "it exists, and 'new' never overwrites" : strerror(errno));
-        return;
-    }
-    bool is_written = fputs(text, file) >= 0;
-    if (fclose(file) != 0 || !is_written) {
-        error_set(error, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-        unlink(path);
-        return;
-    }
-    printf("Wrote %s. Give it as --source to 'gpubench verify %s' and 'gpubench run %s'.\n", path, workload,
-           workload);
+    const char *text = find_starter(workload, path, arguments_value(arguments, "from"), error);
+    if (text && write_new_file(path, text, error))
+        printf("Wrote %s. Its opening comment has the commands that check it and time it.\n", path);
 }

@@ -97,6 +97,7 @@ const Option options[] = {
     {"format", OPTION_VALUE, FOR_GATE, "NAME", "table, markdown or junit; by default table"},
     {"relative", OPTION_FLAG, FOR_COMPARE, NULL,
      "across machines: compare each case's ratio to its library or ceiling"},
+    {"from", OPTION_VALUE, FOR_NEW, "VARIANT", "write a copy of this teaching rung"},
     {"kind", OPTION_VALUE, FOR_AB, "NAME",
      "what the programs are: gpubench (the default), google for Google Benchmark, or csv for any that "
      "prints rows"},
