@@ -65,6 +65,7 @@ cli_library = static_library(
   'cli/supervisor.c',
   'cli/table.c',
   'cli/trace.c',
+  'cli/trend.c',
   'cli/verify.c',
   dependencies: check,
 )

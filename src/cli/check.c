@@ -107,7 +107,7 @@ static void read_baseline(const char *path, bool must_be_check, Results *baselin
 }
 
 /* What was lost may have been a failure, or the start of another node's rows. */
-static void mark_cut(Results *file) {
+void check_mark_cut(Results *file) {
     Row last = file->rows[file->count - 1];
     check_add_unfinished(file);
     Row *marker = &file->rows[file->count - 1];
@@ -137,7 +137,7 @@ static void check_fleet(const Arguments *arguments, Criteria criteria, Error *er
     size_t count = 0;
     for (size_t f = 0; f < paths->count && error_ok(error); f++) {
         if (read_file(paths->items[f], criteria.expected, &files[f], error) && files[f].cut_line)
-            mark_cut(&files[f]);
+            check_mark_cut(&files[f]);
         if (count + files[f].count > READER_ROW_LIMIT)
             error_set(error, ERROR_USAGE, "the files have more than %d rows; give fewer", READER_ROW_LIMIT);
         for (size_t i = 0; i < files[f].count && error_ok(error); i++) {

@@ -32,7 +32,14 @@ const Command commands[] = {
      "  gpubench compile\n  GPUBENCH_CACHE=/shared/kernels gpubench compile fft sort --arch=86,90\n",
      compile_command},
     {"report", FOR_REPORT, "CSV...", "write one self-contained page of results",
-     "  gpubench report results/*/*.csv --output=report.html\n", report_command},
+     "  gpubench report results/*/*.csv --output=report.html\n"
+     "  gpubench report m.csv --where=type=f32 --against=cpu/naive --findings\n"
+     "  gpubench report nodes/*.csv --output=fleet.html\n",
+     report_command},
+    {"trend", FOR_TREND, "CSV...", "each case over time, with its change points; gates the newest run",
+     "  gpubench run reduction sort --label=\"$(git describe)\" --csv=nightly/$(date +%F).csv\n"
+     "  gpubench trend nightly/*.csv --output=trend.svg\n",
+     trend_command},
     {"compare", FOR_COMPARE, "BASE.csv NEW.csv", "the regression gate, on stored results",
      "  gpubench compare baseline.csv new.csv\n  gpubench compare baseline.csv new.csv --threshold='sort=10' "
      "--format=markdown\n"

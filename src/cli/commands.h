@@ -5,6 +5,8 @@
 #include "src/cli/options.h"
 #include "src/measure/rehearsal.h"
 #include "src/records/gate/gate.h"
+#include "src/records/query/filtered_rows.h"
+#include "src/records/trend/trend.h"
 
 typedef struct Command {
     const char *name;
@@ -31,6 +33,7 @@ void verify_command(const Arguments *arguments, Error *error);
 void new_command(const Arguments *arguments, Error *error);
 void compile_command(const Arguments *arguments, Error *error);
 void report_command(const Arguments *arguments, Error *error);
+void trend_command(const Arguments *arguments, Error *error);
 void compare_command(const Arguments *arguments, Error *error);
 void ab_command(const Arguments *arguments, Error *error);
 void export_command(const Arguments *arguments, Error *error);
@@ -52,6 +55,14 @@ void compile_ahead(const Arguments *arguments, Rehearsal *rehearsal);
 
 /* compare.c: the options that both gates take. */
 Rules compare_read_rules(const Arguments *arguments, GateFormat *format, Error *error);
+
+/* check.c: ends rows whose file was cut off with one that fails their last node. */
+void check_mark_cut(Results *file);
+
+/* report.c: whether the name is a page's; and the report on these rows. `trend` may be NULL. */
+bool report_is_page(const char *path);
+void report_write_page(const Arguments *arguments, const FilteredRows *filtered, const char *output,
+                       const Trend *trend, Error *error);
 
 /* help.c */
 extern const char *const exit_meanings[ERROR_SYSTEM + 1];

@@ -20,6 +20,7 @@ enum {
     FOR_COMPILE = 1 << 11,
     FOR_NEW = 1 << 25,
     FOR_TABLE = 1 << 20,
+    FOR_TREND = 1 << 21,
 };
 
 typedef enum OptionKind {

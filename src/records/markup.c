@@ -36,6 +36,20 @@ void markup_html(FILE *file, const char *text) {
     write_escaped(file, text, "");
 }
 
+void markup_write(FILE *file, const char *html, ...) {
+    va_list texts;
+    va_start(texts, html);
+    for (; *html; html++) {
+        if (html[0] == '%' && html[1] == 's') {
+            markup_html(file, va_arg(texts, const char *));
+            html++;
+        } else {
+            fputc(*html, file);
+        }
+    }
+    va_end(texts);
+}
+
 void markup_markdown(FILE *file, const char *text) {
     write_escaped(file, text, "\\`*_[]|~$#@!");
 }

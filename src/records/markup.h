@@ -6,6 +6,8 @@
 
 /* For HTML and XML, within an element or a quoted attribute. */
 void markup_html(FILE *file, const char *text);
+/* `html` is our own markup, in which each %s is such text. It has no other conversions. */
+void markup_write(FILE *file, const char *html, ...);
 /* For Markdown, within a paragraph or a table's cell. */
 void markup_markdown(FILE *file, const char *text);
 /* For LaTeX, within a paragraph or a table's cell. It needs no package. */

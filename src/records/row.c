@@ -106,6 +106,20 @@ Label row_date_now(void) {
     return date;
 }
 
+double row_seconds(const Row *row) {
+    struct tm parts = {0}, zone = {0};
+    const char *rest = strptime(row->date, "%Y-%m-%d", &parts);
+    if (rest && (*rest == 'T' || *rest == ' '))
+        rest = strptime(rest + 1, "%H:%M", &parts);
+    if (rest && *rest == ':')
+        rest = strptime(rest + 1, "%S", &parts);
+    if (!rest)
+        return NAN;
+    if (!strptime(rest + strspn(rest, ".0123456789"), "%z", &zone))
+        zone.tm_gmtoff = 0;
+    return (double)(timegm(&parts) - zone.tm_gmtoff);
+}
+
 bool row_is_split(const Row *row) {
     return strcmp(row->backend, "split") == 0;
 }

@@ -66,6 +66,8 @@ bool row_is_timed(const Row *row);
 Row row_empty(void);
 /* For the date column. */
 Label row_date_now(void);
+/* Its date in seconds since 1970, or NAN. It reads ISO 8601: a day, perhaps with a time and a zone. */
+double row_seconds(const Row *row);
 /* Whether several devices shared its problem under --split. */
 bool row_is_split(const Row *row);
 /* The size as people read it: 2^20, 512x512. */

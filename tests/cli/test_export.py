@@ -1,7 +1,6 @@
-"""export and report."""
+"""export."""
 
 import json
-from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
@@ -43,45 +42,10 @@ def test_export_refuses_what_it_cannot_do(refused, tmp_path):
     assert "--format=google" in refused("export", FIXTURE, "--format=xml")
 
 
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.links, self.text = set(), [], ""
-        self.feed(path.read_text())
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        self.links += [value for name, value in attrs if name in ("href", "src") or name.startswith("on")]
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def test_the_report_has_every_section_and_needs_nothing_else(gpubench, tmp_path):
-    brief = ["--backend=cpu", "--rounds=1", "--max-time=0.05", "--max-memory=64M"]
-    gpubench("run", "matmul", "--size=0,32,64", *brief, f"--csv={tmp_path}/a.csv")
-    gpubench("run", "wordcount", "--size=4K", "--pipeline", *brief, f"--csv={tmp_path}/b.csv")
-    gpubench("report", tmp_path / "a.csv", tmp_path / "b.csv", FIXTURE, f"--output={tmp_path}/r.html", env={"PATH": ""})
-    page = Page(tmp_path / "r.html")
-    assert all(link.startswith("#") for link in page.links) and "svg" in page.tags and "script" not in page.tags
-    assert all(words in page.text for words in ["walks down a column", "roof: ", "speed-up", "an empty matrix"])
-
-
 @pytest.mark.parametrize("name", HOSTILE)
 def test_names_stay_text(gpubench, tmp_path, name):
     cells = {"device": name, "host": name, "reason": name, "params": name, "unit": name, "library": name}
     path = write(tmp_path / "r.csv", [row(variant, size=size, elements=size, **cells) for size in (8, 64)
                                       for variant in ("tuned", name)] + [unmeasured("wrong", name, device=name)])
-    gpubench("report", path, f"--output={tmp_path}/r.html")
-    page = Page(tmp_path / "r.html")
-    assert name in page.text and "script" not in page.tags
     assert name in exported(gpubench, path, "google")["benchmarks"][0]["label"]
     assert "<" not in gpubench("export", path, "--format=markdown").stdout
-
-
-def test_the_report_damages_no_file(refused, tmp_path):
-    (tmp_path / "r.html").write_text("kept")
-    (tmp_path / "empty.csv").touch()
-    assert "is empty" in refused("report", tmp_path / "empty.csv", f"--output={tmp_path}/r.html")
-    assert "also an input" in refused("report", tmp_path / "r.html", f"--output={tmp_path}/r.html")
-    assert (tmp_path / "r.html").read_text() == "kept"

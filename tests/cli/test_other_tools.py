@@ -188,8 +188,7 @@ def test_plot_and_report_show_benchmarks_with_and_without_a_size(gpubench, tmp_p
     gpubench("report", path, f"--output={tmp_path}/g.html")
     for name in ["g.svg", "g.html"]:
         assert "BM_sort" in (tmp_path / name).read_text() and "BM_plain" in (tmp_path / name).read_text()
-    assert "3 cases were timed, " in (tmp_path / "g.html").read_text()
-    assert "mixed units" in (tmp_path / "g.html").read_text()
+    assert "3 cases were timed by another tool" in (tmp_path / "g.html").read_text()
 
 
 @pytest.mark.parametrize("text, cause", [

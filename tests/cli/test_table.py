@@ -1,4 +1,4 @@
-"""What run's table and the report say, and that a default run catches a faulty library."""
+"""What run's table says, and that a default run catches a faulty library."""
 
 import csv
 import io
@@ -6,7 +6,6 @@ import re
 
 import pytest
 from conftest import BRIEF
-from results import row, write
 
 WORDS = ["wordcount", "--variant=tuned", "--size=4096", "--no-ceilings", *BRIEF]
 
@@ -61,63 +60,3 @@ def test_a_row_gives_the_threads_that_ran(rows, backends, limit):
         pytest.skip("needs OpenMP")
     for options in (["--threads=2"], ["--threads=1,2"], []):
         assert [one["threads"] for one in rows(*WORDS[:4], "--backend=openmp", *options, env=limit)] == ["1"]
-
-
-def report(gpubench, tmp_path, *files):
-    paths = [write(tmp_path / f"{number}.csv", rows) for number, rows in enumerate(files)]
-    gpubench("report", *paths, f"--output={tmp_path}/r.html")
-    parts = re.split(r"<h2 id=(\w+)>", (tmp_path / "r.html").read_text())
-    return dict(zip(parts[1::2], parts[2::2]))
-
-
-def test_the_report_keeps_warnings(gpubench, tmp_path):
-    page = report(gpubench, tmp_path, [row("k0"), row(reason='throttled by "heat"')])
-    assert all("throttled by &quot;heat&quot;" in page[section] for section in ("summary", "ladders", "warnings"))
-
-
-def test_the_report_shows_one_time_for_a_repeated_case(gpubench, tmp_path):
-    page = report(gpubench, tmp_path, [row("k0", 900e3), row("tuned", 258e3)], [row("tuned", 240e3)])
-    assert "258 us" in page["summary"] and "258 us" in page["ladders"] and "240 us" not in "".join(page.values())
-
-
-def test_a_step_back_is_no_base_for_a_gain(gpubench, tmp_path):
-    times = {"stockham": 4e6, "roundtrip": 180e6, "tuned": 1e6}
-    rungs = [row(name, time, workload="fft") for name, time in times.items()]
-    assert re.findall(r"([\d.]+)x ±", report(gpubench, tmp_path, rungs)["ladders"]) == ["0.022", "4.00"]
-
-
-@pytest.mark.parametrize("time, spread, look", [(1.002e6, 0, "tie"), (1.1e6, 0.1, "tie"), (1.1e6, 0.004, "win"),
-                                                (0.9e6, 0.004, "loss")])
-def test_a_lead_within_the_noise_is_a_tie(gpubench, tmp_path, time, spread, look):
-    page = report(gpubench, tmp_path, [row(spread=spread), row("cub", time, spread, library="CUB")])
-    assert f'class="n {look}">{time / 1e6:.2f}x ±' in page["summary"]
-
-
-def test_the_verdict_compares_like_cache_states_and_knows_a_tie(gpubench, tmp_path):
-    runs = [row(backend=backend, cache=cache, nanoseconds=time, pipeline="off") for backend, cache, time in
-            [("cuda", "warm", 2e6), ("cpu", "warm", 2e6), ("cuda", "cold", 3e6), ("cpu", "cold", 6e6)]]
-    warm, cold = re.findall(r"<p><strong>(.*)", report(gpubench, tmp_path, runs)["pipeline"])
-    assert "warm cache" in warm and "ties with" in warm
-    assert "cold cache" in cold and "is 2.00x ±" in cold
-
-
-def test_the_flag_marks_the_tuned_variant_whatever_its_name(gpubench, tmp_path):
-    rungs = [row("tuned", 900e3, workload="theirs", flags=""), row("best", 258e3, workload="theirs", flags="new tuned")]
-    summary = report(gpubench, tmp_path, rungs)["summary"]
-    assert "258 us" in summary and "900 us" not in summary
-
-
-@pytest.mark.parametrize("cells, memory", [
-    ({"flags": "streamed"}, "a streamed file"),
-    ({"flags": "", "reason": "streamed from its file"}, "pinned memory"),
-    ({"reason": "the input is streamed from its file, and reading it is timed"}, "a streamed file"),
-    ({"params": "host-memory=pageable"}, "pageable memory"),
-    ({"params": "pattern=pageable x-host-memory=pageable"}, "pinned memory"),
-])
-def test_the_verdict_names_where_the_input_was(gpubench, tmp_path, cells, memory):
-    assert f"from {memory}," in report(gpubench, tmp_path, [row(pipeline="on", **cells)])["pipeline"]
-
-
-def test_a_forced_configuration_is_compared_with_the_cpu(gpubench, tmp_path):
-    runs = [row(pipeline="off", params="config=t256"), row(backend="cpu", nanoseconds=3e6, pipeline="off")]
-    assert "is 3.00x ±" in report(gpubench, tmp_path, runs)["pipeline"]

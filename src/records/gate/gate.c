@@ -51,9 +51,9 @@ static bool matches(const Row *row, const char *pattern, size_t length) {
     return found;
 }
 
-/* The last pattern that matches, or else the last plain percentage. */
-static double threshold_for(const Row *row, const Words *thresholds) {
-    double plain = DEFAULT_PERCENT, patterned = NAN;
+double gate_threshold(const Row *row, const Rules *rules, double default_percent) {
+    const Words *thresholds = rules->thresholds;
+    double plain = default_percent, patterned = NAN;
     for (size_t i = 0; thresholds && i < thresholds->count; i++) {
         const char *text = thresholds->items[i], *percent = percent_in(text);
         if (percent == text)
@@ -64,7 +64,8 @@ static double threshold_for(const Row *row, const Words *thresholds) {
     return (isnan(patterned) ? plain : patterned) / 100;
 }
 
-static bool is_excused(const Row *row, const Words *patterns) {
+bool gate_excuses(const Row *row, const Rules *rules) {
+    const Words *patterns = rules->excused;
     for (size_t i = 0; patterns && i < patterns->count; i++)
         if (matches(row, patterns->items[i], strlen(patterns->items[i])))
             return true;
@@ -177,16 +178,16 @@ static bool is_plain(const Change *change, bool is_slower, const Rules *rules, d
             (size_min(slow->round_count, fast->round_count) >= fewest && gap > CLEAR_WIDTHS * width));
 }
 
-static double floor_of(const IndexedCase *known) {
-    return indexed_case_is_on_gpu(known)             ? GPU_FLOOR_NS
-           : row_has_flag(known->row, FLAG_AVERAGED) ? AVERAGED_FLOOR_NS
-                                                     : CPU_FLOOR_NS;
+double gate_floor_ns(const Row *row) {
+    return strcmp(row->device_kind, "gpu") == 0 ? GPU_FLOOR_NS
+           : row_has_flag(row, FLAG_AVERAGED)   ? AVERAGED_FLOOR_NS
+                                                : CPU_FLOOR_NS;
 }
 
 /* Leaves a large change inconclusive, for its significance to decide. */
 static void rule_by_times(Change *change, const Rules *rules, double usual) {
     const IndexedCase *base = change->base, *fresh = change->fresh;
-    double base_ns = indexed_case_median(base), floor_ns = floor_of(fresh);
+    double base_ns = indexed_case_median(base), floor_ns = gate_floor_ns(fresh->row);
     double grain = fmax(LEAST_SPREAD, floor_ns / 10 / base_ns), limit = log1p(change->threshold);
     bool is_level = base->round_count == fresh->round_count;
     Estimate estimate =
@@ -332,7 +333,7 @@ static void rule_each(Comparison *comparison, const Rules *rules) {
                            NAN,
                            NAN,
                            1,
-                           threshold_for(change_row(change), rules->thresholds)};
+                           gate_threshold(change_row(change), rules, DEFAULT_PERCENT)};
         double base_ns = 1, fresh_ns = 1;
         if (rule_by_status(change, rules) ||
             (rules->is_relative && !find_yardsticks(comparison, &libraries, change, &base_ns, &fresh_ns)))
@@ -363,7 +364,7 @@ bool gate_compare(const Results *base, const Results *fresh, const Rules *rules,
         drift_excuse(comparison);
     rule_by_significance(comparison, rules);
     for (Change *change = comparison->changes; change < comparison->changes + comparison->count; change++) {
-        bool is_allowed = change->ruling == RULING_MISSING && is_excused(change_row(change), rules->excused);
+        bool is_allowed = change->ruling == RULING_MISSING && gate_excuses(change_row(change), rules);
         change->note = is_allowed ? "allowed" : change->note;
         change->fails =
             !is_allowed && change->ruling <= (rules->is_strict ? RULING_INCONCLUSIVE : RULING_MISSING);

@@ -47,6 +47,12 @@ typedef struct Comparison {
 } Comparison;
 
 bool gate_check_rules(const Rules *rules, Error *error);
+/* The least change that counts, as a share: by the last pattern that matches, or else the last plain one. */
+double gate_threshold(const Row *row, const Rules *rules, double default_percent);
+/* Whether the case may be missing. */
+bool gate_excuses(const Row *row, const Rules *rules);
+/* A change in its time that is too small for the timer to show. */
+double gate_floor_ns(const Row *row);
 /* Results that cannot be compared are ERROR_USAGE. Free the comparison either way. */
 bool gate_compare(const Results *base, const Results *fresh, const Rules *rules, Comparison *comparison,
                   Error *error);

@@ -1,4 +1,4 @@
-/* The report's pipeline comparison, and its device groups. */
+/* A workload's end-to-end runs: whether the GPU is worth it, what the pipeline gains, and device groups. */
 #include "src/records/report/page.h"
 
 #include "base/memory.h"
@@ -8,27 +8,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 200 };
+enum { MOST_ROWS = 200, MOST_VERDICTS = 12 };
 
-bool end_to_end_any(const Page *page) {
-    for (size_t i = 0; i < page->filtered->count; i++)
-        if (*page->filtered->entries[i].row->pipeline && page->filtered->entries[i].row->status == STATUS_OK)
-            return true;
-    return false;
+static bool is_end_to_end(const Row *row) {
+    return *row->pipeline;
 }
 
-static void write_verdicts(const Page *page) {
-    const Row **rows = memory_new(page->filtered->count, sizeof(const Row *));
-    for (size_t i = 0; i < page->filtered->count; i++)
-        rows[i] = page->filtered->entries[i].row;
+static void write_verdicts(const Page *page, RowGroup runs) {
+    const Row **rows = memory_new(runs.count, sizeof(const Row *));
+    for (size_t i = 0; i < runs.count; i++)
+        rows[i] = runs.entries[i].row;
     size_t count;
-    Race *races = overlap_races(rows, page->filtered->count, &count);
-    for (size_t i = 0; i < size_min(count, MOST_ROWS); i++) {
+    Race *races = overlap_races(rows, runs.count, &count);
+    for (size_t i = 0; i < size_min(count, MOST_VERDICTS); i++) {
         Text name = {0}, verdict = {0};
         race_name(&name, &races[i]);
         race_verdict(&verdict, &races[i]);
-        page_write(page, "<p><strong>%s%s%s.</strong> %s\n", name.data, page->has_several_hosts ? " on " : "",
-                   page->has_several_hosts ? races[i].heats[0].gpu->host : "", verdict.data);
+        markup_write(page->file, "<p><strong>%s%s%s.</strong> %s\n", name.data,
+                     page->has_several_hosts ? " on " : "",
+                     page->has_several_hosts ? races[i].heats[0].gpu->host : "", verdict.data);
         text_free(&name);
         text_free(&verdict);
     }
@@ -36,68 +34,70 @@ static void write_verdicts(const Page *page) {
     free(rows);
 }
 
-static void write_case(const Page *page, const Row *row) {
-    page_write(page, "<tr><td>");
-    page_problem(page, row);
-    page_write(page, "<td>");
-    page_device(page, row);
-    page_write(page, "<td><code>%s</code><td class=n>%s", row->variant, row_size_label(row).text);
-}
-
-static void write_comparison(const Page *page, const Row *row, const Results *runs) {
+static void write_pipelined(const Page *page, const Row *row, const Results *runs) {
     const Row *baseline = overlap_baseline(row, runs->rows, runs->count);
-    write_case(page, row);
+    markup_write(page->file, " <small>longest stage: %s</small>",
+                 overlap_limit(row) ? overlap_limit(row) : "compute");
     page_time_cell(page, baseline);
     page_time_cell(page, row);
-    page_ratio_cell(page, ratio_of(row, baseline));
-    page_number_cell(page, 100 * row->of_peak, 0, "%");
-    page_write(page, "<td>%s\n", overlap_limit(row) ? overlap_limit(row) : "compute");
+    fputs("<td class=n>", page->file);
+    page_ratio(page, ratio_of(row, baseline), false);
+    markup_write(page->file, "<td class=\"n wide\">%s\n",
+                 row->of_peak > 0 ? label_printf("%.0f%%", 100 * row->of_peak).text : "");
 }
 
-static void write_device_group(const Page *page, const Row *row, const Results *runs) {
-    (void)runs;
-    write_case(page, row);
+static void write_device_group(const Page *page, const Row *row) {
+    markup_write(page->file, " <small>shares: %s</small>", row->shares);
     page_time_cell(page, row);
-    page_number_cell(page, row->speedup, 2, "x");
-    page_number_cell(page, 100 * row->efficiency, 0, "%");
-    page_write(page, "<td>%s\n", row->shares);
+    markup_write(page->file, "<td class=n>%s<td class=n>%s\n", ratio_label((Ratio){row->speedup, NAN}).text,
+                 row->efficiency > 0 ? label_printf("%.0f%%", 100 * row->efficiency).text : "");
 }
 
-/* A sweep has its chart, so a table takes only the last size of each run of rows. */
-static bool ends_sweep(const Row *row, const Results *runs) {
-    for (const Row *later = row + 1; later < runs->rows + runs->count && later < row + MOST_ROWS; later++)
-        if (later->elements > row->elements && rows_share_device(later, row) &&
-            !strcmp(later->workload, row->workload) && !strcmp(later->params, row->params) &&
-            !strcmp(later->type, row->type))
-            return false;
-    return true;
-}
-
-static void write_table(const Page *page, const Results *runs, bool is_split, const char *headings) {
+/* A sweep has its chart, so a table takes only each case's largest size. */
+static void write_table(const Page *page, RowGroup runs, const Results *copies, bool is_split) {
+    Grouping sweeps = grouping_by(runs.entries, runs.count,
+                                  "problem variant method threads block pipeline " FIELDS_OF_DEVICE);
     size_t shown = 0;
-    for (const Row *row = runs->rows; row < runs->rows + runs->count && shown < MOST_ROWS; row++) {
-        if (row_is_split(row) != is_split || (!is_split && strcmp(row->pipeline, "on") != 0) ||
-            !ends_sweep(row, runs))
+    for (size_t s = 0; s < sweeps.count && shown < MOST_ROWS; s++) {
+        Entry *largest = sweeps.groups[s].entries;
+        for (size_t i = 1; i < sweeps.groups[s].count; i++)
+            if (sweeps.groups[s].entries[i].row->elements > largest->row->elements)
+                largest = &sweeps.groups[s].entries[i];
+        const Row *row = largest->row;
+        if (row_is_split(row) != is_split || (!is_split && strcmp(row->pipeline, "on") != 0))
             continue;
         if (!shown++)
-            page_open_table(page, headings);
-        (is_split ? write_device_group : write_comparison)(page, row, runs);
+            page_open_table(page, "",
+                            is_split ? "device group|>time|>speed-up|>efficiency"
+                                     : "case|>no pipeline|>pipeline|>speed-up|~of ceiling");
+        Text name = {0};
+        page_append_shared(&name, page, (RowGroup){largest, 1}, "pipeline");
+        markup_write(page->file, "<tr><td>%s", text_string(&name));
+        if (is_split)
+            write_device_group(page, row);
+        else
+            write_pipelined(page, row, copies);
+        text_free(&name);
     }
     if (shown)
         page_close_table(page);
+    grouping_free(&sweeps);
 }
 
-void end_to_end_write(const Page *page) {
-    page_write(page, "<p>These times run from host memory to host memory. A device's ceiling here is perfect "
-                     "overlap on its measured link.\n");
-    write_verdicts(page);
-    Results runs = {0};
-    for (const Entry *entry = page->filtered->entries;
-         entry < page->filtered->entries + page->filtered->count; entry++)
-        if (*entry->row->pipeline && entry->row->status == STATUS_OK)
-            results_add(&runs, entry->row);
-    write_table(page, &runs, false,
-                "problem|device|variant|>size|>without|>with|>speed-up|>of ceiling|limit");
-    write_table(page, &runs, true, "problem|devices|variant|>size|>time|>speed-up|>efficiency|shares");
-    results_free(&runs);
+void end_to_end_write(const Page *page, const Section *section) {
+    RowGroup runs = rows_keep(section->timed, is_end_to_end);
+    if (!runs.count)
+        return;
+    fprintf(page->file,
+            "<details%s><summary>End to end <small>from host memory to host memory</small></summary>\n",
+            runs.count == section->timed.count ? " open" : "");
+    write_verdicts(page, runs);
+    Results copies = {0};
+    for (size_t i = 0; i < runs.count; i++)
+        results_add(&copies, runs.entries[i].row);
+    write_table(page, runs, &copies, false);
+    write_table(page, runs, &copies, true);
+    fputs("</details>\n", page->file);
+    results_free(&copies);
+    free(runs.entries);
 }

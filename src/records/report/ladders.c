@@ -1,4 +1,4 @@
-/* The report's summary and ladders, from the rows whose data stayed on the device. */
+/* A workload's tables: its ladders, its devices side by side, and every case. */
 #include "src/records/report/page.h"
 
 #include "base/memory.h"
@@ -7,189 +7,260 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LADDERS_SHOWN = 300 };
+enum { MOST_LADDERS = 40, MOST_RUNGS = 60, MOST_DEVICES = 12, MOST_CASES = 500, FEW_CASES = 12 };
 
-static int by_number(double a, double b) {
-    return isnan(a) || isnan(b) ? !isnan(a) - !isnan(b) : (a > b) - (a < b);
+static bool is_resident(const Row *row) {
+    return !*row->pipeline;
 }
 
-static int by_problem(const Row *a, const Row *b) {
-    const char *const pairs[][2] = {
-        {a->workload, b->workload}, {a->type, b->type}, {a->params, b->params}, {a->backend, b->backend}};
-    int order = 0;
-    for (size_t i = 0; i < COUNT_OF(pairs) && !order; i++)
-        order = strcmp(pairs[i][0], pairs[i][1]);
-    return order ? order : by_number(a->block, b->block);
+static size_t count_variants(RowGroup rows) {
+    Grouping variants = grouping_by(rows.entries, rows.count, "variant");
+    size_t count = variants.count;
+    grouping_free(&variants);
+    return count;
 }
 
-static int by_ladder(const Row *a, const Row *b) {
-    int order = by_problem(a, b);
-    const char *const pairs[][2] = {{a->host, b->host}, {a->device, b->device}, {a->cache, b->cache}};
-    for (size_t i = 0; i < COUNT_OF(pairs) && !order; i++)
-        order = strcmp(pairs[i][0], pairs[i][1]);
-    order = order ? order : by_number(a->device_index, b->device_index);
-    return order ? order : by_number(a->threads, b->threads);
+static bool has_row(RowGroup rows, const Row *row) {
+    for (size_t i = 0; i < rows.count; i++)
+        if (rows.entries[i].row == row)
+            return true;
+    return false;
 }
 
-static int by_ladder_and_place(const void *left, const void *right) {
-    const Entry *a = *(const Entry *const *)left, *b = *(const Entry *const *)right;
-    int order = by_ladder(a->row, b->row);
-    return order ? order : (a > b) - (a < b);
-}
-
-void ladders_sort(Page *page) {
-    const Entry **entries = memory_new(page->filtered->count, sizeof(const Entry *));
-    size_t count = 0;
-    for (const Entry *entry = page->filtered->entries;
-         entry < page->filtered->entries + page->filtered->count; entry++)
-        if (entry->row->status == STATUS_OK && !*entry->row->pipeline && entry->row->median_ns > 0 &&
-            strcmp(entry->row->workload, "check") != 0)
-            entries[count++] = entry;
-    qsort(entries, count, sizeof(const Entry *), by_ladder_and_place);
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || by_ladder(entries[i - 1]->row, entries[i]->row))
-            *MEMORY_APPEND(page->ladders, page->ladder_count) = (Ladder){0};
-        Ladder *ladder = &page->ladders[page->ladder_count - 1];
-        *MEMORY_APPEND(ladder->rows, ladder->count) = entries[i]->row;
+/* Of the sizes with the highest count, the largest. Free its entries. */
+static RowGroup fullest_size(RowGroup rows, size_t (*count_of)(RowGroup rows)) {
+    Grouping sizes = grouping_by(rows.entries, rows.count, "size");
+    RowGroup *best = sizes.groups;
+    size_t most = 0;
+    for (RowGroup *size = sizes.groups; size < sizes.groups + sizes.count; size++) {
+        size_t count = count_of(*size);
+        if (count > most || (count == most && size->entries->row->elements > best->entries->row->elements)) {
+            best = size;
+            most = count;
+        }
     }
-    free(entries);
+    RowGroup fullest = *best;
+    *best = (RowGroup){0};
+    grouping_free(&sizes);
+    return fullest;
 }
 
-/* The last tuned row at `size`, or for NULL at its largest. */
-static const Row *find_tuned(const Ladder *ladder, const char *size) {
-    const Row *found = NULL;
-    for (size_t i = 0; i < ladder->count; i++) {
-        const Row *row = ladder->rows[i];
-        if (row_has_flag(row, FLAG_TUNED) &&
-            (size ? strcmp(row->size, size) == 0 : !found || !(row->elements < found->elements)))
-            found = row;
+/* Each problem on each device, at all its sizes. */
+static Grouping find_families(const Section *section) {
+    RowGroup resident = rows_keep(section->timed, is_resident);
+    Grouping families =
+        grouping_by(resident.entries, resident.count, "problem threads cache " FIELDS_OF_DEVICE);
+    free(resident.entries);
+    return families;
+}
+
+int ladders_compare_rungs(const void *left, const void *right) {
+    const Row *rows[] = {((const Entry *)left)->row, ((const Entry *)right)->row};
+    int places[2];
+    for (size_t i = 0; i < 2; i++) {
+        int position = catalogue_rung(rows[i]).position;
+        places[i] = *rows[i]->library ? 2000 : position ? position : 1000;
     }
-    return found;
+    return places[0] != places[1] ? places[0] - places[1] : (rows[0] > rows[1]) - (rows[0] < rows[1]);
 }
 
-static const Row *fastest_library(const Ladder *ladder, const char *size) {
-    const Row *best = NULL;
-    for (size_t i = 0; i < ladder->count; i++)
-        if (*ladder->rows[i]->library && strcmp(ladder->rows[i]->size, size) == 0 &&
-            (!best || ladder->rows[i]->median_ns < best->median_ns))
-            best = ladder->rows[i];
-    return best;
+static void write_rung(const Page *page, const Entry *entry, const Naming *naming, const Row *foot,
+                       double least_ns) {
+    const Row *row = entry->row;
+    Text name = {0};
+    page_append_name(&name, page, entry, &naming->varying);
+    markup_write(page->file, "<tr><td><code>%s</code> <small>%s</small><td class=speed>", text_string(&name),
+                 *row->library ? row->library : catalogue_rung(row).idea);
+    page_bar(page, least_ns / row->median_ns, row);
+    page_time_cell(page, row);
+    markup_write(page->file, "<td class=\"n wide\">%s<td class=n>",
+                 row->rate > 0 ? page_rate_label(row).text : "");
+    page_ratio(page, entry_step(entry), false);
+    fputs("<td class=n>", page->file);
+    page_ratio(page, ratio_of(row, page->request->against ? entry->against : foot), false);
+    fputc('\n', page->file);
+    text_free(&name);
 }
 
-static void write_bar(const Page *page, double share) {
-    fprintf(page->file, "<td class=bar>");
-    if (share >= 0)
-        fprintf(page->file, "<i><b style=\"width:%.1f%%\"></b></i>", 100 * fmin(share, 1));
-}
-
-/* The same case on the first machine that ran it. */
-static const Row *first_machines(const Page *page, const Ladder *ladder, const Row *tuned) {
-    const Row *first = NULL;
-    for (const Ladder *other = ladder; other-- > page->ladders && !by_problem(other->rows[0], tuned);) {
-        const Row *row = find_tuned(other, tuned->size);
-        first = row && !rows_share_device(row, tuned) ? row : first;
-    }
-    return first;
-}
-
-static void write_summary_row(const Page *page, const Ladder *ladder, const Row *tuned, bool compares) {
-    const Row *library = fastest_library(ladder, tuned->size),
-              *first = compares ? first_machines(page, ladder, tuned) : NULL;
-    page_write(page, "<tr><td>");
-    page_problem(page, tuned);
-    page_write(page, "<td>");
-    page_device(page, tuned);
-    page_write(page, "<td class=n>%s", row_size_label(tuned).text);
-    page_time_cell(page, tuned);
-    page_rate_cell(page, tuned);
-    page_number_cell(page, 100 * tuned->of_peak, 0, "%");
-    write_bar(page, tuned->of_peak);
-    Ratio ratio = ratio_of(tuned, library);
-    if (library)
-        page_write(page, "<td class=\"n %s\">%s<td>%s",
-                   ratio.is_tie      ? "tie"
-                   : ratio.value < 1 ? "loss"
-                                     : "win",
-                   ratio_label(ratio).text, library->variant);
-    else
-        page_write(page, "<td><td>");
-    if (compares)
-        page_ratio_cell(page, ratio_of(tuned, first));
-    page_write(page, "\n");
-}
-
-void ladders_write_summary(const Page *page) {
-    bool compares = false;
-    size_t shown = 0, count = size_min(page->ladder_count, MOST_LADDERS_SHOWN);
-    for (size_t i = 0; i < count; i++) {
-        const Row *tuned = find_tuned(&page->ladders[i], NULL);
-        compares |= tuned && first_machines(page, &page->ladders[i], tuned);
-        shown += tuned != NULL;
-    }
-    if (!shown) {
-        page_write(page, "<p>No <code>tuned</code> case ran on data that stays on the device.\n");
-        return;
-    }
-    page_write(page, "<p><code>tuned</code> at each problem's largest size, against the ceiling and the "
-                     "fastest library. Above 1x it is the faster.\n");
-    page_open_table(page, compares
-                              ? "problem|device|>size|>time|>rate|>of ceiling||>vs library||>vs first machine"
-                              : "problem|device|>size|>time|>rate|>of ceiling||>vs library|");
-    for (size_t i = 0; i < count; i++)
-        if (find_tuned(&page->ladders[i], NULL))
-            write_summary_row(page, &page->ladders[i], find_tuned(&page->ladders[i], NULL), compares);
-    page_close_table(page);
-    if (count < page->ladder_count)
-        fprintf(page->file, "<p>%zu more problems are left out, here and among the ladders.\n",
-                page->ladder_count - count);
-}
-
-/* The largest size at which the most variants ran. Its rows lie together. */
-static Ladder fullest_size(const Ladder *ladder) {
-    Ladder best = {ladder->rows};
-    for (size_t first = 0, end = 0; first < ladder->count; first = end) {
-        while (end < ladder->count && strcmp(ladder->rows[end]->size, ladder->rows[first]->size) == 0 &&
-               (end == first || strcmp(ladder->rows[end]->variant, ladder->rows[first]->variant) != 0))
-            end++;
-        if (end - first > best.count ||
-            (end - first == best.count && ladder->rows[first]->elements > best.rows[0]->elements))
-            best = (Ladder){ladder->rows + first, end - first};
-    }
-    return best;
-}
-
-static void write_rungs(const Page *page, Ladder rungs, bool is_open) {
+static void write_ladder(const Page *page, RowGroup rungs) {
+    qsort(rungs.entries, rungs.count, sizeof(Entry), ladders_compare_rungs);
     double least_ns = INFINITY;
     for (size_t i = 0; i < rungs.count; i++)
-        least_ns = fmin(least_ns, rungs.rows[i]->median_ns);
-    page_write(page, is_open ? "<details open><summary>" : "<details><summary>");
-    page_problem(page, rungs.rows[0]);
-    page_write(page, " at %s on ", row_size_label(rungs.rows[0]).text);
-    page_device(page, rungs.rows[0]);
-    page_write(page, "</summary>\n");
-    page_open_table(page, "rung|>time|>gain|speed|idea");
-    const Row *below = NULL;
-    for (size_t i = 0; i < rungs.count; i++) {
-        const Row *row = rungs.rows[i];
-        Rung rung = page->rung_of(row);
-        page_write(page, "<tr><td><code>%s</code>", row->variant);
-        page_time_cell(page, row);
-        page_ratio_cell(page, ratio_of(row, *row->library ? NULL : below));
-        write_bar(page, least_ns / row->median_ns);
-        page_write(page, "<td class=prose>%s <span class=faint>%s</span>\n", rung.idea, row->library);
-        below = *row->library || rung.is_aside ? below : row;
-    }
+        least_ns = fmin(least_ns, rungs.entries[i].row->median_ns);
+    Text title = {0}, headings = {0};
+    page_append_shared(&title, page, rungs, "");
+    markup_write(page->file, "<h3>The ladder <small>%s</small></h3>\n", text_string(&title));
+    const Row *foot = rungs.entries->row;
+    text_append(&headings, "rung|speed|>time|~rate|>step gain|>over %s",
+                page->request->against ? page->request->against : foot->variant);
+    for (char *bar = strstr(headings.data, ">over"); bar && (bar = strchr(bar, '|'));)
+        *bar = '/';
+    page_open_table(page, "ladder", headings.data);
+    Naming naming = naming_make(rungs.entries, rungs.count, "label");
+    for (size_t i = 0; i < size_min(rungs.count, MOST_RUNGS); i++)
+        write_rung(page, &rungs.entries[i], &naming, foot, least_ns);
     page_close_table(page);
-    page_write(page, "</details>\n");
+    if (rungs.count > MOST_RUNGS)
+        fprintf(page->file, "<p>And %zu more.\n", rungs.count - MOST_RUNGS);
+    naming_free(&naming);
+    text_free(&title);
+    text_free(&headings);
 }
 
-void ladders_write_rungs(const Page *page) {
-    page_write(page, "<p>Each rung adds one idea to the one before it; its gain is over that rung, leaving "
-                     "out a step back.\n");
-    for (size_t i = 0; i < size_min(page->ladder_count, MOST_LADDERS_SHOWN); i++) {
-        Ladder rungs = fullest_size(&page->ladders[i]);
-        if (rungs.count > 1)
-            write_rungs(page, rungs,
-                        page->ladder_count < 8 || strcmp(rungs.rows[0]->device_kind, "gpu") == 0);
+/* Another tool's benchmarks do not build on each other, and `tuned` beside a library alone is no lesson. */
+static bool is_ladder(RowGroup rungs) {
+    for (size_t i = 0; i < rungs.count; i++)
+        if (rungs.entries[i].below ||
+            (row_has_flag(rungs.entries[i].row, FLAG_ADDED) && count_variants(rungs) > 1))
+            return true;
+    return false;
+}
+
+void ladders_write_main(const Page *page, const Section *section) {
+    Grouping families = find_families(section);
+    for (size_t i = 0; i < families.count; i++) {
+        if (!has_row(families.groups[i], section->headline->row))
+            continue;
+        RowGroup rungs = fullest_size(families.groups[i], count_variants);
+        if (count_variants(rungs) > 1 && !row_has_flag(rungs.entries->row, FLAG_IMPORTED))
+            write_ladder(page, rungs);
+        free(rungs.entries);
     }
+    grouping_free(&families);
+}
+
+void ladders_write_others(const Page *page, const Section *section) {
+    Grouping families = find_families(section);
+    RowGroup ladders[MOST_LADDERS];
+    size_t count = 0;
+    for (size_t i = 0; i < families.count && count < MOST_LADDERS; i++) {
+        RowGroup rungs = fullest_size(families.groups[i], count_variants);
+        if (is_ladder(rungs) && !has_row(families.groups[i], section->headline->row))
+            ladders[count++] = rungs;
+        else
+            free(rungs.entries);
+    }
+    if (count)
+        fprintf(page->file, "<details><summary>%zu more ladder%s</summary>\n", count, plural(count));
+    for (size_t i = 0; i < count; i++) {
+        write_ladder(page, ladders[i]);
+        free(ladders[i].entries);
+    }
+    fputs(count ? "</details>\n" : "", page->file);
+    grouping_free(&families);
+}
+
+static size_t count_devices(RowGroup rows) {
+    Grouping devices = grouping_by(rows.entries, rows.count, FIELDS_OF_DEVICE);
+    size_t count = devices.count;
+    grouping_free(&devices);
+    return count;
+}
+
+static int by_time(const void *left, const void *right) {
+    double a = ((const Entry *)left)->row->median_ns, b = ((const Entry *)right)->row->median_ns;
+    return (a > b) - (a < b);
+}
+
+static void write_devices(const Page *page, RowGroup rows) {
+    qsort(rows.entries, rows.count, sizeof(Entry), by_time);
+    Grouping devices = grouping_by(rows.entries, rows.count, FIELDS_OF_DEVICE);
+    Text title = {0};
+    page_append_shared(&title, page, rows, "variant threads");
+    markup_write(page->file, "<h3>The fastest on each device <small>%s</small></h3>\n", text_string(&title));
+    page_open_table(page, "ladder",
+                    page->request->against ? "device|speed|>time|~rate|>speed-up"
+                                           : "device|speed|>time|~rate|>over slowest");
+    for (size_t i = 0; i < size_min(devices.count, MOST_DEVICES); i++) {
+        const Entry *entry = devices.groups[i].entries;
+        Text place = {0}, name = {0};
+        page_append_place(&place, page, entry->row);
+        page_append_shared(&name, page, (RowGroup){(Entry *)entry, 1}, "problem size backend machine");
+        markup_write(page->file, "<tr><td><code>%s</code> <small>%s%s%s</small><td class=speed>", place.data,
+                     entry->row->device, *entry->row->device ? ": " : "", text_string(&name));
+        page_bar(page, rows.entries->row->median_ns / entry->row->median_ns, entry->row);
+        page_time_cell(page, entry->row);
+        markup_write(page->file, "<td class=\"n wide\">%s<td class=n>",
+                     entry->row->rate > 0 ? page_rate_label(entry->row).text : "");
+        const Row *slowest = devices.groups[devices.count - 1].entries->row;
+        page_ratio(page, ratio_of(entry->row, page->request->against ? entry->against : slowest), false);
+        text_free(&place);
+        text_free(&name);
+    }
+    page_close_table(page);
+    if (devices.count > MOST_DEVICES)
+        fprintf(page->file, "<p>And %zu slower ones.\n", devices.count - MOST_DEVICES);
+    text_free(&title);
+    grouping_free(&devices);
+}
+
+static bool may_win(const Row *row) {
+    return is_resident(row) && !catalogue_rung(row).is_apart;
+}
+
+void ladders_write_devices(const Page *page, const Section *section) {
+    RowGroup resident = rows_keep(section->timed, may_win);
+    Grouping problems = grouping_by(resident.entries, resident.count, "problem");
+    for (size_t i = 0; i < problems.count && !row_has_flag(section->headline->row, FLAG_IMPORTED); i++) {
+        if (!has_row(problems.groups[i], section->headline->row))
+            continue;
+        RowGroup rows = fullest_size(problems.groups[i], count_devices);
+        if (count_devices(rows) > 1)
+            write_devices(page, rows);
+        free(rows.entries);
+    }
+    grouping_free(&problems);
+    free(resident.entries);
+}
+
+static void write_case(const Page *page, const Entry *entry, const Naming *naming, const Row *library) {
+    const Row *row = entry->row;
+    Text name = {0};
+    page_append_name(&name, page, entry, &naming->varying);
+    markup_write(page->file, "<tr><td>%s", name.length ? name.data : row->variant);
+    page_time_cell(page, row);
+    markup_write(page->file, "<td class=n>%s<td class=\"n wide\">%s<td class=n>",
+                 row->rate > 0 ? page_rate_label(row).text : "",
+                 row->of_peak > 0 ? label_printf("%.0f%%", 100 * row->of_peak).text : "");
+    page_ratio(page, ratio_of(row, *row->library ? NULL : library), row_has_flag(row, FLAG_TUNED));
+    if (page->request->against) {
+        fputs("<td class=n>", page->file);
+        page_ratio(page, entry_speedup(entry), false);
+    }
+    fputc('\n', page->file);
+    text_free(&name);
+}
+
+void ladders_write_cases(const Page *page, const Section *section) {
+    RowGroup rows = section->timed;
+    const Row **libraries = libraries_find(rows.entries, rows.count);
+    Naming naming = naming_make(rows.entries, rows.count, NULL);
+    Text shared = {0}, headings = {0};
+    page_append_shared(&shared, page, rows, "");
+    bool has_library = false, has_ceiling = false, has_rate = false;
+    for (size_t i = 0; i < rows.count; i++) {
+        has_library |= libraries[i] != NULL;
+        has_ceiling |= rows.entries[i].row->of_peak > 0;
+        has_rate |= rows.entries[i].row->rate > 0;
+    }
+    bool has_ladder = count_variants(rows) > 1 && !row_has_flag(rows.entries->row, FLAG_IMPORTED);
+    fprintf(page->file, "<details%s><summary>%s%zu case%s ",
+            rows.count <= FEW_CASES && !has_ladder ? " open" : "", rows.count > 1 ? "All " : "", rows.count,
+            plural(rows.count));
+    markup_write(page->file, "<small>%s</small></summary>\n", text_string(&shared));
+    text_append(&headings, "case|>time|>%s|~%s|>%s%s", has_rate ? "rate" : "",
+                has_ceiling ? "of ceiling" : "", has_library ? "over library" : "",
+                page->request->against ? "|>speed-up" : "");
+    page_open_table(page, "", headings.data);
+    for (size_t i = 0; i < size_min(rows.count, MOST_CASES); i++)
+        write_case(page, &rows.entries[i], &naming, libraries[i]);
+    page_close_table(page);
+    if (rows.count > MOST_CASES)
+        fprintf(page->file, "<p>And %zu more; <code>--where</code> chooses cases.\n",
+                rows.count - MOST_CASES);
+    fputs("</details>\n", page->file);
+    text_free(&shared);
+    text_free(&headings);
+    naming_free(&naming);
+    free(libraries);
 }

@@ -1,182 +1,182 @@
-/* The report's frame, its machines, and what did not run. */
+/* The report's frame: its contents, and the order of its parts. */
 #include "src/records/report/page.h"
 
 #include "base/memory.h"
 #include "embedded.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 200 };
+enum { MOST_SECTIONS = 64 };
 
-/* Rows that are alike for one table, and how many. */
-typedef struct Bunch {
-    const Row *row;
-    size_t count;
-} Bunch;
-
-/* Past MOST_ROWS bunches, rows that fit none are only counted. */
-static size_t bunch_rows(const Page *page, bool (*alike)(const Row *a, const Row *b),
-                         bool (*belongs)(const Row *row), Bunch bunches[], size_t *left_out) {
-    size_t count = 0;
-    for (size_t i = 0; i < page->filtered->count; i++) {
-        const Row *row = page->filtered->entries[i].row;
-        size_t at = 0;
-        if (belongs && !belongs(row))
-            continue;
-        while (at < count && !alike(bunches[at].row, row))
-            at++;
-        if (at == count && count < MOST_ROWS)
-            bunches[count++] = (Bunch){row};
-        *(at < count ? &bunches[at].count : left_out) += 1;
-    }
-    return count;
-}
-
-static void write_machines(const Page *page) {
-    Bunch devices[MOST_ROWS];
-    size_t left_out = 0, count = bunch_rows(page, rows_share_device, NULL, devices, &left_out);
-    page_open_table(page, "host|backend|device|driver|gpubench|date|>cases");
-    for (size_t i = 0; i < count; i++) {
-        const Row *row = devices[i].row;
-        page_write(page, "<tr><td>%s<td>%s%s<td>%s<td>%s<td>%s<td class=n>%s", row->host, row->backend,
-                   row->device_index > 0 ? label_printf(":%.0f", row->device_index).text : "", row->device,
-                   row->driver, row->version, label_printf("%.10s", row->date).text);
-        page_number_cell(page, (double)devices[i].count, 0, "\n");
-    }
-    page_close_table(page);
-    if (left_out)
-        fprintf(page->file, "<p>%zu cases ran on further devices.\n", left_out);
-    if (page->repeat_count)
-        fprintf(page->file,
-                "<p>%zu rows repeat a case, and are left out. The row that is shown is the one that was "
-                "measured beside the most variants, or else the last.\n",
-                page->repeat_count);
-}
-
-/* Failures that differ only in their figures are one. */
-static bool reasons_alike(const Row *a, const Row *b) {
-    size_t length = a->status == STATUS_OK ? SIZE_MAX : strcspn(a->reason, "0123456789");
-    return a->status == b->status && rows_share_device(a, b) && !strcmp(a->workload, b->workload) &&
-           !strcmp(a->variant, b->variant) && strncmp(a->reason, b->reason, length) == 0;
-}
-
-static void write_reasons(const Page *page, bool (*belongs)(const Row *row), const char *none) {
-    Bunch bunches[MOST_ROWS];
-    size_t left_out = 0, count = bunch_rows(page, reasons_alike, belongs, bunches, &left_out);
-    if (!count) {
-        page_write(page, "<p>%s\n", none);
+static void write_standing(const Page *page, const Section *section) {
+    Standing standing = headline_standing(page, section, section->headline);
+    if (standing.compared < 2)
         return;
-    }
-    page_open_table(page, "status|problem|device|variant|>cases|>first size|its reason");
-    for (size_t i = 0; i < count; i++) {
-        const Row *row = bunches[i].row;
-        page_write(page, "<tr><td class=%s>%s<td>", row->status <= STATUS_SKIPPED ? "faint" : "loss",
-                   status_name(row->status));
-        page_problem(page, row);
-        page_write(page, "<td>");
-        page_device(page, row);
-        page_write(page, "<td><code>%s</code>", row->variant);
-        page_number_cell(page, (double)bunches[i].count, 0, "");
-        page_write(page, "<td class=n>%s<td>%s\n", row_size_label(row).text, row->reason);
-    }
-    page_close_table(page);
-    if (left_out)
-        fprintf(page->file, "<p>And %zu more.\n", left_out);
+    Text place = {0}, worst = {0};
+    page_append_place(&place, page, section->headline->row);
+    page_append_shared(&worst, page, (RowGroup){(Entry *)standing.worst, 1},
+                       "variant backend machine threads");
+    markup_write(page->file,
+                 "<p>On %s, <code>tuned</code> averages %s the speed of the fastest library, over %s cases. "
+                 "Its worst is %s, at %s.\n",
+                 place.data, ratio_label(standing.mean).text, label_printf("%zu", standing.compared).text,
+                 ratio_label(standing.worst_ratio).text, text_string(&worst));
+    text_free(&place);
+    text_free(&worst);
 }
 
-static bool has_warning(const Row *row) {
-    return row->status == STATUS_OK && *row->reason;
-}
-
-static bool has_failed(const Row *row) {
-    return row->status > STATUS_SKIPPED;
-}
-
-static bool was_skipped(const Row *row) {
-    return row->status == STATUS_SKIPPED;
-}
-
-static void write_warnings(const Page *page) {
-    write_reasons(page, has_warning, "No time comes with a warning.");
-}
-
-static void write_unmeasured(const Page *page) {
-    write_reasons(page, has_failed, "No case gave a wrong answer or failed.");
-    write_reasons(page, was_skipped, "No case was skipped.");
-}
-
-static void write_end_to_end(const Page *page) {
-    if (end_to_end_any(page))
-        end_to_end_write(page);
-    else
-        page_write(page,
-                   "<p>No end-to-end run was timed. <code>gpubench run --pipeline</code> times them.\n");
+static void write_section(const Page *page, const Section *section) {
+    markup_write(page->file, "<section id=%s><h2>%s <small>%s</small></h2>\n", section->anchor.text,
+                 section->workload, page->request->summary_of(section->workload));
+    write_standing(page, section);
+    ladders_write_main(page, section);
+    ladders_write_devices(page, section);
+    sweeps_write(page, section);
+    ladders_write_others(page, section);
+    end_to_end_write(page, section);
+    ladders_write_cases(page, section);
+    fputs("</section>\n", page->file);
 }
 
 static const struct {
     const char *anchor, *title;
-    void (*write)(const Page *page);
-} sections[] = {
-    {"machines", "Machines", write_machines},    {"summary", "Summary", ladders_write_summary},
-    {"ladders", "Ladders", ladders_write_rungs}, {"sweeps", "Sweeps", sweeps_write},
-    {"roofline", "Roofline", roofline_write},    {"pipeline", "Pipeline", write_end_to_end},
-    {"warnings", "Warnings", write_warnings},    {"unmeasured", "Skipped or wrong", write_unmeasured},
+    void (*write)(const Page *page); /* NULL stands for the workloads */
+} parts[] = {
+    {"fleet", "Fleet", fleet_write},
+    {"failures", "Wrong or failed", notes_write_failures},
+    {"trend", "Trend", over_time_write},
+    {"comparison", "Machines compared", machines_write_comparison},
+    {0},
+    {"roofline", "Roofline", roofline_write},
+    {"warnings", "Warnings and skips", notes_write_doubts},
+    {"machines", "Devices", machines_write_list},
 };
 
+static void write_contents(const Page *page, char *const bodies[]) {
+    fputs("<nav aria-label=Contents>", page->file);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        for (size_t s = 0; !parts[i].write && s < page->section_count; s++)
+            markup_write(page->file, "<a href=\"#%s\">%s</a>", page->sections[s].anchor.text,
+                         page->sections[s].workload);
+        if (bodies[i] && *bodies[i])
+            markup_write(page->file, "<a href=\"#%s\">%s</a>", parts[i].anchor, parts[i].title);
+    }
+    fputs("</nav>\n", page->file);
+}
+
+static void write_head(const Page *page) {
+    Text title = {0};
+    setting_append_title(&title, page);
+    markup_write(page->file,
+                 "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
+                 "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
+                 "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
+                 "'unsafe-inline'\">\n"
+                 "<title>gpubench: %s</title>\n",
+                 title.data);
+    fprintf(page->file, "<style>\n%s%s</style>\n", embedded_chart, embedded_report);
+    markup_write(page->file, "<h1>%s</h1>\n", title.data);
+    text_free(&title);
+}
+
+/* The parts are written to memory first, since the contents list only those that have something. */
 static bool write_page(FILE *file, const void *context, Error *error) {
-    (void)error;
     Page page = *(const Page *)context;
+    char *bodies[COUNT_OF(parts)] = {0};
+    for (size_t i = 0, length; i < COUNT_OF(parts); i++) {
+        if (!parts[i].write)
+            continue;
+        if ((page.file = open_memstream(&bodies[i], &length)))
+            parts[i].write(&page);
+        if (!page.file || fclose(page.file) != 0)
+            error_set(error, ERROR_SYSTEM,
+                      "no memory for the report; give fewer rows, or choose with --where");
+    }
     page.file = file;
-    size_t counts[STATUS_ERROR + 1] = {0};
-    bool has_imported = false;
-    for (size_t i = 0; i < page.filtered->count; i++) {
-        counts[page.filtered->entries[i].row->status]++;
-        has_imported |= row_has_flag(page.filtered->entries[i].row, FLAG_IMPORTED);
+    write_head(&page);
+    findings_write(&page);
+    write_contents(&page, bodies);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        for (size_t s = 0; !parts[i].write && s < page.section_count; s++)
+            write_section(&page, &page.sections[s]);
+        if (bodies[i] && *bodies[i])
+            fprintf(file, "<section id=%s><h2>%s</h2>\n%s</section>\n", parts[i].anchor, parts[i].title,
+                    bodies[i]);
+        free(bodies[i]);
     }
-    size_t failed = counts[STATUS_WRONG] + counts[STATUS_ERROR];
-    fprintf(file,
-            "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport "
-            "content=\"width=device-width, initial-scale=1\">\n"
-            "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
-            "'unsafe-inline'\">\n"
-            "<title>gpubench report</title>\n<style>\n%s</style>\n<h1>gpubench report</h1>\n"
-            "<p>%zu cases were timed%s, %zu skipped, and <span class=\"%s\">%zu wrong or "
-            "failed</span>.\n<nav>",
-            embedded_report, counts[STATUS_OK], has_imported ? "" : " and checked", counts[STATUS_SKIPPED],
-            failed ? "loss win" : "", failed);
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
-        page_write(&page, "<a href=\"#%s\">%s</a>", sections[i].anchor, sections[i].title);
-    page_write(&page, "</nav>\n");
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
-        page_write(&page, "<h2 id=%s>%s</h2>\n", sections[i].anchor, sections[i].title);
-        sections[i].write(&page);
+    fputs("</html>\n", file);
+    return error_ok(error);
+}
+
+static bool is_check(const Row *row) {
+    return strcmp(row->workload, CHECK_WORKLOAD) == 0;
+}
+
+static bool is_case(const Row *row) {
+    return !is_check(row);
+}
+
+static size_t count_groups(RowGroup rows, const char *fields) {
+    Grouping grouping = grouping_by(rows.entries, rows.count, fields);
+    size_t count = grouping.count;
+    grouping_free(&grouping);
+    return count;
+}
+
+static bool is_on_one_device(const Row *row) {
+    return !row_is_split(row);
+}
+
+/* With each case there once, the file that it came from no longer sets it apart. */
+static bool make_sections(Page *page, Grouping *workloads, Error *error) {
+    for (size_t i = 0; i < page->cases.count; i++)
+        page->cases.entries[i].file = "";
+    steps_find(page->cases.entries, page->cases.count);
+    RowGroup single = rows_keep(page->cases, is_on_one_device), timed = rows_keep(page->cases, row_is_timed);
+    page->has_several_hosts = count_groups(page->cases, "host") > 1;
+    page->has_several_models = count_groups(single, "backend host device_index device") >
+                               count_groups(single, "backend host device_index");
+    *workloads = grouping_by(timed.entries, timed.count, "workload");
+    free(single.entries);
+    free(timed.entries);
+    if (workloads->count > MOST_SECTIONS)
+        return error_set(error, ERROR_USAGE,
+                         "%zu workloads are past the limit of %d; choose some with --where", workloads->count,
+                         MOST_SECTIONS);
+    for (size_t i = 0; i < workloads->count; i++) {
+        RowGroup own = workloads->groups[i];
+        const char *name = own.entries->row->workload;
+        bool is_plain =
+            strlen(name) < sizeof(Label) / 2 && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz_")];
+        *MEMORY_APPEND(page->sections, page->section_count) =
+            (Section){name, own, headline_choose(own),
+                      is_plain ? label_printf("w-%s", name) : label_printf("w-%zu", i)};
     }
-    page_write(&page, "</html>\n");
     return true;
 }
 
-bool report_write(const Words *files, const char *output, RungFinder *rung_of, Error *error) {
-    if (!file_has_extension(output, ".html") && !file_has_extension(output, ".htm"))
-        return error_set(error, ERROR_USAGE, "--output '%s' must end in .html", output);
-    for (size_t i = 0; i < files->count; i++)
-        if (file_same(output, files->items[i]))
-            return error_set(error, ERROR_USAGE, "--output '%s' is also an input; choose another name",
-                             output);
-    FilteredRows filtered = {0};
-    Page page = {.filtered = &filtered, rung_of};
-    if (file_check_writable(output, error) && filtered_rows_load(files, NULL, &filtered, error) &&
-        filtered_rows_check_limit(&filtered, error)) {
-        page.repeat_count = repeats_drop(&filtered);
-        for (size_t i = 0; i < filtered.count; i++)
-            page.has_several_hosts |=
-                strcmp(filtered.entries[i].row->host, filtered.entries[0].row->host) != 0;
-        ladders_sort(&page);
-        file_write_atomic(output, write_page, &page, error);
-    }
-    for (size_t i = 0; i < page.ladder_count; i++)
-        free(page.ladders[i].rows);
-    free(page.ladders);
-    filtered_rows_free(&filtered);
+bool report_write(const FilteredRows *filtered, const ReportRequest *request, Error *error) {
+    RowGroup all = {filtered->entries, filtered->count}, rows = rows_keep(all, is_case);
+    Page page = {.request = request, .checks = rows_keep(all, is_check), .trend = request->trend};
+    Trend found = {0};
+    if (!page.trend && rows.count &&
+        trend_make(rows.entries, rows.count, &(Rules){0}, TREND_DEFAULT_RECENT, &found, error) &&
+        snapshot_is_history(&found))
+        page.trend = &found;
+    page.cases = page.trend ? snapshot_of_history(page.trend) : snapshot_of_repeats(rows);
+    page.repeat_count = page.trend ? 0 : rows.count - page.cases.count;
+    Grouping workloads = {0};
+    if (error_ok(error) && filtered_rows_check_limit(&(FilteredRows){.count = page.cases.count}, error) &&
+        make_sections(&page, &workloads, error) &&
+        file_write_atomic(request->output, write_page, &page, error) && request->prints_findings)
+        findings_print(&page);
+    grouping_free(&workloads);
+    trend_free(&found);
+    free(page.sections);
+    free(page.cases.entries);
+    free(page.checks.entries);
+    free(rows.entries);
     return error_ok(error);
 }

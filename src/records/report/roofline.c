@@ -8,132 +8,140 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DEVICES = 24, MOST_CURVES = 16 };
+enum { OPEN_DEVICES = 2, MOST_DEVICES = 24, MOST_CURVES = 6, MOST_ROOFS = 4 };
 
-bool rows_share_device(const Row *a, const Row *b) {
-    return !strcmp(a->host, b->host) && !strcmp(a->backend, b->backend) && !strcmp(a->device, b->device) &&
-           !(a->device_index < b->device_index || a->device_index > b->device_index);
-}
+/* A simulation that hardly touches memory would push all the other dots into a corner. */
+static const double MOST_INTENSITY = 1e5;
 
 static double intensity_of(const Row *row) {
     return row->rate * row->median_ns / row->bytes;
 }
 
+static bool is_resident(const Row *row) {
+    return row_is_timed(row) && !*row->pipeline;
+}
+
 static bool is_drawn(const Row *row) {
     double intensity = intensity_of(row);
-    return strcmp(row->unit, "GFLOP/s") == 0 && row_has_flag(row, FLAG_TUNED) && intensity > 0 &&
-           isfinite(intensity);
-}
-
-static int by_x(const void *left, const void *right) {
-    double a = ((const Dot *)left)->x, b = ((const Dot *)right)->x;
-    return (a > b) - (a < b);
-}
-
-typedef struct Roof {
-    double bandwidth, least_x, most_x;
-    Words types;
-    double rates[MOST_CURVES]; /* the highest ceiling of each type that memory does not set */
-} Roof;
-
-static void add_curve(Chart *chart, const Ladder *ladder, Roof *roof) {
-    Curve curve = {.role = ROLE_RUNG, chart->count};
-    for (size_t i = 0; i < ladder->count; i++) {
-        const Row *row = ladder->rows[i];
-        if (!is_drawn(row))
-            continue;
-        double x = intensity_of(row);
-        *MEMORY_APPEND(curve.dots, curve.count) = (Dot){x, row->rate, row_size_label(row)};
-        roof->least_x = fmin(roof->least_x, x);
-        roof->most_x = fmax(roof->most_x, x);
-        size_t type = words_intern(&roof->types, row->type);
-        if (type < MOST_CURVES && row->ceiling < 0.8 * roof->bandwidth * x)
-            roof->rates[type] = fmax(roof->rates[type], row->ceiling);
-    }
-    if (!curve.count)
-        return;
-    qsort(curve.dots, curve.count, sizeof(Dot), by_x);
-    text_append(&curve.name, "%s %s %s", ladder->rows[0]->workload, ladder->rows[0]->type,
-                ladder->rows[0]->params);
-    *MEMORY_APPEND(chart->curves, chart->count) = curve;
-}
-
-/* An infinite `rate` draws the slope alone. */
-static void add_roof(Chart *chart, const Roof *roof, const char *type, double rate, size_t number) {
-    Curve *curve = MEMORY_APPEND(chart->curves, chart->count);
-    *curve = (Curve){.role = ROLE_CEILING, .repeat = number};
-    text_append(&curve->name, "roof: %s GB/s", label_figure(roof->bandwidth).text);
-    if (isfinite(rate))
-        text_append(&curve->name, ", %s GFLOP/s in %s", label_figure(rate).text, type);
-    double ridge = isfinite(rate) ? rate / roof->bandwidth : roof->most_x;
-    const double places[] = {fmin(roof->least_x, ridge) / 2, ridge, fmax(roof->most_x, ridge) * 2};
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        *MEMORY_APPEND(curve->dots, curve->count) = (Dot){places[i], fmin(rate, roof->bandwidth * places[i])};
+    return strcmp(row->unit, "GFLOP/s") == 0 && row_has_flag(row, FLAG_TUNED) && row->ceiling > 0 &&
+           intensity > 0 && intensity < MOST_INTENSITY;
 }
 
 /* Each footprint of a warm case has its own ceiling. The slope is that of the largest, which is nearest to
  * memory, among the rows that do little arithmetic. */
-static double find_bandwidth(const Page *page, const Row *device) {
+static double find_bandwidth(RowGroup rows) {
     enum { LITTLE_ARITHMETIC = 8 };
     double bandwidth = 0, best_bytes = 0;
-    for (const Ladder *ladder = page->ladders; ladder < page->ladders + page->ladder_count; ladder++) {
-        for (size_t i = 0; i < ladder->count && rows_share_device(ladder->rows[0], device); i++) {
-            const Row *row = ladder->rows[i];
-            double own = row->ceiling / intensity_of(row);
-            double bytes = strcmp(row->cache, "cold") == 0         ? INFINITY
-                           : intensity_of(row) < LITTLE_ARITHMETIC ? row->bytes
-                                                                   : 0;
-            if (row->bytes > 4096 && own > 0 &&
-                (bytes > best_bytes || (bytes == best_bytes && own > bandwidth))) {
-                bandwidth = own;
-                best_bytes = bytes;
-            }
+    for (size_t i = 0; i < rows.count; i++) {
+        const Row *row = rows.entries[i].row;
+        double own = row->ceiling / intensity_of(row);
+        double bytes = strcmp(row->cache, "cold") == 0         ? INFINITY
+                       : intensity_of(row) < LITTLE_ARITHMETIC ? row->bytes
+                                                               : 0;
+        if (row->bytes > 4096 && own > 0 && isfinite(own) &&
+            (bytes > best_bytes || (bytes == best_bytes && own > bandwidth))) {
+            bandwidth = own;
+            best_bytes = bytes;
         }
     }
     return bandwidth;
 }
 
-static bool write_device(const Page *page, const Row *device) {
-    Roof roof = {find_bandwidth(page, device), .least_x = INFINITY};
-    const Ladder *end = page->ladders + page->ladder_count;
-    Chart chart = {"FLOP per byte of input and output", "GFLOP/s"};
-    for (const Ladder *ladder = page->ladders; ladder < end && chart.count < MOST_CURVES; ladder++)
-        if (rows_share_device(ladder->rows[0], device))
-            add_curve(&chart, ladder, &roof);
-    size_t measured = chart.count;
-    bool has_roof = measured && roof.bandwidth > 0 && isfinite(roof.bandwidth);
-    for (size_t i = 0; has_roof && i < size_min(roof.types.count, MOST_CURVES); i++)
-        if (roof.rates[i] > 0)
-            add_roof(&chart, &roof, roof.types.items[i], roof.rates[i], chart.count - measured);
-    if (has_roof && chart.count == measured)
-        add_roof(&chart, &roof, "", INFINITY, 0);
-    if (measured) {
-        page_write(page, "<figure><figcaption>");
-        page_device(page, device);
-        page_write(page, "</figcaption>");
-        chart_write(page, &chart);
-        chart_write_legend(page, &chart);
-        page_write(page, "</figure>\n");
+typedef struct Roof {
+    double bandwidth, least_x, most_x;
+} Roof;
+
+static Curve *add_line(Chart *chart, Stroke stroke, Dot from, Dot to) {
+    Curve *curve = chart_add_curve(chart, stroke);
+    *MEMORY_APPEND(curve->dots, curve->count) = from;
+    *MEMORY_APPEND(curve->dots, curve->count) = to;
+    return curve;
+}
+
+/* For each type, the highest ceiling that memory does not set. Returns the highest of them, or 0. */
+static double add_roofs(Chart *chart, RowGroup drawn, Roof roof) {
+    Grouping types = grouping_by(drawn.entries, drawn.count, "type");
+    double highest = 0;
+    for (const RowGroup *type = types.groups; type < types.groups + size_min(types.count, MOST_ROOFS);
+         type++) {
+        double rate = 0;
+        for (size_t i = 0; i < type->count; i++)
+            if (type->entries[i].row->ceiling < 0.8 * roof.bandwidth * intensity_of(type->entries[i].row))
+                rate = fmax(rate, type->entries[i].row->ceiling);
+        if (rate > 0)
+            text_append(&add_line(chart, STROKE_CEILING, (Dot){rate / roof.bandwidth, rate},
+                                  (Dot){2 * roof.most_x, rate})
+                             ->name,
+                        "%s: %s GFLOP/s", type->entries->row->type, label_figure(rate).text);
+        highest = fmax(highest, rate);
     }
+    grouping_free(&types);
+    return highest;
+}
+
+static void add_slope(Chart *chart, Roof roof, const char *name, double bandwidth, double top) {
+    double from = fmin(roof.least_x, top / bandwidth) / 2;
+    text_append(
+        &add_line(chart, STROKE_LEVEL, (Dot){from, from * bandwidth}, (Dot){top / bandwidth, top})->name,
+        "%s: %s GB/s", name, label_figure(bandwidth).text);
+}
+
+static void write_device(const Page *page, RowGroup rows, RowGroup drawn) {
+    Roof roof = {find_bandwidth(rows), INFINITY};
+    Chart chart = {"FLOP per byte of input and output", "GFLOP/s"};
+    Grouping problems = grouping_by(drawn.entries, drawn.count, "workload type");
+    for (size_t p = 0; p < size_min(problems.count, MOST_CURVES); p++) {
+        Curve *curve = chart_add_curve(&chart, STROKE_POINTS);
+        const Entry *entries = problems.groups[p].entries;
+        text_append(&curve->name, "%s %s", entries->row->workload, entries->row->type);
+        for (const Entry *entry = entries; entry < entries + problems.groups[p].count; entry++) {
+            double x = intensity_of(entry->row);
+            *MEMORY_APPEND(curve->dots, curve->count) =
+                (Dot){x, entry->row->rate, row_size_label(entry->row)};
+            roof.least_x = fmin(roof.least_x, x);
+            roof.most_x = fmax(roof.most_x, x);
+        }
+    }
+    if (roof.bandwidth > 0) {
+        double top = add_roofs(&chart, drawn, roof);
+        add_slope(&chart, roof, "memory", roof.bandwidth, top > 0 ? top : 2 * roof.most_x * roof.bandwidth);
+    }
+    Text caption = {0};
+    page_append_place(&caption, page, rows.entries->row);
+    page_figure(page, caption.data, page->has_several_models ? "" : rows.entries->row->device, &chart);
+    text_free(&caption);
     chart_free(&chart);
-    words_free(&roof.types);
-    return measured;
+    grouping_free(&problems);
+}
+
+/* The device with the most rows comes first. */
+static int by_count(const void *left, const void *right) {
+    const RowGroup *a = left, *b = right;
+    return a->count != b->count ? (a->count < b->count ? 1 : -1)
+                                : strcmp(a->entries->row->backend, b->entries->row->backend);
 }
 
 void roofline_write(const Page *page) {
-    const Row *devices[MOST_DEVICES];
-    size_t count = 0, drawn = 0;
-    page_write(page, "<p><code>tuned</code> at each size. Under the slope memory sets the limit, and under a "
-                     "level roof arithmetic does. A small problem that stays in the cache may lie above the "
-                     "slope.\n<div class=charts>");
-    for (size_t i = 0; i < page->ladder_count && count < MOST_DEVICES; i++) {
-        size_t at = 0;
-        while (at < count && !rows_share_device(devices[at], page->ladders[i].rows[0]))
-            at++;
-        if (at == count)
-            drawn += write_device(page, devices[count++] = page->ladders[i].rows[0]);
+    RowGroup resident = rows_keep(page->cases, is_resident);
+    Grouping devices = grouping_by(resident.entries, resident.count, FIELDS_OF_DEVICE);
+    qsort(devices.groups, devices.count, sizeof(RowGroup), by_count);
+    size_t count = 0;
+    for (size_t i = 0; i < devices.count && count < MOST_DEVICES; i++) {
+        RowGroup drawn = rows_keep(devices.groups[i], is_drawn);
+        if (drawn.count && !count)
+            fputs("<p>Each dot is <code>tuned</code> at one size. Under the slope, memory sets the limit; "
+                  "under a "
+                  "level roof, arithmetic does. A small problem that stays in the cache may lie above the "
+                  "slope.\n<div class=charts>",
+                  page->file);
+        if (drawn.count && count == OPEN_DEVICES)
+            fputs("</div><details><summary>More devices</summary><div class=charts>", page->file);
+        if (drawn.count)
+            write_device(page, devices.groups[i], drawn);
+        count += drawn.count > 0;
+        free(drawn.entries);
     }
-    page_write(page, drawn ? "</div>\n"
-                           : "</div><p>No workload that counts its arithmetic ran: <code>fft</code>, "
-                             "<code>matmul</code> or <code>heat</code>.\n");
+    fputs(count > OPEN_DEVICES ? "</div></details>\n" : count ? "</div>\n" : "", page->file);
+    grouping_free(&devices);
+    free(resident.entries);
 }
