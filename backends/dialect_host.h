@@ -14,3 +14,4 @@ typedef float f32;
 
 #define DEVICE static inline __attribute__((always_inline))
 #define GLOBAL
+#define POPCOUNT(bits) __builtin_popcount(bits)

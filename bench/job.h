@@ -13,11 +13,18 @@ typedef struct Cleanup {
     void *resource;
 } Cleanup;
 
+/* Which curve of the memory hierarchy a case is a point of. */
+typedef enum Hierarchy { HIERARCHY_NONE, HIERARCHY_LATENCY, HIERARCHY_BANDWIDTH } Hierarchy;
+
 /* What a variant's `prepare` tells the row. */
 typedef struct JobNotes {
     char library[128];  /* an adapter's library, with the version */
     const char *caveat; /* a literal, if the time is not the best that the library could do */
     char config[128];   /* see job_use_config */
+    uint64_t repeats;   /* if not 0, a run does the problem's work this often, and its time is divided */
+    double gigahertz;   /* if not 0, the device's clock, so that the time is given in cycles too */
+    int patience;       /* if not 0, it is sampled this many times as long as --min-time */
+    Hierarchy hierarchy;
 } JobNotes;
 
 typedef struct Job {

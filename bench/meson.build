@@ -9,6 +9,7 @@ folders = [
   'fft',
   'heat',
   'matmul',
+  'memory',
   'nuclei',
   'reduction',
   'search',

@@ -5,6 +5,7 @@
 extern const Workload fft_workload;
 extern const Workload heat_workload;
 extern const Workload matmul_workload;
+extern const Workload memory_workload;
 extern const Workload nuclei_workload;
 extern const Workload reduction_workload;
 extern const Workload search_workload;
@@ -14,17 +15,9 @@ extern const Workload vector_workload;
 extern const Workload wordcount_workload;
 
 const Workload *const workloads[] = {
-    &reduction_workload,
-    &wordcount_workload,
-    &fft_workload,
-    &sort_workload,
-    &matmul_workload,
-    &vector_workload,
-    &transfer_workload,
-    &search_workload,
-    &heat_workload,
-    &nuclei_workload,
-    NULL,
+    &reduction_workload, &wordcount_workload, &fft_workload,      &sort_workload,
+    &matmul_workload,    &vector_workload,    &transfer_workload, &memory_workload,
+    &search_workload,    &heat_workload,      &nuclei_workload,   NULL,
 };
 
 const Workload *workload_find(const char *name) {

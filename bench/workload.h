@@ -67,7 +67,7 @@ struct Variant {
 
 /* As the command line would give them. */
 typedef struct Sizes {
-    const char *size, *shmoo;
+    const char *size, *shmoo; /* the second may be a list too */
     const char *verify, *verify_quick;
     const char *verify_huge; /* tried at the default settings only, where memory allows; may be NULL */
 } Sizes;
@@ -97,7 +97,7 @@ struct Workload {
     /* How a problem divides into chunks; NULL if none does. */
     const Splitting *splitting;
     const UserInterface *user; /* NULL if it takes no --source */
-    bool is_probe;             /* our own code behind a ceiling: one check of each variant is enough */
+    bool is_probe;             /* our own brief measure of the hardware: warm, and checked only once */
     bool input_leaves_size;    /* --input is not what --size counts, so the two go together */
     /* Optional: about halves the work by some setting, for forecasts, or returns false to have the size
      * halved. */

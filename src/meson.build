@@ -15,6 +15,7 @@ measure_library = static_library(
   'measure/fixture/ranks.c',
   'measure/fixture/resident.c',
   'measure/forecast.c',
+  'measure/hierarchy.c',
   'measure/machine.c',
   'measure/pipeline_options.c',
   'measure/rehearsal.c',

@@ -2,7 +2,7 @@ cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   names = [
     'array', 'audit', 'balance', 'base', 'checkers', 'fft_check', 'fft_split', 'file', 'generated', 'graph', 'heat',
-    'kernels', 'matmul', 'matmul_choice', 'mistakes', 'peers', 'records', 'reduction', 'sheet',
+    'kernels', 'levels', 'matmul', 'matmul_choice', 'mistakes', 'peers', 'records', 'reduction', 'sheet',
   ]
   # A plain build leaves these out. `ninja test-programs` builds them, and tests/cli runs them.
   on_demand = {'build_by_default': false}

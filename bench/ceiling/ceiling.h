@@ -31,6 +31,11 @@ static inline uint64_t ceiling_passes(const Problem *problem) {
     return problem->settings[1].number;
 }
 
+/* The read probes, for the memory workload too: they sum the job's input `passes` times. For the kernel, the
+ * job's state starts with a Fold. `streams` is as in HostProbes. */
+void ceiling_prepare_passes(Job *job, uint64_t passes), ceiling_launch_passes(Job *job, uint64_t passes);
+void ceiling_read_passes(const Job *job, uint64_t passes, int streams);
+
 void ceiling_read_one_run(Job *job), ceiling_read_four_run(Job *job), ceiling_read_eight_run(Job *job);
 void ceiling_stream_copy_run(Job *job), ceiling_cached_run(Job *job);
 void ceiling_host_fma_run(Job *job);

@@ -5,6 +5,8 @@
 
 typedef struct Shares {
     const Job *job;
+    Ceiling ceiling;
+    uint64_t passes;
     int streams;
     uint64_t total;
 } Shares;
@@ -16,10 +18,10 @@ static void probe_share(void *context, Range range, int part) {
     const HostProbes *probes = SIMD_SELECT(ceiling_probes, job->isa);
     const uint8_t *input = span_native(job->inputs[0]);
     uint64_t count = range.end - range.begin, done = 0;
-    for (uint64_t pass = 0; pass < ceiling_passes(job->problem); pass++) {
-        if (ceiling_of(job->problem) == CEILING_READ)
+    for (uint64_t pass = 0; pass < shares->passes; pass++) {
+        if (shares->ceiling == CEILING_READ)
             done += probes->read(input + range.begin, count, shares->streams);
-        else if (ceiling_of(job->problem) == CEILING_COPY)
+        else if (shares->ceiling == CEILING_COPY)
             probes->copy((uint8_t *)span_native(job->outputs[0]) + range.begin, input + range.begin, count,
                          shares->streams);
         else
@@ -28,11 +30,19 @@ static void probe_share(void *context, Range range, int part) {
     __atomic_fetch_add(&shares->total, done, __ATOMIC_RELAXED);
 }
 
-static void probe(const Job *job, int streams) {
-    Shares shares = {job, streams};
+static void share_out(Shares shares) {
+    const Job *job = shares.job;
     threads_share(job->threads, job->problem->elements, CEILING_GRAIN, probe_share, &shares);
-    if (ceiling_of(job->problem) != CEILING_COPY)
+    if (shares.ceiling != CEILING_COPY)
         *(uint64_t *)span_native(job->outputs[0]) = shares.total;
+}
+
+static void probe(const Job *job, int streams) {
+    share_out((Shares){job, ceiling_of(job->problem), ceiling_passes(job->problem), streams});
+}
+
+void ceiling_read_passes(const Job *job, uint64_t passes, int streams) {
+    share_out((Shares){job, CEILING_READ, passes, streams});
 }
 
 void ceiling_read_one_run(Job *job) {

@@ -9,6 +9,16 @@ extern const Module ceiling_probes_module, ceiling_mma_module, ceiling_wgmma_mod
 
 /* Per thread and tile, as in the kernels. */
 enum { READ_BYTES = 4 * 16, FMA_COUNT = 8 * 128, TENSOR_COUNT = 1 << 14 };
+enum { SIZE_BITS = 40 }; /* of probe_read's `count` */
+
+void ceiling_prepare_passes(Job *job, uint64_t passes) {
+    fold_prepare(job->state, job, &ceiling_probes_module, "probe_read", "TYPE=F32",
+                 job->problem->elements * passes, READ_BYTES);
+}
+
+void ceiling_launch_passes(Job *job, uint64_t passes) {
+    fold_run(job->state, job, job->problem->elements | passes << SIZE_BITS);
+}
 
 static void tensor_prepare(Job *job, Fold *fold, const Module *module, Isa needed) {
     static const char *const sets[] = {"TYPE=BF16", "TYPE=TF32", "TYPE=F64"};
@@ -29,7 +39,7 @@ void ceiling_kernel_prepare(Job *job) {
     uint64_t size = job->problem->elements;
     switch (ceiling_of(job->problem)) {
     case CEILING_READ:
-        fold_prepare(fold, job, module, "probe_read", set, size * ceiling_passes(job->problem), READ_BYTES);
+        ceiling_prepare_passes(job, ceiling_passes(job->problem));
         break;
     case CEILING_FMA_F32:
     case CEILING_FMA_F64:
@@ -51,7 +61,10 @@ void ceiling_kernel_prepare(Job *job) {
 }
 
 void ceiling_fold_run(Job *job) {
-    fold_run(job->state, job, job->problem->elements + ceiling_passes(job->problem) - 1);
+    if (ceiling_of(job->problem) == CEILING_READ)
+        ceiling_launch_passes(job, ceiling_passes(job->problem));
+    else
+        fold_run(job->state, job, job->problem->elements);
 }
 
 void ceiling_kernel_run(Job *job) {

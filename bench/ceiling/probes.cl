@@ -5,7 +5,7 @@
 #define LOADS 4  /* vectors per thread and tile; the host agrees on all four */
 #define CHAINS 8 /* independent multiply-adds, which hide their latency */
 #define STEPS 128
-#define MOST_PASSES 4096
+#define SIZE_BITS 40
 
 #if TYPE == F32
 typedef f32 Real;
@@ -13,9 +13,9 @@ typedef f32 Real;
 typedef f64 Real;
 #endif
 
-/* The input is whole tiles, which leaves the low bits of `count` for the number of passes, less one. */
+/* The low bits of `count` are the size of the input, and the rest are the number of passes over it. */
 KERNEL void probe_read(FOLD_PARAMETERS) {
-    u64 passes = count % MOST_PASSES + 1, vectors = (count - count % MOST_PASSES) / 16;
+    u64 passes = count >> SIZE_BITS, vectors = (count - (passes << SIZE_BITS)) / 16;
     u64 at = (u64)BLOCK_X * tiles * LOADS * THREADS_X % vectors;
     u32 sum = 0;
     for (u32 left = tiles_here(tiles, passes * vectors / (LOADS * THREADS_X)); left > 0; left--) {

@@ -34,6 +34,7 @@ static uint32_t read_cached(const uint8_t *from, uint64_t bytes) {
     Integers sums[UNROLLED] = {0};
     for (const Integers *next = (const Integers *)from; next < (const Integers *)(from + bytes);
          next += UNROLLED)
+#pragma GCC unroll 8
         for (int i = 0; i < UNROLLED; i++)
             sums[i] += next[i];
     for (int i = 1; i < UNROLLED; i++)

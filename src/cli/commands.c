@@ -11,8 +11,8 @@
 const Command commands[] = {
     {"devices", FOR_DEVICES, NULL, "each backend's devices and limits; for a missing one, why, and the fix",
      "  gpubench devices\n  gpubench devices --json\n", devices_command},
-    {"peak", FOR_PEAK, NULL, "each device's measured ceilings and launch cost",
-     "  gpubench peak\n  gpubench peak --backend=cuda --device=all\n", peak_command},
+    {"peak", FOR_PEAK, NULL, "each device's measured ceilings, launch cost and levels of memory",
+     "  gpubench peak\n  gpubench peak --backend=cuda --device=all --csv=peak.csv\n", peak_command},
     {"list", FOR_LIST, "[WORKLOAD...]", "workloads, their options, and each variant's idea",
      "  gpubench list\n  gpubench list reduction\n", list_command},
     {"run", FOR_RUN, "WORKLOAD...|all", "measure and check, and print a table",

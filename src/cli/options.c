@@ -58,7 +58,7 @@ const Option options[] = {
     {"max-memory", OPTION_VALUE, FOR_CASES | FOR_PEAK | FOR_CHECK, "BYTES",
      "the most that buffers may take on a device; by default most of what is free"},
     {"output", OPTION_VALUE, FOR_RUN, "FILE", "write the computed answer"},
-    {"csv", OPTION_VALUE, FOR_RUN | FOR_CHECK, "FILE",
+    {"csv", OPTION_VALUE, FOR_RUN | FOR_CHECK | FOR_PEAK, "FILE",
      "also write the rows; - is stdout, alone; %h is the host name"},
     {"label", OPTION_VALUE, FOR_RUN, "TEXT", "a name for this run in its rows, such as a commit"},
     {"against", OPTION_VALUE, FOR_RUN | FOR_TABLE | FOR_PLOT | FOR_REPORT, "ROW",

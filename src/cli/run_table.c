@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "src/measure/rows.h"
+#include "src/records/table/level_table.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -134,6 +135,7 @@ void run_table_finish(RunTable *table) {
     for (size_t i = 0; i < count; i++)
         add_entries(&all, &table->rows[i]);
     section_print_verdicts(TABLE_TEXT, all.entries, all.count);
+    level_table_print_all(TABLE_TEXT, all.entries, all.count);
     free(all.entries);
     for (size_t i = 0; i < count; i++)
         results_free(&table->rows[i]);

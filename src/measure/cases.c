@@ -172,7 +172,10 @@ static void add_sizes(Lister *lister) {
         for (size_t i = 0; i < given->values.count; i++)
             shapes_add_list(&shapes, given->values.items[i], lister->error);
     } else if (selection->shmoo) {
-        shapes_add_sweep(&shapes, *selection->shmoo ? selection->shmoo : sizes.shmoo, lister->error);
+        if (*selection->shmoo || strchr(sizes.shmoo, ':'))
+            shapes_add_sweep(&shapes, *selection->shmoo ? selection->shmoo : sizes.shmoo, lister->error);
+        else
+            shapes_add_list(&shapes, sizes.shmoo, lister->error);
         if (source)
             keep_prefixes(lister, &shapes);
     } else if (source) {

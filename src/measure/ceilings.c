@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "bench/ceiling/ceiling.h"
 #include "src/measure/fixture/kind.h"
+#include "src/measure/rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,6 +80,14 @@ static Timing probe_timing(const Peak *peak, const Problem *problem) {
                : PROBE_TIMING;
 }
 
+static void keep_row(Peak *peak, const Group *group, const Case *one, const Outcome *outcome) {
+    Words strings = {0};
+    Row row = rows_make(group, one, &(Findings){outcome, probe_timing(peak, &group->problem), NAN}, &strings);
+    results_free(&peak->best);
+    results_add(&peak->best, &row);
+    words_free(&strings);
+}
+
 static void probe_device(const Ceilings *ceilings, Machine *machine, const DeviceInfo *info, Peak *peak) {
     const Device *device = machine_open(machine, info->backend, info->index)->device;
     int threads = info->backend != BACKEND_OPENMP ? 0
@@ -86,7 +95,6 @@ static void probe_device(const Ceilings *ceilings, Machine *machine, const Devic
                                                   : info->units;
     Group group = group_resident(probe_problem(ceilings, device, peak, threads), info);
     ceiling_workload.plan(&group.problem, &(Error){0});
-    peak->unit = group.problem.work.unit;
     for (const Variant *variant = ceiling_workload.variants; group.problem.elements && variant->name;
          variant++)
         if ((variant->backends & 1U << info->backend) && variant->applies(&group.problem))
@@ -105,6 +113,7 @@ static void probe_device(const Ceilings *ceilings, Machine *machine, const Devic
         double rate = group.problem.work.amount / outcomes[i].summary.median;
         if (error_ok(failure) && isfinite(rate) && !(rate <= peak->rate)) {
             peak->rate = rate;
+            keep_row(peak, &group, &group.cases[i], &outcomes[i]);
             peak->probe = info == peak->conditions.device
                               ? label_printf("%s", name)
                               : label_printf("%s on %s", name, backend_name(info->backend));
@@ -198,11 +207,16 @@ double ceilings_link_ns(Ceilings *ceilings, Machine *machine, const DeviceInfo *
     return 1 / ceilings_rate(ceilings, machine, (Conditions){device}, directions, seen_ns, fault);
 }
 
+static void free_peak(Peak *peak) {
+    results_free(&peak->best);
+    free(peak);
+}
+
 void ceilings_forget_footprints(Ceilings *ceilings) {
     size_t kept = 0;
     for (size_t i = 0; i < ceilings->count; i++) {
         if (ceilings->peaks[i]->conditions.footprint)
-            free(ceilings->peaks[i]);
+            free_peak(ceilings->peaks[i]);
         else
             ceilings->peaks[kept++] = ceilings->peaks[i];
     }
@@ -211,7 +225,7 @@ void ceilings_forget_footprints(Ceilings *ceilings) {
 
 void ceilings_free(Ceilings *ceilings) {
     for (size_t i = 0; i < ceilings->count; i++)
-        free(ceilings->peaks[i]);
+        free_peak(ceilings->peaks[i]);
     free(ceilings->peaks);
     ceilings->peaks = NULL;
     ceilings->count = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/measure/sampler.h"
+#include "src/records/reader.h"
 
 /* A rate further above its ceiling than this shows that the ceiling is too low. */
 #define CEILING_HIGHEST_SHARE 1.05
@@ -16,10 +17,10 @@ typedef struct Conditions {
 typedef struct Peak {
     Conditions conditions;
     Ceiling ceiling;
-    double rate;      /* per nanosecond; NAN if the device has none */
-    const char *unit; /* of a rate */
-    Label probe;      /* which reached it, such as "cub" or "kernel on cuda" */
-    Error fault;      /* a probe that broke or was wrong */
+    double rate;  /* per nanosecond; NAN if the device has none */
+    Results best; /* the one row behind that rate, if there is one */
+    Label probe;  /* which reached it, such as "cub" or "kernel on cuda" */
+    Error fault;  /* a probe that broke or was wrong */
     int attempts;
 } Peak;
 

@@ -115,7 +115,7 @@ static int list_trials(const Group *group, Problem trials[MOST_TRIALS]) {
 }
 
 static bool is_safe(const Group *group) {
-    return group->unfit || group->problem.work.amount <= SAFE_WORK;
+    return group->unfit || group->problem.workload->is_probe || group->problem.work.amount <= SAFE_WORK;
 }
 
 bool forecast_first_trial(const Group *group, Problem *trial) {

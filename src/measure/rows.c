@@ -161,7 +161,7 @@ static bool is_streamed(const Group *group, const Case *one) {
     return one->pipeline.mode && problem_is_streamed(&group->problem);
 }
 
-static const char *flags_for(const Group *group, const Case *one, Words *strings) {
+static const char *flags_for(const Group *group, const Case *one, const JobNotes *notes, Words *strings) {
     Text flags = {0};
     if (one->variant->flags & VARIANT_TUNED)
         text_append_item(&flags, " ", FLAG_TUNED);
@@ -169,6 +169,10 @@ static const char *flags_for(const Group *group, const Case *one, Words *strings
         text_append_item(&flags, " ", FLAG_ADDED);
     if (is_streamed(group, one))
         text_append_item(&flags, " ", FLAG_STREAMED);
+    if (notes->hierarchy)
+        text_append_item(&flags, " ", notes->hierarchy == HIERARCHY_LATENCY ? FLAG_LATENCY : FLAG_BANDWIDTH);
+    if (notes->hierarchy && group->problem.elements >= 2 * device_last_cache_bytes(group->device))
+        text_append_item(&flags, " ", FLAG_PAST_CACHES);
     return rows_keep_text(strings, &flags);
 }
 
@@ -211,6 +215,10 @@ static void add_profile(Row *row, const Group *group, const Profile *profile, Wo
         group->kind->complete_row(group, profile, row, strings);
 }
 
+static int decimals_for(double nanoseconds) {
+    return nanoseconds < 10 ? 4 : nanoseconds < 1e4 ? 2 : 0;
+}
+
 Row rows_make(const Group *group, const Case *one, const Findings *findings, Words *strings) {
     const Outcome *outcome = findings->outcome;
     Row row = rows_identify(group, one, strings);
@@ -220,7 +228,7 @@ Row rows_make(const Group *group, const Case *one, const Findings *findings, Wor
     row.config = outcome->notes.config[0] || !one->config ? outcome->notes.config : one->config;
     if (one->variant->user)
         row.source = keep(strings, label_printf("%016" PRIx64, one->variant->user->hash).text);
-    row.flags = flags_for(group, one, strings);
+    row.flags = flags_for(group, one, &outcome->notes, strings);
     row.status = rows_status(&outcome->failure);
     Text text = {0};
     if (row.status == STATUS_OK || row.status == STATUS_WRONG) {
@@ -239,8 +247,9 @@ Row rows_make(const Group *group, const Case *one, const Findings *findings, Wor
     row.samples = (double)outcome->sample_count;
     for (size_t i = 0; i < outcome->round_count; i++)
         text_append_item(&text, " ",
-                         label_printf("%.*f", outcome->rounds[i] < 1e4 ? 2 : 0, outcome->rounds[i]).text);
+                         label_printf("%.*f", decimals_for(outcome->rounds[i]), outcome->rounds[i]).text);
     row.rounds_ns = rows_keep_text(strings, &text);
+    row.cycles = outcome->notes.gigahertz > 0 ? row.median_ns * outcome->notes.gigahertz : NAN;
     row.setup_ns = round(outcome->setup_ns);
     add_profile(&row, group, &outcome->profile, strings);
     row.unit = group->problem.work.unit;

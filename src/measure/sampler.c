@@ -70,6 +70,8 @@ static void sample_until_stable(Fixture *fixture, Timing timing, double run_ns, 
 
 static void sample_probe(Fixture *fixture, Timing timing, Outcome *outcome) {
     double run_ns = warm_up(fixture, timing.min_ns / timing.rounds / 5);
+    if (fixture->notes.patience)
+        timing.min_ns = fmax(timing.min_ns, fmin(timing.min_ns * fixture->notes.patience, timing.max_ns / 2));
     if (!outcome->round_count)
         fixture_poison(fixture, 0xff);
     sample_until_stable(fixture, timing, run_ns, NULL, outcome->sample_count, outcome);

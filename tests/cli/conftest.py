@@ -18,6 +18,7 @@ BRIEF = ["--rounds=1", "--min-time=0", "--max-time=0.5", "--max-memory=15M"]
 # These take about three minutes on two cores, in PoCL and Oclgrind, so they run only if GPUBENCH_ALL_TESTS is set.
 SLOWEST = re.compile(r"test_verify\[(fft|matmul|reduction|sort|heat)-opencl]|stray_access\[(matmul|reduction|heat)]"
                      r"|test_tuned_launches_these_kernels_without_a_race\[.*chirp|test_many_rows_end"
+                     r"|test_verify\[memory-opencl]"
                      r"|test_(c|opencl|cuda)_copy(_at|\[(?!matmul-(shared|blocked)]))")
 
 

@@ -13,7 +13,8 @@ SMALL = ["reduction", "--backend=cpu", "--size=1000", "--rounds=1", "--min-time=
 COLUMNS = """format workload variant backend device device_index type size params threads block pipeline cache
     elements status reason median_ns min_ns q1_ns q3_ns samples rounds_ns setup_ns upload_ns compute_ns
     download_ns rate unit ceiling of_peak answer error device_kind device_id host driver library version
-    date merge_ns exchange_ns chunks speedup efficiency shares bytes verdict config flags source""".split()
+    date merge_ns exchange_ns chunks speedup efficiency shares bytes verdict config flags source
+    elapsed_s clock_mhz celsius watts label cycles joules counters explanation""".split()
 
 
 @pytest.mark.parametrize("command", ["devices", "peak", "list", "run", "verify", "plot", "report", "compare", "ab",
@@ -52,7 +53,7 @@ def test_devices_notices_nvidias_library_without_an_icd_file(gpubench, backends,
 
 
 def test_peak_measures_each_ceiling(gpubench):
-    table = gpubench("peak", "--backend=cpu", "--max-memory=64M").stdout
+    table = gpubench("peak", "--backend=cpu", "--max-memory=40M").stdout
     assert all(name in table for name in ["memory read", "memory copy", "f32 FMA", "f64 FMA", "GB/s", "GFLOP/s"])
 
 

@@ -107,6 +107,14 @@ static void spoiled_output_is_rejected(void **state) {
     }
 }
 
+/* Its sums have 32 bits, so it has no element to change. */
+static void a_spoiled_memory_probe_is_rejected(void **state) {
+    (void)state;
+    Spoiler *const spoilers[] = {leave_untouched, write_zeros, write_a_nan, write_past_the_end, drop_a_block};
+    for (size_t i = 0; i < COUNT_OF(spoilers); i++)
+        spoil_each((char *const[]){"memory", "--backend=cpu", NULL}, spoilers[i]);
+}
+
 static void one_changed_value_in_a_sketched_transform_is_rejected(void **state) {
     (void)state;
     spoil_each(ON_ONE_CORE("fft", "--op=forward", "--dims=2", "--type=f32", "--size=64", "--batch=300", NULL),
@@ -120,7 +128,7 @@ static void a_dropped_block_is_rejected(void **state) {
         char *setting = strcmp(name, "reduction") == 0 ? "--op=sum,mean,variance,dot"
                         : strcmp(name, "nuclei") == 0  ? "--size=128"
                                                        : NULL;
-        if (*workload != workload_find("transfer"))
+        if (*workload != workload_find("transfer") && *workload != workload_find("memory"))
             spoil_each(ON_ONE_CORE(name, setting, NULL), drop_a_block);
     }
     spoil_each((char *const[]){"transfer", "--backend=cpu", NULL}, drop_a_block);
@@ -135,6 +143,7 @@ static void one_dropped_element_of_millions_is_rejected(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spoiled_output_is_rejected),
+        cmocka_unit_test(a_spoiled_memory_probe_is_rejected),
         cmocka_unit_test(one_changed_value_in_a_sketched_transform_is_rejected),
         cmocka_unit_test(a_dropped_block_is_rejected),
         cmocka_unit_test(one_dropped_element_of_millions_is_rejected),

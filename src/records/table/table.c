@@ -1,5 +1,6 @@
 #include "src/records/table/table.h"
 
+#include "src/records/table/level_table.h"
 #include "src/records/table/section.h"
 
 static void print_sections(const TableRequest *request, FilteredRows *filtered) {
@@ -18,6 +19,7 @@ static void print_sections(const TableRequest *request, FilteredRows *filtered) 
         grouping_free(&sizes);
     }
     section_print_verdicts(request->format, filtered->entries, filtered->count);
+    level_table_print_all(request->format, filtered->entries, filtered->count);
     machines_print(request->format, filtered, request->against);
     grouping_free(&sections);
     naming_free(&naming);

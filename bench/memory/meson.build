@@ -1,0 +1,4 @@
+workload = {
+  'sources': ['memory.c', 'cpu.c', 'gpu.c'],
+  'kernels': ['chase.cl', 'clock.cu', 'patterns.cl'],
+}
