@@ -30,6 +30,7 @@ measure_library = static_library(
 measure = declare_dependency(link_with: measure_library, dependencies: [schedule, records])
 
 subdir('check')
+subdir('tune')
 
 cli_library = static_library(
   'cli',
@@ -67,7 +68,10 @@ cli_library = static_library(
   'cli/table.c',
   'cli/trace.c',
   'cli/trend.c',
+  'cli/tune.c',
+  'cli/tune_source.c',
+  'cli/tuning_option.c',
   'cli/verify.c',
-  dependencies: check,
+  dependencies: [check, tune],
 )
-cli = declare_dependency(link_with: cli_library, dependencies: check)
+cli = declare_dependency(link_with: cli_library, dependencies: [check, tune])

@@ -3,12 +3,13 @@ if cmocka.found()
   names = [
     'array', 'audit', 'balance', 'base', 'checkers', 'fft_check', 'fft_split', 'file', 'generated', 'graph', 'heat',
     'kernels', 'levels', 'matmul', 'matmul_choice', 'mistakes', 'peers', 'records', 'reduction', 'sheet',
+    'tune',
   ]
   # A plain build leaves these out. `ninja test-programs` builds them, and tests/cli runs them.
   on_demand = {'build_by_default': false}
   programs = [executable('fuzz_replay', 'fuzz/parsers.c', 'fuzz/replay.c', dependencies: records, kwargs: on_demand)]
   nvml = shared_library('nvidia-ml', 'unit/mock_nvml.c', soversion: 1, include_directories: root)
-  foreach name : names + ['health'] + (opencl.found() ? ['faults', 'gpu_configs', 'limits', 'queues'] : [])
+  foreach name : names + ['health'] + (opencl.found() ? ['faults', 'gpu_configs', 'limits', 'queues', 'tune_faults'] : [])
     programs += executable(
       'test_' + name,
       'unit/test_' + name + '.c',

@@ -142,6 +142,10 @@ const char *tuning_choose_defines(const Problem *problem, const DeviceInfo *devi
     return NULL;
 }
 
+bool tuning_share_family(const char *a, const char *b) {
+    return strncmp(a, b, strcspn(b, "-") + 1) == 0;
+}
+
 const Terms *tuning_costs(const TuningEntry *entry, const char *config) {
     for (size_t i = 0; entry && i < entry->cost_count; i++)
         if (strcmp(entry->costs[i].config.text, config) == 0)
@@ -161,8 +165,8 @@ static double slowdown(Scaling scaling, Type type, const DeviceInfo *lender, con
 
 /* Higher is nearer. */
 static int kinship(const TuningEntry *entry, const char *name, const TuningEntry *like, const char *config) {
-    bool is_of_family = strncmp(name, config, strcspn(config, "-") + 1) == 0;
-    return 1 + 4 * is_of_family + 2 * has_same_code(entry, like) + (strcmp(name, config) == 0);
+    return 1 + 4 * tuning_share_family(name, config) + 2 * has_same_code(entry, like) +
+           (strcmp(name, config) == 0);
 }
 
 Terms tuning_borrow_costs(const Problem *problem, const DeviceInfo *device, const char *variant,

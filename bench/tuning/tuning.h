@@ -80,9 +80,11 @@ int tuning_choose(const Problem *problem, const DeviceInfo *device, const Varian
 /* The defines that the user's table chooses for the user's own code, or NULL. */
 const char *tuning_choose_defines(const Problem *problem, const DeviceInfo *device, const char *variant);
 
+/* Whether the names of two configurations agree up to the first dash. */
+bool tuning_share_family(const char *a, const char *b);
 /* NULL if `entry` is, or if it has no costs for the configuration. */
 const Terms *tuning_costs(const TuningEntry *entry, const char *config);
 /* The costs for a device that has none of its own for the configuration. They are those of the first built-in
- * table, for it or else for one of its family: the part of the name before the first dash. */
+ * table, for it or else for one of its family. */
 Terms tuning_borrow_costs(const Problem *problem, const DeviceInfo *device, const char *variant,
                           const char *config);

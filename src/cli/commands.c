@@ -28,6 +28,11 @@ const Command commands[] = {
      "  gpubench new matmul mine.cu\n  gpubench verify matmul --source=mine.cu --variant=mine\n"
      "  gpubench run matmul --source=mine.cu\n  gpubench new matmul tiles.cu --from=shared\n",
      new_command},
+    {"tune", FOR_TUNE, "WORKLOAD...|all",
+     "find the fastest configurations for this device, or values for your own code",
+     "  gpubench tune matmul sort --output=my-card.json\n  gpubench run matmul --tuning=my-card.json\n"
+     "  gpubench tune matmul --source=mine.cu --define=TILE=8,16,32\n",
+     tune_command},
     {"compile", FOR_COMPILE, "[WORKLOAD...]", "compile the CUDA kernels into the cache; it needs no GPU",
      "  gpubench compile\n  GPUBENCH_CACHE=/shared/kernels gpubench compile fft sort --arch=86,90\n",
      compile_command},

@@ -31,6 +31,7 @@ void list_command(const Arguments *arguments, Error *error);
 void run_command(const Arguments *arguments, Error *error);
 void verify_command(const Arguments *arguments, Error *error);
 void new_command(const Arguments *arguments, Error *error);
+void tune_command(const Arguments *arguments, Error *error);
 void compile_command(const Arguments *arguments, Error *error);
 void report_command(const Arguments *arguments, Error *error);
 void trend_command(const Arguments *arguments, Error *error);

@@ -19,6 +19,7 @@ enum {
     FOR_EXPORT = 1 << 10,
     FOR_COMPILE = 1 << 11,
     FOR_NEW = 1 << 25,
+    FOR_TUNE = 1 << 16,
     FOR_TABLE = 1 << 20,
     FOR_TREND = 1 << 21,
 };

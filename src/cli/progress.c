@@ -51,6 +51,11 @@ void progress_show_compiling(void *context, size_t done, size_t total) {
         fprintf(stderr, "[%zu/%zu] compiling CUDA kernels%s", done, total, progress->on_terminal ? "" : "\n");
 }
 
+void progress_show_text(Progress *progress, const char *done, const char *activity) {
+    if (begin_line(progress, system_now_ns()))
+        fprintf(stderr, "[%s] %s%s", done, activity, progress->on_terminal ? "" : "\n");
+}
+
 void progress_show(Progress *progress, const Group *group) {
     double now = system_now_ns();
     if (progress->group) {

@@ -19,5 +19,7 @@ Progress progress_start(const CaseList *list, bool forced);
 void progress_show(Progress *progress, const Group *group);
 /* A BinaryProgress, whose context is a Progress. */
 void progress_show_compiling(void *context, size_t done, size_t total);
+/* Such as "[3/120 s] sort". */
+void progress_show_text(Progress *progress, const char *done, const char *activity);
 /* Wipes the line, so that other output can follow. */
 void progress_clear(Progress *progress);

@@ -8,6 +8,7 @@
 #include "src/cli/run_table.h"
 #include "src/cli/select.h"
 #include "src/cli/trace.h"
+#include "src/cli/tuning_option.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/runner.h"
 
@@ -153,6 +154,7 @@ void run_command(const Arguments *arguments, Error *error) {
         !isolation.briefing) {
         files_add_inputs(&files, &selection.inputs, error);
         files_add_inputs(&files, arguments_values(arguments, "source"), error);
+        files_add_input(&files, arguments_value(arguments, "tuning"), error);
         audience.writer = files_open_writer(&files, "csv", csv, error);
         files_add_output(&files, "output", plan.output, error);
         files_add_output(&files, "trace", trace, error);
@@ -162,9 +164,11 @@ void run_command(const Arguments *arguments, Error *error) {
             error, ERROR_USAGE,
             "--trace shows the end-to-end runs of one process; it needs --pipeline or --split, and no MPI");
     isolation_keep_inputs(&isolation, &selection);
+    Tuning tuning = {0};
+    tuning_option_load(arguments, &tuning, error);
     bool leads = select_cases(&selection, &list, error);
-    if (leads && (!plan.output || has_one_problem(&list, error)) &&
-        start_table(arguments, &plan, &audience, error)) {
+    if (leads && tuning_option_check(arguments, &tuning, &list, !isolation.briefing, error) &&
+        (!plan.output || has_one_problem(&list, error)) && start_table(arguments, &plan, &audience, error)) {
         if (arguments_value(arguments, "dry-run"))
             print_dry_run(&plan);
         else
@@ -173,6 +177,7 @@ void run_command(const Arguments *arguments, Error *error) {
     run_table_finish(&audience.table);
     select_finish(&selection, &list, leads, false, error);
     writer_close(audience.writer, error);
+    tuning_option_release(&tuning);
     cases_free(&list);
     selection_free(&selection);
     files_release(&files);

@@ -5,6 +5,7 @@
 #include "src/cli/isolation.h"
 #include "src/cli/progress.h"
 #include "src/cli/select.h"
+#include "src/cli/tuning_option.h"
 #include "src/measure/fixture/fixture.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/rows.h"
@@ -193,13 +194,17 @@ void verify_command(const Arguments *arguments, Error *error) {
     select_from(arguments, purpose, &selection, error);
     Machine machine = {selection.max_memory, arguments_value(arguments, "no-guards")};
     isolation_keep_inputs(&isolation, &selection);
+    Tuning tuning = {0};
+    tuning_option_load(arguments, &tuning, error);
     bool leads = select_cases(&selection, &list, error);
-    if (leads && arguments_value(arguments, "dry-run"))
+    bool runs = leads && tuning_option_check(arguments, &tuning, &list, false, error);
+    if (runs && arguments_value(arguments, "dry-run"))
         select_print_cases(&list);
-    else if (leads)
+    else if (runs)
         verify_all(&isolation, &list, &machine, error);
     select_finish(&selection, &list, leads, machine.unguarded, error);
     machine_close(&machine);
+    tuning_option_release(&tuning);
     cases_free(&list);
     selection_free(&selection);
     isolation_finish(&isolation, error);

@@ -2,6 +2,8 @@
 
 #include "backends/threads.h"
 #include "base/memory.h"
+#include "bench/tuning/tuning.h"
+#include "bench/user/user.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/selection.h"
@@ -210,12 +212,24 @@ static bool every_device_has(const Group *group, const Variant *variant) {
     return true;
 }
 
+/* Whether the user's tuning table chooses another of the builds that --define made. */
+static bool is_passed_over(const Group *group, const Variant *variant) {
+    const char *chosen =
+        variant->user ? tuning_choose_defines(&group->problem, group->device, variant->name) : NULL;
+    for (const Variant *other = group->problem.workload->variants; chosen && other->name; other++)
+        if (other->user && strcmp(other->name, variant->name) == 0 &&
+            strcmp(other->user->defines, chosen) == 0)
+            return strcmp(variant->user->defines, chosen) != 0;
+    return false;
+}
+
 void axes_add_cases(Group *group, Selection *selection, Breadth breadth, Words *texts) {
     Selector *names = selection_find(selection, "variant");
     for (const Variant *variant = group->problem.workload->variants; variant->name; variant++) {
         if (!(variant->backends & 1U << group->device->backend) || !selector_wants(names, variant->name))
             continue;
-        if (!variant_applies(variant, &group->problem) || !every_device_has(group, variant))
+        if (!variant_applies(variant, &group->problem) || !every_device_has(group, variant) ||
+            is_passed_over(group, variant))
             continue;
         if (breadth == BREADTH_HUGE && !group->device->is_gpu && !(variant->flags & VARIANT_TUNED))
             continue;
