@@ -1,5 +1,7 @@
 #include "bench/numbers.h"
 
+#include "bench/workload.h"
+
 #include <inttypes.h>
 
 /* The index of the first integer that f64 would round, or the count. */
@@ -24,7 +26,7 @@ static bool holds(Type type, const Array *array) {
 }
 
 static bool is_usable(Type type, const Source *source) {
-    const Type *offered = source->types;
+    const Type *offered = source->workload->types;
     while (*offered && *offered != type)
         offered++;
     bool usable = *offered == type;

@@ -63,7 +63,7 @@ typedef struct Source {
     Words paths;
     const char *column;
     uint64_t most_held; /* a larger file should be streamed, if the workload can: see source_load_bytes */
-    const Type *types;  /* the workload's */
+    const Workload *workload;
     bool is_type_given; /* by --type, which alone allows a conversion that changes a value */
     Array arrays[PROBLEM_PORTS];
     Shape shape; /* the size that they fix, as --size would give it */

@@ -27,6 +27,10 @@ const Workload *workload_find(const char *name) {
     return NULL;
 }
 
+const char *workload_file(const Workload *workload) {
+    return workload->user ? workload->user->file : NULL;
+}
+
 bool variant_applies(const Variant *variant, const Problem *problem) {
     return variant->user ? user_applies(variant->user, problem)
                          : !variant->applies || variant->applies(problem);

@@ -110,5 +110,7 @@ extern const Workload *const workloads[];
 extern const Workload ceiling_workload;
 
 const Workload *workload_find(const char *name);
+/* The user's file that describes the workload, or NULL for a built-in one. */
+const char *workload_file(const Workload *workload);
 /* Whether the variant makes a case of the problem, on a backend that it has. */
 bool variant_applies(const Variant *variant, const Problem *problem);

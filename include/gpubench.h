@@ -114,6 +114,120 @@ GPUBENCH_DEFINE(buffer, const void *, 0)
 /* clang-format on */
 #endif
 
+/* ---- A workload of your own: see docs/own-workloads.md, or run `gpubench new stencil.cu` ----
+ *
+ * The file defines `void describe(gpubench_workload *w)`, which gpubench calls for every problem. It must
+ * declare the same things each time, in the same order. The file also defines `reference`, a plain host
+ * function that gives the right answer. That, and each variant, takes the context and then what `describe`
+ * declared: the inputs, the outputs, the sizes and the options. */
+
+typedef enum gpubench_type {
+    GPUBENCH_U8,
+    GPUBENCH_I32,
+    GPUBENCH_U32,
+    GPUBENCH_I64,
+    GPUBENCH_U64,
+    GPUBENCH_F32,
+    GPUBENCH_F64
+} gpubench_type;
+
+/* Every member is optional. */
+typedef struct gpubench_workload {
+    const char *summary;
+    double flops;          /* floating-point operations: the rate is then in GFLOP/s, and not in GB/s */
+    double items;          /* or count something else, */
+    const char *item_name; /* such as "keys" */
+    double bytes;          /* the least that must be read and written; by default all inputs and outputs */
+    double tolerance;      /* for floats, relative; by default 1e-5 for f32 and 1e-12 for f64; 0 is exact */
+    const struct gpubench_describing *calls;
+} gpubench_workload;
+
+typedef void gpubench_function(void);
+typedef enum gpubench_role {
+    GPUBENCH_VARIANT,
+    GPUBENCH_CPU_VARIANT,
+    GPUBENCH_PREPARE,
+    GPUBENCH_MAKE
+} gpubench_role;
+
+struct gpubench_describing {
+    size_t (*size)(gpubench_workload *w, const char *name, size_t on_gpus, size_t on_cpus);
+    size_t (*option)(gpubench_workload *w, const char *name, size_t usual, size_t least, size_t most,
+                     const char *help);
+    size_t (*choice)(gpubench_workload *w, const char *name, const char *choices, const char *help);
+    void (*require)(gpubench_workload *w, int condition, const char *reason);
+    void (*array)(gpubench_workload *w, int is_output, const char *name, gpubench_type type, size_t first,
+                  size_t second, size_t third);
+    void (*function)(gpubench_workload *w, gpubench_role role, gpubench_function *function, const char *name,
+                     const char *idea, gpubench_function *reference);
+    void (*library)(gpubench_workload *w, const char *name, const char *file, const char *idea);
+};
+
+/* Declares one extent of --size, with its defaults, and gives its value. There may be three, the slowest
+ * first. */
+static inline size_t gpubench_size(gpubench_workload *w, const char *name, size_t on_gpus, size_t on_cpus) {
+    return w->calls->size(w, name, on_gpus, on_cpus);
+}
+
+/* Declares --name=N, and gives its value. There may be five options and choices. */
+static inline size_t gpubench_option(gpubench_workload *w, const char *name, size_t usual, size_t least,
+                                     size_t most, const char *help) {
+    return w->calls->option(w, name, usual, least, most, help);
+}
+
+/* Declares an option with choices, such as "uniform,skewed", and gives the chosen one's index. The first is
+ * the default. */
+static inline size_t gpubench_choice(gpubench_workload *w, const char *name, const char *choices,
+                                     const char *help) {
+    return w->calls->choice(w, name, choices, help);
+}
+
+/* Skips the problem unless the condition holds. */
+static inline void gpubench_require(gpubench_workload *w, int condition, const char *reason) {
+    w->calls->require(w, condition, reason);
+}
+
+/* gpubench_input(w, "name", type, extents...) declares an array of one to three extents, the slowest first.
+ * There may be four inputs and four outputs. An input is random: floats in [-1, 1), and integers with any
+ * bits. */
+#define gpubench_input(w, name, type, ...)                                                                   \
+    GPUBENCH_ARRAY(w, 0, name, type, __VA_ARGS__, SIZE_MAX, SIZE_MAX, 0)
+#define gpubench_output(w, name, type, ...)                                                                  \
+    GPUBENCH_ARRAY(w, 1, name, type, __VA_ARGS__, SIZE_MAX, SIZE_MAX, 0)
+
+/* Has make(array, sizes..., options...) turn the random values of the input declared last into others. */
+#define gpubench_make(w, make) GPUBENCH_FUNCTION(w, GPUBENCH_MAKE, make, "")
+
+/* Adds a rung, named after its function. It runs where the file does: see docs/own-kernels.md. */
+#define gpubench_variant(w, function, idea)                                                                  \
+    (GPUBENCH_IS_LIKE_REFERENCE(function), GPUBENCH_FUNCTION(w, GPUBENCH_VARIANT, function, idea))
+/* Adds a rung that runs on the CPU, with one thread and with OpenMP, whatever the file's language. */
+#define gpubench_cpu_variant(w, function, idea)                                                              \
+    (GPUBENCH_IS_LIKE_REFERENCE(function), GPUBENCH_FUNCTION(w, GPUBENCH_CPU_VARIANT, function, idea))
+/* Gives the rung added last an untimed prepare(context, sizes..., options...). */
+#define gpubench_prepare(w, prepare) GPUBENCH_FUNCTION(w, GPUBENCH_PREPARE, prepare, "")
+
+/* Adds a library's rung: the `solve` of another file, whose path starts at this file's folder. */
+static inline void gpubench_library(gpubench_workload *w, const char *name, const char *file,
+                                    const char *idea) {
+    w->calls->library(w, name, file, idea);
+}
+
+#define GPUBENCH_ARRAY(w, is_output, name, type, first, second, third, ...)                                  \
+    (w)->calls->array(w, is_output, name, type, first, second, third)
+#define GPUBENCH_FUNCTION(w, role, given, idea)                                                              \
+    (w)->calls->function(w, role, (gpubench_function *)(given), #given, idea, (gpubench_function *)reference)
+#ifdef __cplusplus
+#define GPUBENCH_IS_LIKE_REFERENCE(function) (void)sizeof(&(function) == &reference)
+#else
+#define GPUBENCH_IS_LIKE_REFERENCE(function)                                                                 \
+    (void)sizeof(struct {                                                                                    \
+        _Static_assert(__builtin_types_compatible_p(__typeof__(function), __typeof__(reference)),            \
+                       #function " must take the same parameters as reference");                             \
+        int unused;                                                                                          \
+    })
+#endif
+
 /* ---- What a shared library tells gpubench, just by including this header ---- */
 
 #ifndef GPUBENCH_ITSELF

@@ -44,6 +44,7 @@ cli_library = static_library(
   'cli/compare.c',
   'cli/compile.c',
   'cli/completion.c',
+  'cli/defines.c',
   'cli/devices.c',
   'cli/export.c',
   'cli/files.c',

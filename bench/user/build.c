@@ -56,7 +56,7 @@ static void choose_nvcc(Words *compiler) {
     Text found = process_find("nvcc");
     add_words(compiler, setting("NVCC", found.length ? "nvcc" : "/usr/local/cuda/bin/nvcc"));
     text_free(&found);
-    add_words(compiler, "-O3 -std=c++17 -lineinfo -Xcompiler=-fPIC");
+    add_words(compiler, "-O3 -std=c++17 -lineinfo -Xcompiler=-fPIC,-fopenmp");
     for (int index = 0; index < cards; index++) {
         int capability = backend_describe(BACKEND_CUDA, index).capability;
         const char *own = capability == 90 ? "a" : "";

@@ -2,6 +2,7 @@
 #include "bench/user/user.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/random.h"
 
 #include <stdio.h>
@@ -74,7 +75,9 @@ bool user_read_kernels(UserCode *code, Error *error) {
     Paste paste = {0};
     paste_file(&paste, code->path, 0, error);
     words_free(&paste.once);
-    code->kernels = (Module){code->path, paste.text.data};
+    Module *module = memory_new(1, sizeof *module);
+    *module = (Module){code->path, paste.text.data};
+    code->kernels = module;
     code->backends = paste.has_dialect ? ON_KERNELS : ON_OPENCL;
     code->hash = random_hash(text_string(&paste.text), paste.text.length, code->hash);
     return error_ok(error);
@@ -90,7 +93,7 @@ bool user_test_kernels(const UserCode *code, Device *device, Error *error) {
             continue;
         Text defines = {0};
         user_kernel_defines(code, *type, &defines);
-        device_build(device, &code->kernels, defines.data);
+        device_build(device, code->kernels, defines.data);
         text_free(&defines);
         if (device_ok(device))
             continue;

@@ -86,6 +86,6 @@ bool user_load(UserCode *code, Error *error) {
                          "%s was not built with this version's gpubench.h; include it, and build again",
                          code->path);
     code->backends = dlsym(code->library, "gpubench_on_cuda") ? ON_CUDA : ON_HOST;
-    return has_any_solve(code, error) &&
+    return (!code->workload || has_any_solve(code, error)) &&
            (code->language != LANGUAGE_OPENCL || user_read_kernels(code, error));
 }

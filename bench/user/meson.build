@@ -6,8 +6,12 @@ foreach name : ['fft', 'matmul', 'reduction', 'search', 'sort', 'vector', 'wordc
     user_files += files('starters' / name + extension)
   endforeach
 endforeach
+user_files += files('starters/workload.c', 'starters/workload.cl', 'starters/workload.cu')
 
-bench_sources += files('build.c', 'files.c', 'kernels.c', 'load.c', 'names.c', 'rung.c')
+bench_sources += files(
+  'build.c', 'description.c', 'files.c', 'kernels.c', 'load.c', 'names.c', 'problems.c', 'reference.c', 'rung.c',
+  'sizes.c', 'workload.c',
+)
 bench_sources += custom_target(
   input: user_files,
   output: 'embedded.h',

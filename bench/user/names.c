@@ -12,9 +12,13 @@ static const char *const C_TYPES[TYPE_COUNT] = {
     [TYPE_U64] = "uint64_t", [TYPE_F32] = "float",     [TYPE_F64] = "double",
     [TYPE_TF32] = "float",   [TYPE_BF16] = "uint16_t", [TYPE_BYTE] = "uint8_t"};
 
-/* -1 if the workload has no --op. */
+const char *user_c_type(Type type) {
+    return C_TYPES[type];
+}
+
+/* -1 unless the workload's --op chooses the function. */
 static int op_parameter(const Workload *workload) {
-    for (int i = 0; workload->parameters[i].name; i++)
+    for (int i = 0; workload->user->entries->op && workload->parameters[i].name; i++)
         if (strcmp(workload->parameters[i].name, "op") == 0)
             return i;
     return -1;
@@ -49,17 +53,22 @@ static int list_suffixes(const Workload *workload, const UserEntry *entry, Type 
     return count;
 }
 
-static UserFunction *find(const UserCode *code, const char *stem, Label suffix) {
-    void *address = dlsym(code->library, label_printf("%s%s", stem, suffix.text).text);
+UserFunction *user_find_function(const UserCode *code, const char *name) {
+    void *address = code->library ? dlsym(code->library, name) : NULL;
     UserFunction *function;
     memcpy(&function, &address, sizeof function);
     return function;
 }
 
+static UserFunction *find(const UserCode *code, const char *stem, Label suffix) {
+    return user_find_function(code, label_printf("%s%s", stem, suffix.text).text);
+}
+
 UserFunctions user_find_functions(const UserCode *code, const Problem *problem) {
-    UserFunctions found = {entry_for(problem)};
+    UserFunctions found = {entry_for(problem), code->solve, code->prepare};
     Label suffixes[SPELLINGS];
-    int count = found.entry ? list_suffixes(code->workload, found.entry, problem->type, suffixes) : 0;
+    int count =
+        found.entry && !found.solve ? list_suffixes(code->workload, found.entry, problem->type, suffixes) : 0;
     for (int i = 0; i < count; i++) {
         found.solve = found.solve ? found.solve : find(code, "solve", suffixes[i]);
         found.prepare = found.prepare ? found.prepare : find(code, "prepare", suffixes[i]);
@@ -95,6 +104,10 @@ void user_declare_default(const Workload *workload, Text *text) {
 }
 
 void user_declare_all(const Workload *workload, Text *text) {
+    if (!workload) {
+        text_append(text, "void describe(gpubench_workload *w);\n");
+        return;
+    }
     for (const UserEntry *entry = workload->user->entries; entry->buffers; entry++) {
         for (const Type *type = workload->types; *type; type++) {
             Label suffixes[SPELLINGS];

@@ -6,8 +6,8 @@
 #define GPUBENCH_ITSELF
 #include "include/gpubench.h"
 
-#include <dlfcn.h>
 #include <setjmp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,9 +30,18 @@ typedef struct Rung {
     jmp_buf escape;
 } Rung;
 
+static bool runs_on(const Rung *rung, unsigned backends) {
+    return backends & 1U << rung->job->device->info.backend;
+}
+
+/* A .cl file's CPU rungs have none. */
+static bool has_kernels(const Rung *rung) {
+    return rung->code->kernels && runs_on(rung, ON_KERNELS);
+}
+
 static uintptr_t address_of(const Rung *rung, size_t buffer) {
-    return rung->code->language == LANGUAGE_OPENCL ? (uintptr_t)(buffer + 1) << OFFSET_BITS
-                                                   : (uintptr_t)span_native(rung->buffers[buffer]);
+    return has_kernels(rung) ? (uintptr_t)(buffer + 1) << OFFSET_BITS
+                             : (uintptr_t)span_native(rung->buffers[buffer]);
 }
 
 static void *give_scratch(gpubench_context *context, size_t bytes) {
@@ -74,17 +83,17 @@ static Span span_at(const Rung *rung, const void *pointer, const char *kernel, s
 /* Defines may follow the name. NULL after a failure. */
 static Kernel *find_kernel(const Rung *rung, const char *given) {
     Device *device = rung->job->device;
-    if (rung->code->language != LANGUAGE_OPENCL) {
+    if (!has_kernels(rung)) {
         job_fail(rung->job, "gpubench_launch, gpubench_block and gpubench_wave are for a .cl file's kernels");
         return NULL;
     }
     const char *more = strchr(given, ' ');
     if (!more)
-        return device_kernel(device, &rung->code->kernels, given, rung->defines.data);
+        return device_kernel(device, rung->code->kernels, given, rung->defines.data);
     Text name = {0}, defines = {0};
     text_append_bytes(&name, given, (size_t)(more - given));
     text_append(&defines, "%s%s", rung->defines.data, more);
-    Kernel *kernel = device_kernel(device, &rung->code->kernels, text_string(&name), defines.data);
+    Kernel *kernel = device_kernel(device, rung->code->kernels, text_string(&name), defines.data);
     text_free(&name);
     text_free(&defines);
     return kernel;
@@ -158,8 +167,13 @@ static void prepare(Job *job) {
     rung->job = job;
     rung->code = code;
     rung->functions = user_find_functions(code, job->problem);
-    void *address = dlsym(code->library, "gpubench_cuda_error");
-    memcpy(&rung->cuda_error, &address, sizeof address);
+    if (runs_on(rung, ON_CUDA))
+        rung->cuda_error = (const char *(*)(void))user_find_function(code, "gpubench_cuda_error");
+    if (job->variant->flags & VARIANT_LIBRARY)
+        snprintf(job->notes.library, sizeof job->notes.library, "%s",
+                 *job->variant->idea ? job->variant->idea : job->variant->name);
+    if (code->absence)
+        job_skip(job, "%s", code->absence);
     user_kernel_defines(code, job->problem->type, &rung->defines);
     rung->sizes[0] = job->problem->elements;
     if (interface->sizes)
@@ -194,10 +208,11 @@ static void run(Job *job) {
 
 bool user_applies(const UserCode *code, const Problem *problem) {
     const UserInterface *interface = code->workload->user;
-    return (!interface->applies || interface->applies(problem)) && user_find_functions(code, problem).solve;
+    return (!interface->applies || interface->applies(problem)) &&
+           (code->absence || user_find_functions(code, problem).solve);
 }
 
-Variant user_variant(const UserCode *code, const char *name) {
-    unsigned flags = VARIANT_USER | (code->backends & ON_KERNELS ? VARIANT_BLOCK : 0);
-    return (Variant){name, code->path, code->backends, flags, prepare, run, .user = code};
+Variant user_variant(const UserCode *code, const char *name, const char *idea, unsigned flags) {
+    flags |= VARIANT_USER | (code->backends & ON_KERNELS && !(flags & VARIANT_LIBRARY) ? VARIANT_BLOCK : 0);
+    return (Variant){name, idea, code->backends, flags, prepare, run, .user = code};
 }

@@ -5,16 +5,20 @@
 
 typedef enum Language { LANGUAGE_C, LANGUAGE_CUDA, LANGUAGE_OPENCL, LANGUAGE_LIBRARY } Language;
 
+typedef void UserFunction(void);
+
 /* One file, built with one combination of --define. It lasts as long as the process. */
 struct UserCode {
-    const Workload *workload;
+    const Workload *workload; /* NULL while a file that describes its own workload is loaded */
     const char *path;
     const char *defines; /* such as "TILE=8 UNROLL=2" */
     Language language;
     unsigned backends;
     uint64_t hash; /* of the file and its headers */
     void *library;
-    Module kernels; /* of a .cl file */
+    const Module *kernels;         /* of a .cl file */
+    UserFunction *solve, *prepare; /* if the workload's `describe` gave them; else they are found by name */
+    const char *absence;           /* if it could not be built here, why; its cases are then skipped */
 };
 
 /* Each of these fails with ERROR_USAGE for a fault in the user's file, after printing any compiler's message
@@ -37,17 +41,20 @@ void user_kernel_defines(const UserCode *code, Type type, Text *defines);
 bool user_test_kernels(const UserCode *code, Device *device, Error *error);
 
 /* names.c */
-typedef void UserFunction(void);
 typedef struct UserFunctions {
     const UserEntry *entry;
     UserFunction *solve, *prepare; /* either may be NULL */
 } UserFunctions;
 
+/* NULL if the file has no such function. */
+UserFunction *user_find_function(const UserCode *code, const char *name);
 /* For the problem's type and --op. */
 UserFunctions user_find_functions(const UserCode *code, const Problem *problem);
 bool user_serves_type(const UserCode *code, Type type);
-/* Declares, in C, every function that a file may define for the workload. */
+/* Declares, in C, every function that a file may define for the workload, or for one of its own if that is
+ * NULL. */
 void user_declare_all(const Workload *workload, Text *text);
+const char *user_c_type(Type type);
 /* Only the default `solve`, without a semicolon. */
 void user_declare_default(const Workload *workload, Text *text);
 
@@ -55,7 +62,7 @@ void user_declare_default(const Workload *workload, Text *text);
 enum { USER_WORDS = 1 + 2 * PROBLEM_PORTS + ENTRY_SIZES };
 /* Each word is one argument. */
 void user_call(UserFunction *function, const uintptr_t words[USER_WORDS]);
-Variant user_variant(const UserCode *code, const char *name);
+Variant user_variant(const UserCode *code, const char *name, const char *idea, unsigned flags);
 /* Whether the user's code has a `solve` for the problem. */
 bool user_applies(const UserCode *code, const Problem *problem);
 

@@ -155,7 +155,9 @@ void ab_command(const Arguments *arguments, Error *error) {
     double budget_ns = DEFAULT_BUDGET_NS;
     arguments_seconds(arguments, "budget", &budget_ns, error);
     int rounds = arguments_count(arguments, "rounds", 2, MOST_FIRST_ROUNDS, FIRST_ROUNDS, error);
-    Duel duel = {{{{"OLD", operands->items[0]}}, {{"NEW", operands->items[1], .is_new = true}}}, kind};
+    Duel duel = {{{{"OLD", operands->items[0], operands->items[1]}},
+                  {{"NEW", operands->items[1], operands->items[1], .is_new = true}}},
+                 kind};
     kind->choose_arguments(operands->items + 2, operands->count - 2, &duel.options, error);
     open_writers(arguments, &duel, error);
     Comparison comparison = {0};

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/process.h"
-#include "bench/user/user.h"
+#include "src/cli/sources.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -136,13 +136,27 @@ static void choose_for_sources(char *const given[], size_t count, Words *chosen,
     words_add(chosen, "--variant=source");
 }
 
-static void run_source(const Program *program, Words *command, Results *rows, Error *error) {
+static void run_self(const Program *program, Words *command, Results *rows, Error *error) {
     free(command->items[0]);
     command->items[0] = memory_copy_string(label_printf("/proc/%d/exe", (int)getpid()).text);
-    words_add(command, "--source");
     words_add(command, program->path);
     /* The refusal may be a compiler's message. */
     read_stdout(program, command, true, rows, error);
+}
+
+static void run_source(const Program *program, Words *command, Results *rows, Error *error) {
+    words_add(command, "--source");
+    run_self(program, command, rows, error);
+}
+
+/* Two versions of a user's workload, which both get NEW's name. */
+
+static void run_workload(const Program *program, Words *command, Results *rows, Error *error) {
+    Label name = sources_name_of(program->new_path);
+    if (!has_option(command, "--name"))
+        words_add(command, label_printf("--name=%s", name.text).text);
+    words_add(command, "--");
+    run_self(program, command, rows, error);
 }
 
 /* Google Benchmark. */
@@ -213,13 +227,21 @@ static const ProgramKind kinds[] = {
 
 static const ProgramKind source_kind = {"source", true, choose_for_sources, narrow_by_ids, run_source};
 
-static bool is_source(const char *path) {
-    return user_find_language(path, &(Language){0}, &(Error){0});
+static const ProgramKind workload_kind = {"workload", false, choose_for_gpubench, narrow_by_ids,
+                                          run_workload};
+
+static bool names_a_workload(const Words *operands) {
+    for (size_t i = 2; i < operands->count; i++)
+        if (workload_find(operands->items[i]) ||
+            (operands->items[i][0] != '-' && sources_is_file(operands->items[i])))
+            return true;
+    return false;
 }
 
 const ProgramKind *program_kind_find(const char *name, const Words *operands, Error *error) {
-    if (!name && operands->count >= 2 && is_source(operands->items[0]) && is_source(operands->items[1]))
-        return &source_kind;
+    if (!name && operands->count >= 2 && sources_is_file(operands->items[0]) &&
+        sources_is_file(operands->items[1]))
+        return names_a_workload(operands) ? &source_kind : &workload_kind;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (!name || strcmp(name, kinds[i].name) == 0)
             return &kinds[i];

@@ -5,6 +5,7 @@
 
 typedef struct Program {
     const char *title, *path;
+    const char *new_path; /* of NEW, for both */
     bool is_new;
 } Program;
 

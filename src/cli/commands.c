@@ -24,9 +24,11 @@ const Command commands[] = {
     {"verify", FOR_VERIFY, "[WORKLOAD...]", "check every variant at awkward sizes, without timing",
      "  gpubench verify\n  compute-sanitizer gpubench verify --quick --no-guards --backend=cuda\n",
      verify_command},
-    {"new", FOR_NEW, "WORKLOAD FILE", "write a starting point for your own kernel, in C, CUDA or OpenCL",
+    {"new", FOR_NEW, "[WORKLOAD] FILE",
+     "write a starting point for your own kernel or workload, in C, CUDA or OpenCL",
      "  gpubench new matmul mine.cu\n  gpubench verify matmul --source=mine.cu --variant=mine\n"
-     "  gpubench run matmul --source=mine.cu\n  gpubench new matmul tiles.cu --from=shared\n",
+     "  gpubench run matmul --source=mine.cu\n  gpubench new matmul tiles.cu --from=shared\n"
+     "  gpubench new stencil.cu && gpubench run stencil.cu --shmoo\n",
      new_command},
     {"tune", FOR_TUNE, "WORKLOAD...|all",
      "find the fastest configurations for this device, or values for your own code",

@@ -96,13 +96,24 @@ static bool write_new_file(const char *path, const char *text, Error *error) {
     return false;
 }
 
+static const char *find_whole_workload(const char *path, Error *error) {
+    Language language;
+    return find_language(path, &language, error)
+               ? user_embedded_file(label_printf("workload%s", user_extension(language)).text)
+               : NULL;
+}
+
 void new_command(const Arguments *arguments, Error *error) {
-    if (arguments->operands.count != 2) {
-        error_set(error, ERROR_USAGE, "give a workload and a file, like 'gpubench new matmul mine.cu'");
+    const Words *operands = &arguments->operands;
+    const char *from = arguments_value(arguments, "from");
+    if (operands->count != 2 && (operands->count != 1 || from || workload_find(operands->items[0]))) {
+        error_set(error, ERROR_USAGE, "give a workload and a file, like 'gpubench new matmul mine.cu'%s",
+                  from ? "" : ", or only a file for a workload of your own");
         return;
     }
-    const char *workload = arguments->operands.items[0], *path = arguments->operands.items[1];
-    const char *text = find_starter(workload, path, arguments_value(arguments, "from"), error);
+    const char *path = operands->items[operands->count - 1];
+    const char *text = operands->count == 2 ? find_starter(operands->items[0], path, from, error)
+                                            : find_whole_workload(path, error);
     if (text && write_new_file(path, text, error))
         printf("Wrote %s. Its opening comment has the commands that check it and time it.\n", path);
 }

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/suggest.h"
-#include "bench/workload.h"
+#include "bench/user/user.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ const Option options[] = {
     {"source", OPTION_REPEATED, FOR_CASES | FOR_TUNE, "FILE",
      "your own .c, .cu, .cl or .so file, as one more rung named after it; may be repeated"},
     {"name", OPTION_VALUE, FOR_CASES | FOR_TUNE, "NAME",
-     "what to call that rung, in place of its file's name"},
+     "what to call that rung, or a workload in a file, in place of its file's name"},
     {"define", OPTION_REPEATED, FOR_CASES | FOR_TUNE, "NAME=LIST",
      "builds your file once for each value; may be repeated"},
     {"kernel", OPTION_LIST, FOR_CASES, "LIST", "the classic numbers: --kernel=3 is --variant=k3"},
@@ -208,9 +208,17 @@ static bool takes_next(Option option, const char *next) {
     return option.kind == OPTION_OPTIONAL ? isdigit((unsigned char)next[0]) : strncmp(next, "--", 2) != 0;
 }
 
+static bool has_workload_file(const Arguments *arguments) {
+    bool found = false;
+    for (char *const *word = arguments->words; *word; word++)
+        found |= (*word)[0] != '-' && user_find_language(*word, &(Language){0}, &(Error){0});
+    return found && (arguments->bit & (FOR_CASES | FOR_TUNE));
+}
+
 bool arguments_parse(Arguments *arguments, const char *command, unsigned bit, char *const words[],
                      Error *error) {
     arguments->command = command;
+    arguments->bit = bit;
     arguments->words = words;
     for (bool only_operands = false; *words && error_ok(error); words++) {
         const char *word = *words;
@@ -224,6 +232,10 @@ bool arguments_parse(Arguments *arguments, const char *command, unsigned bit, ch
         }
         size_t length = strcspn(word, "=");
         Option option = word[1] == '-' ? find_option(bit, word + 2, length - 2) : (Option){0};
+        if (!option.name && word[1] == '-' && word[length] && has_workload_file(arguments))
+            option = (Option){
+                words_add(&arguments->unlisted, label_printf("%.*s", (int)length - 2, word + 2).text),
+                OPTION_LIST, .value = "LIST"};
         if (!option.name)
             return error_set(error, ERROR_USAGE, "'%s' has no option %.*s; see 'gpubench %s --help'", command,
                              (int)length, word, command);
@@ -244,6 +256,7 @@ void arguments_free(Arguments *arguments) {
         words_free(&arguments->given[i].values);
     free(arguments->given);
     words_free(&arguments->operands);
+    words_free(&arguments->unlisted);
 }
 
 const Words *arguments_values(const Arguments *arguments, const char *name) {

@@ -52,10 +52,12 @@ typedef struct Given {
 
 typedef struct Arguments {
     const char *command;
+    unsigned bit;
     char *const *words; /* as they were given, after the command's name */
     Words operands;
     Given *given;
     size_t count;
+    Words unlisted;     /* names of given options that only a workload in a file can have declared */
     size_t dashes;      /* how many operands came before `--`, if there was one */
     const Ranks *ranks; /* of the MPI job that runs the command, or NULL */
 } Arguments;

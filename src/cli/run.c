@@ -7,6 +7,7 @@
 #include "src/cli/progress.h"
 #include "src/cli/run_table.h"
 #include "src/cli/select.h"
+#include "src/cli/sources.h"
 #include "src/cli/trace.h"
 #include "src/cli/tuning_option.h"
 #include "src/measure/fixture/kind.h"
@@ -153,7 +154,7 @@ void run_command(const Arguments *arguments, Error *error) {
     if (select_from(arguments, PURPOSE_RUN, &selection, error) && ranks_is_first(arguments->ranks) &&
         !isolation.briefing) {
         files_add_inputs(&files, &selection.inputs, error);
-        files_add_inputs(&files, arguments_values(arguments, "source"), error);
+        sources_name_files(&selection, &files, error);
         files_add_input(&files, arguments_value(arguments, "tuning"), error);
         audience.writer = files_open_writer(&files, "csv", csv, error);
         files_add_output(&files, "output", plan.output, error);

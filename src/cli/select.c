@@ -19,7 +19,8 @@ static void add_workload(Selection *selection, const Workload *workload) {
     *MEMORY_APPEND(selection->workloads, selection->workload_count) = workload;
 }
 
-static bool select_workloads(const Words *names, Selection *selection, Error *error) {
+static bool select_workloads(const Arguments *arguments, Selection *selection, Error *error) {
+    const Words *names = &arguments->operands;
     Text valid = {0};
     for (const Workload *const *workload = workloads; *workload; workload++) {
         text_append_item(&valid, ", ", (*workload)->name);
@@ -27,8 +28,11 @@ static bool select_workloads(const Words *names, Selection *selection, Error *er
             add_workload(selection, *workload);
     }
     for (size_t i = 0; i < names->count; i++) {
-        if (workload_find(names->items[i]))
-            add_workload(selection, workload_find(names->items[i]));
+        const Workload *named = sources_is_file(names->items[i])
+                                    ? sources_load_workload(arguments, selection, names->items[i], error)
+                                    : workload_find(names->items[i]);
+        if (named)
+            add_workload(selection, named);
         else if (strcmp(names->items[i], "all") != 0)
             error_set(error, ERROR_USAGE, "unknown workload '%s'; valid: %s, all", names->items[i],
                       text_string(&valid));
@@ -64,8 +68,7 @@ bool select_from(const Arguments *arguments, Purpose purpose, Selection *selecti
     const char *seed = arguments_value(arguments, "seed");
     if (seed && !size_parse(seed, &selection->seed, &(Error){0}))
         return error_set(error, ERROR_USAGE, "--seed takes a whole number from 0 to 2^48, not '%s'", seed);
-    return select_workloads(&arguments->operands, selection, error) &&
-           sources_add_rungs(arguments, selection, error);
+    return select_workloads(arguments, selection, error) && sources_add_rungs(arguments, selection, error);
 }
 
 uint64_t select_max_memory(const Arguments *arguments, Error *error) {
@@ -77,20 +80,35 @@ uint64_t select_max_memory(const Arguments *arguments, Error *error) {
     return bytes;
 }
 
-static void append_quoted(Text *text, const char *option, const char *value) {
-    text_append(text, " --%s='", option);
+static void append_word(Text *text, const char *value) {
+    text_append(text, "'");
     for (; *value; value++)
         text_append(text, *value == '\'' ? "'\\''" : "%c", *value);
     text_append(text, "'");
 }
 
+static void append_quoted(Text *text, const char *option, const char *value) {
+    text_append(text, " --%s=", option);
+    append_word(text, value);
+}
+
+static void append_workload(Text *text, const Workload *workload, const Variant *variant) {
+    const char *file = workload_file(workload);
+    if (file)
+        append_word(text, file);
+    else
+        text_append(text, "%s", workload->name);
+    if (file && !(variant->flags & VARIANT_SOURCE) && strcmp(sources_name_of(file).text, workload->name) != 0)
+        text_append(text, " --name=%s", workload->name);
+}
+
 void select_describe(Text *text, const Group *group, const Case *one) {
     const Problem *problem = &group->problem;
     const Source *source = problem->source;
-    text_append(text, "%s", problem->workload->name);
+    append_workload(text, problem->workload, one->variant);
     if (group->kind->append_device_options)
         group->kind->append_device_options(text, group);
-    if (one->variant->user) {
+    if (one->variant->flags & VARIANT_SOURCE) {
         append_quoted(text, "source", one->variant->user->path);
         text_append(text, " --name=%s", one->variant->name);
     }
@@ -144,7 +162,7 @@ void select_print_cases(const CaseList *list) {
 bool select_cases(Selection *selection, CaseList *list, Error *error) {
     if (error_ok(error) && cases_list(selection, list, error) && !selection->only &&
         !selection_find(selection, "variant"))
-        sources_have_cases(list, error);
+        sources_have_cases(selection, list, error);
     return ranks_compare_lists(selection->ranks, list, error) && ranks_is_first(selection->ranks);
 }
 

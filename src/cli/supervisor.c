@@ -123,6 +123,8 @@ static const Case *case_in_hand(const Supervisor *supervisor) {
 
 static bool is_on_the_clock(const Supervisor *supervisor) {
     const Case *one = case_in_hand(supervisor);
+    if (supervisor->worker.briefing->watch.is_filling)
+        return true;
     return one && !supervisor->worker.briefing->watch.is_checking &&
            (supervisor->isolation->is_asked_for || (one->variant->flags & VARIANT_USER));
 }
@@ -226,7 +228,12 @@ static void note_incident(Supervisor *supervisor, Error *error) {
         raise(SIGBUS);
     Text cause = {0};
     describe_cause(supervisor, &cause);
-    if (group && one && !is_barred(supervisor, group, one)) {
+    if (group && worker->briefing->watch.is_filling) {
+        error_set(error, ERROR_USAGE,
+                  "at size %s, the reference of %s, or a function that makes its input, %s",
+                  label_shape(worker->briefing->watch.shape).text, workload_file(group->problem.workload),
+                  cause.data);
+    } else if (group && one && !is_barred(supervisor, group, one)) {
         Label size = label_shape(worker->briefing->watch.shape);
         if (strcmp(size.text, label_shape(group->problem.shape).text) != 0)
             text_append(&cause, ", in a trial run at size %s", size.text);

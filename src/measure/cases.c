@@ -255,7 +255,7 @@ static const Source *load_source(const Selection *selection, const Workload *wor
     source->paths = selection->inputs;
     source->column = selection->column;
     source->most_held = fixture_kind_for(selection)->most_held(selection);
-    source->types = workload->types;
+    source->workload = workload;
     source->is_type_given = selection_find(selection, "type") != NULL;
     if (!workload->load(source, error))
         return NULL;

@@ -21,6 +21,14 @@ void watch_set_checking(Watch *watch, bool is_checking) {
         watch->is_checking = is_checking;
 }
 
+void watch_set_filling(Watch *watch, const Problem *problem) {
+    watch_step(watch);
+    if (watch && problem && workload_file(problem->workload))
+        watch->shape = problem->shape;
+    if (watch)
+        watch->is_filling = problem && workload_file(problem->workload);
+}
+
 void watch_end_if_lost(Watch *watch, const Device *device) {
     if (!watch || !watch->case_number || !device->lost)
         return;

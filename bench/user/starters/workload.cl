@@ -1,0 +1,42 @@
+/* A workload of your own. This one is a stencil: each output is the sum of the inputs within --radius.
+ *
+ *     gpubench verify THIS_FILE
+ *     gpubench run THIS_FILE --radius=1,8 --shmoo
+ */
+#ifdef GPUBENCH_HOST /* this part is C, for the host */
+#include <gpubench.h>
+
+/* The right answer, on the host. Its parameters are those that `describe` declares: the inputs, the outputs,
+ * the sizes and the options. Every rung takes the same. */
+static void reference(gpubench_context *context, const float *in, float *out, size_t n, size_t radius) {
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = i < radius ? 0 : i - radius; j <= i + radius && j < n; j++)
+            out[i] += in[j]; /* only the reference's outputs start as zeros */
+}
+
+static void naive(gpubench_context *context, const float *in, float *out, size_t n, size_t radius) {
+    unsigned threads = gpubench_block(context, "add_neighbours", 256);
+    gpubench_grid grid = {{(n + threads - 1) / threads}, {threads}};
+    gpubench_launch(context, "add_neighbours", grid, in, out, n, radius);
+}
+
+void describe(gpubench_workload *w) {
+    size_t n = gpubench_size(w, "elements", 1 << 26, 1 << 22); /* the defaults on GPUs, and on CPUs */
+    gpubench_option(w, "radius", 2, 0, 64, "neighbours on each side");
+    gpubench_input(w, "in", GPUBENCH_F32, n);
+    gpubench_output(w, "out", GPUBENCH_F32, n);
+    gpubench_variant(w, naive, "a thread for each output");
+}
+
+#else /* and this is for the device; with the dialect's macros it runs on CUDA and OpenCL */
+#include <gpubench_dialect.h>
+
+KERNEL void add_neighbours(const GLOBAL float *in, GLOBAL float *out, u64 n, u64 radius) {
+    u64 i = (u64)BLOCK_X * THREADS_X + THREAD_X;
+    float sum = 0;
+    for (u64 j = i < radius ? 0 : i - radius; j <= i + radius && j < n; j++)
+        sum += in[j];
+    if (i < n)
+        out[i] = sum;
+}
+#endif
