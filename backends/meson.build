@@ -4,7 +4,7 @@ backend_sources = files(
 )
 backend_kernels = ['blocking.cu', 'checksum.cl', 'delay.cl', 'evict.cl']
 if cuda.found()
-  backend_sources += files('cuda.c', 'cuda_driver.c', 'cuda_kernel.c', 'cuda_peer.c', 'cuda_timer.c')
+  backend_sources += files('cuda.c', 'cuda_driver.c', 'cuda_kernel.c', 'cuda_peer.c', 'cuda_timer.c', 'toolkit.c')
 endif
 if opencl.found()
   backend_sources += files('opencl.c', 'opencl_driver.c', 'opencl_find.c', 'opencl_kernel.c', 'opencl_timer.c')
@@ -20,7 +20,11 @@ backends = declare_dependency(
   link_with: static_library(
     'backends',
     backend_sources,
-    c_args: ['-DNVRTC_PATH="@0@"'.format(nvrtc_path), '-DNVRTC_FILE="@0@"'.format(fs.name(nvrtc_path))],
+    c_args: [
+      '-DNVRTC_PATH="@0@"'.format(nvrtc_path),
+      '-DNVRTC_FILE="@0@"'.format(fs.name(nvrtc_path)),
+      '-DTOOLKIT_LIBRARIES="@0@"'.format(fs.parent(nvrtc_path)),
+    ],
     dependencies: [base, cuda, opencl],
   ),
   dependencies: base,

@@ -45,7 +45,9 @@ static bool survives_loading(const char *file, Error *error) {
     return !*faults.items[place] || error_set(error, ERROR_LIMIT, "%s", faults.items[place]);
 }
 
-bool library_load(const char *const files[], const Symbol symbols[], const char *fix, Error *error) {
+/* `name` is for the message if all are missing. */
+static bool load_first(const char *const files[], const char *name, const Symbol symbols[], const char *fix,
+                       Error *error) {
     Error broken = {0};
     for (const char *const *file = files; *file; file++) {
         Error why = {0};
@@ -65,7 +67,31 @@ bool library_load(const char *const files[], const Symbol symbols[], const char 
     }
     if (!error_ok(&broken))
         return error_set(error, ERROR_LIMIT, "%s", broken.text);
-    return error_set(error, ERROR_LIMIT, "library missing: %s; %s", files[0], fix);
+    return error_set(error, ERROR_LIMIT, "library missing: %s; %s", name, fix);
+}
+
+bool library_load(const char *const files[], const Symbol symbols[], const char *fix, Error *error) {
+    return load_first(files, files[0], symbols, fix, error);
+}
+
+bool library_load_from(const char *const folders[], const char *const files[], const Symbol symbols[],
+                       const char *fix, Error *error) {
+    Words paths = {0};
+    for (const char *const *folder = folders; *folder; folder++) {
+        for (const char *const *file = files; *file; file++) {
+            Text path = {0};
+            text_append(&path, "%s/%s", *folder, *file);
+            if (access(path.data, F_OK) == 0)
+                words_add(&paths, path.data);
+            text_free(&path);
+        }
+    }
+    for (const char *const *file = files; *file; file++)
+        words_add(&paths, *file);
+    *MEMORY_APPEND(paths.items, paths.count) = NULL;
+    bool is_loaded = load_first((const char *const *)paths.items, files[0], symbols, fix, error);
+    words_free(&paths);
+    return is_loaded;
 }
 
 void library_name_libc(char *name, size_t size) {

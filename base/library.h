@@ -19,5 +19,9 @@ void *library_open(const char *file, Error *error);
  * `fix` as advice. Under a memory limit, a library is first tried in a copy of the process. */
 bool library_load(const char *const files[], const Symbol symbols[], const char *fix, Error *error);
 
+/* The same, but it first looks for the files in each of `folders`, which ends with NULL. */
+bool library_load_from(const char *const folders[], const char *const files[], const Symbol symbols[],
+                       const char *fix, Error *error);
+
 /* Writes the C library's name and version. */
 void library_name_libc(char *name, size_t size);

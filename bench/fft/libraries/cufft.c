@@ -4,7 +4,7 @@
  * builds this. */
 #include "bench/fft/gpu/plan.h"
 
-#include "base/library.h"
+#include "backends/toolkit.h"
 
 #include <library_types.h>
 #include <stdio.h>
@@ -47,10 +47,8 @@ static bool load(Job *job) {
                                      {"cufftSetStream", &cufft.set_stream},
                                      {"cufftXtExec", &cufft.execute},
                                      {0}};
-    static const char *const files[] = {"libcufft.so.12", "libcufft.so.11", "libcufft.so",
-                                        "/usr/local/cuda/lib64/libcufft.so", NULL};
-    if (!cufft.execute && !library_load(files, symbols, "install cuFFT, or add its folder to LD_LIBRARY_PATH",
-                                        &job->device->error))
+    static const char *const files[] = {"libcufft.so.12", "libcufft.so.11", "libcufft.so", NULL};
+    if (!cufft.execute && !toolkit_load(files, symbols, &job->device->error))
         return false;
     int major = 0, minor = 0, patch = 0;
     cufft.property(MAJOR_VERSION, &major);

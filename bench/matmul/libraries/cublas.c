@@ -2,7 +2,7 @@
  */
 #include "bench/matmul/matmul.h"
 
-#include "base/library.h"
+#include "backends/toolkit.h"
 
 #include <library_types.h>
 #include <limits.h>
@@ -27,12 +27,7 @@ static struct {
 } cublas;
 
 static bool load(Error *error) {
-    static const char *const files[] = {"libcublas.so.13",
-                                        "libcublas.so.12",
-                                        "libcublas.so",
-                                        "/usr/local/cuda/lib64/libcublas.so",
-                                        "/usr/local/cuda/lib/libcublas.so",
-                                        NULL};
+    static const char *const files[] = {"libcublas.so.13", "libcublas.so.12", "libcublas.so", NULL};
     static const Symbol symbols[] = {
         {"cublasCreate_v2", &cublas.create},
         {"cublasDestroy_v2", &cublas.destroy},
@@ -43,8 +38,7 @@ static bool load(Error *error) {
         {"cublasGemmEx", &cublas.gemm},
         {0},
     };
-    return cublas.gemm ||
-           library_load(files, symbols, "add the CUDA toolkit's libraries to LD_LIBRARY_PATH", error);
+    return cublas.gemm || toolkit_load(files, symbols, error);
 }
 
 static bool check(Job *job, int status) {
