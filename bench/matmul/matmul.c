@@ -134,6 +134,8 @@ static const Variant variants[] = {
     /* Libraries. */
     {"openblas", "OpenBLAS's sgemm and dgemm", ON_HOST, VARIANT_LIBRARY, matmul_openblas_prepare,
      matmul_openblas_run, matmul_is_plain},
+    {"mkl", "Intel oneMKL's sgemm and dgemm", ON_HOST, VARIANT_LIBRARY, matmul_mkl_prepare, matmul_mkl_run,
+     matmul_is_plain},
 #if HAVE_OPENCL
     {"clblast", "CLBlast's sgemm and dgemm", ON_OPENCL, VARIANT_LIBRARY, matmul_clblast_prepare,
      matmul_clblast_run, matmul_is_plain},

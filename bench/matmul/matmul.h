@@ -64,6 +64,7 @@ void matmul_cpu_tuned_prepare(Job *job), matmul_cpu_tuned_run(Job *job);
 
 /* libraries/ */
 void matmul_openblas_prepare(Job *job), matmul_openblas_run(Job *job);
+void matmul_mkl_prepare(Job *job), matmul_mkl_run(Job *job);
 void matmul_clblast_prepare(Job *job), matmul_clblast_run(Job *job);
 void matmul_cublas_prepare(Job *job), matmul_cublas_run(Job *job);
 

@@ -4,7 +4,7 @@ workload = {
     'ladder/launch.c', 'ladder/cpu/launch.c',
     'gpu/configs.c', 'gpu/planner.c', 'gpu/launch.c', 'gpu/operand.c', 'gpu/emulation.c',
     'gpu/fma.c', 'gpu/narrow.c', 'gpu/gemv.c', 'gpu/mma.c', 'gpu/wgmma.c',
-    'cpu/tuned.c', 'libraries/openblas.c',
+    'cpu/tuned.c', 'libraries/mkl.c', 'libraries/openblas.c',
   ] + (opencl.found() ? ['libraries/clblast.c'] : []),
   'kernels': [
     'ladder/1_naive.cl', 'ladder/2_coalesced.cl', 'ladder/3_shared.cl', 'ladder/4_registers.cl', 'ladder/5_tensor.cu',

@@ -192,7 +192,7 @@ def test_what_cannot_be_computed_is_skipped(rows, saved):
 
 
 @pytest.mark.parametrize("variant, backend, name", [("openblas", "openmp", "OpenBLAS 0."), ("cublas", "cuda", "cuBLAS"),
-                                                    ("clblast", "opencl", "CLBlast")])
+                                                    ("clblast", "opencl", "CLBlast"), ("mkl", "openmp", "MKL 20")])
 def test_libraries_are_checked_timed_and_named(rows, backends, variant, backend, name):
     if backend not in backends:
         pytest.skip(f"no {backend} device")
