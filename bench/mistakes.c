@@ -11,6 +11,9 @@
 /* Fewer runs than this are evenly spaced too easily by chance. */
 enum { LEAST_RUNS = 3 };
 
+/* A float's poison is a NaN, which comes through arithmetic unchanged. */
+static const char UNWRITTEN[] = "; never written, or computed from memory that was never written";
+
 static uint64_t next_regular(const Indices *set) {
     return set->first + set->count / set->run * set->period + set->count % set->run;
 }
@@ -111,13 +114,21 @@ static void describe_places(Text *text, const Mistakes *mistakes) {
     uint64_t total = mistakes->rows * mistakes->columns;
     Text region = {0};
     if (mistakes->count == total)
-        text_append(text, "wrong: every %s", mistakes->element_name);
+        text_append(text, "every %s", mistakes->element_name);
     else if (name_region(&region, mistakes))
-        text_append(text, "wrong: only %s", region.data);
+        text_append(text, "only %s", region.data);
     else
-        text_append(text, "wrong: %" PRIu64 " of %" PRIu64 " %ss%s%s", mistakes->count, total,
+        text_append(text, "%" PRIu64 " of %" PRIu64 " %ss%s%s", mistakes->count, total,
                     mistakes->element_name, region.length ? ", all within " : "", text_string(&region));
     text_free(&region);
+}
+
+void mistakes_append(Error *failure, const char *format, ...) {
+    size_t length = strlen(failure->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(failure->text + length, sizeof failure->text - length, format, arguments);
+    va_end(arguments);
 }
 
 Mistakes mistakes_start(Shape shape) {
@@ -125,19 +136,30 @@ Mistakes mistakes_start(Shape shape) {
     return (Mistakes){.element_name = "element",
                       .row_name = "row",
                       .column_name = "column",
+                      .opening = "wrong",
                       .rows = rows,
                       .columns = shape.rank == 2 ? shape.extent[1] : shape_elements(shape),
                       .is_matrix = shape.rank == 2};
 }
 
 static bool is_filled_with(const uint8_t *bytes, size_t size, uint8_t byte) {
-    return bytes[0] == byte && memcmp(bytes, bytes + 1, size - 1) == 0;
+    return bytes && bytes[0] == byte && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+static bool is_poison(const void *got, size_t size) {
+    return is_filled_with(got, size, POISON) || is_filled_with(got, size, SECOND_POISON);
+}
+
+bool mistakes_note_poison(const void *got, size_t size, Error *failure) {
+    if (is_poison(got, size))
+        mistakes_append(failure, "%s", UNWRITTEN);
+    return is_poison(got, size);
 }
 
 void mistakes_add(Mistakes *mistakes, uint64_t index, const void *got, size_t size) {
     if (!mistakes->count++)
         mistakes->first = index;
-    mistakes->poisoned += is_filled_with(got, size, POISON) || is_filled_with(got, size, SECOND_POISON);
+    mistakes->poisoned += is_poison(got, size);
     mistakes->zeros += is_filled_with(got, size, 0);
     if (!mistakes->is_matrix) {
         indices_add(&mistakes->elements, index);
@@ -161,18 +183,22 @@ Label mistakes_first_place(const Mistakes *mistakes) {
 void mistakes_finish(Mistakes *mistakes, Error *failure) {
     Text text = {0};
     if (mistakes->count && mistakes->rows * mistakes->columns > 1) {
-        text_append(&text, "; ");
+        text_append(&text, "; %s: ", mistakes->opening);
         describe_places(&text, mistakes);
     }
-    /* A float's poison is a NaN, which comes through arithmetic unchanged. */
     if (mistakes->count && mistakes->poisoned == mistakes->count)
-        text_append(&text, "; never written, or computed from memory that was never written");
+        text_append(&text, "%s", UNWRITTEN);
     else if (mistakes->count > 1 && mistakes->zeros == mistakes->count)
         text_append(&text, "; all of those are 0");
-    size_t length = strlen(failure->text);
-    snprintf(failure->text + length, sizeof failure->text - length, "%s", text_string(&text));
+    mistakes_append(failure, "%s", text_string(&text));
     text_free(&text);
     free(mistakes->in_row);
     free(mistakes->in_column);
     *mistakes = (Mistakes){0};
+}
+
+void mistakes_note_count(Error *failure, const char *name, uint64_t got, uint64_t expected) {
+    if (got != expected)
+        mistakes_append(failure, "; %s: %" PRIu64 " too %s", name,
+                        size_max(got, expected) - size_min(got, expected), got > expected ? "many" : "few");
 }

@@ -25,6 +25,7 @@ typedef struct Indices {
 typedef struct Mistakes {
     uint64_t count, first;                             /* of the wrong elements */
     const char *element_name, *row_name, *column_name; /* the caller may put other singular nouns here */
+    const char *opening;                               /* and other words for "wrong" */
 
     /* The module's own. */
     uint64_t rows, columns;
@@ -36,9 +37,15 @@ typedef struct Mistakes {
 
 /* A shape of rank 2 is rows by columns, row after row. Any other is taken as a list. */
 Mistakes mistakes_start(Shape shape);
-/* `got` is the wrong element, of `size` bytes. */
+/* `got` is the wrong element, of `size` bytes, or NULL if it has no one value. */
 void mistakes_add(Mistakes *mistakes, uint64_t index, const void *got, size_t size);
 /* "[5]", or "[0, 5]" in a matrix. */
 Label mistakes_first_place(const Mistakes *mistakes);
+/* For an answer that is one number or a few: notes in `failure` if it was never written. Returns whether. */
+bool mistakes_note_poison(const void *got, size_t size, Error *failure);
 /* Appends the pattern, if any element was wrong, to the text of `failure`. Frees the rest. */
 void mistakes_finish(Mistakes *mistakes, Error *failure);
+/* Appends a checker's own finding. */
+void mistakes_append(Error *failure, const char *format, ...) PRINTF_LIKE(2);
+/* Appends "; words: 2 too many", unless the count is right. */
+void mistakes_note_count(Error *failure, const char *name, uint64_t got, uint64_t expected);

@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "bench/mistakes.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -193,6 +194,37 @@ static void report(const Problem *problem, const Values *output, long double all
               got / weight, wanted / weight);
 }
 
+static Label label_point(long double re, long double im, uint64_t parts) {
+    return parts == 1 ? label_printf("%.9Lg", re) : label_printf("%.9Lg%+.9Lgi", re, im);
+}
+
+/* Where each value has a bucket, finds the points that alone are off by more than the whole answer may be.
+ * Returns false if there are none, so that the error is spread thinly. */
+static bool report_points(const Problem *problem, const void *output, long double allowed, Error *failure) {
+    const Reference *reference = problem->reference;
+    uint64_t parts = fft_is_filter(problem) ? 1 : 2, points = reference->values / parts;
+    uint64_t width = fft_transform(problem).width, size = parts * type_size(problem->type);
+    Mistakes mistakes =
+        mistakes_start(points > width ? (Shape){2, {points / width, width}} : (Shape){1, {width}});
+    for (uint64_t point = 0; point < points && reference->values <= BUCKETS; point++) {
+        long double weight = weight_of(reference, point * parts), got[2] = {0}, wanted[2] = {0};
+        bool is_wrong = false;
+        for (uint64_t part = 0; part < parts; part++) {
+            double value = fft_value(problem->type, output, point * parts + part);
+            got[part] = isnan(value) ? NAN : value;
+            wanted[part] = total(reference->buckets[point * parts + part]) / weight;
+            is_wrong |= isnan(value) || fabsl(value - wanted[part]) * weight > allowed;
+        }
+        if (is_wrong)
+            mistakes_add(&mistakes, point, (const char *)output + point * size, size);
+        if (is_wrong && mistakes.count == 1)
+            error_set(failure, ERROR_WRONG, "out%s is %s, expected %s", mistakes_first_place(&mistakes).text,
+                      label_point(got[0], got[1], parts).text, label_point(wanted[0], wanted[1], parts).text);
+    }
+    mistakes_finish(&mistakes, failure);
+    return !error_ok(failure);
+}
+
 void fft_check(const Problem *problem, const void *const outputs[], Verdict *verdict) {
     const Reference *reference = problem->reference;
     Values output = {problem->type, outputs[0], 0, reference->values, 1};
@@ -209,9 +241,9 @@ void fft_check(const Problem *problem, const void *const outputs[], Verdict *ver
     long double distance = sqrtl(squares),
                 allowed = error_limit(problem) * hypotl(reference->norm, reference->underflow);
     verdict->error = distance == 0 ? 0 : (double)(distance / reference->norm);
-    if (!(distance <= allowed))
+    if (!(distance <= allowed) && !report_points(problem, outputs[0], allowed, &verdict->failure))
         report(problem, &output, allowed, verdict);
-    else if (reference->faintest <= allowed)
+    else if (distance <= allowed && reference->faintest <= allowed)
         verdict->caveat =
             "the answer could not be verified: on this input, rounding may be as large as the answer";
     double first = fft_value(problem->type, outputs[0], 0);

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "bench/mistakes.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -12,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SAMPLES = 32, MOST_SUSPECT_ROWS = 8, WORTH_SHARING = 1 << 18 };
+enum { SAMPLES = 32, MOST_SUSPECT_ROWS = 8, WORTH_SHARING = 1 << 18, MOST_TERMS_SCANNED = 1 << 28 };
 
 typedef struct Sum {
     Wide value, squares; /* of its terms */
@@ -216,6 +217,78 @@ static bool judge_rows(Judge *judge, double misses[]) {
     }
 }
 
+/* ---- After a wrong entry: where the first is, and the others ---- */
+
+/* Marks the entries of a row that are clearly wrong. A plain f64 product is fast, and near enough for that.
+ */
+static void scan_row(const Judge *judge, uint64_t row, bool is_wrong[]) {
+    enum { SPAN = 256 };
+    const Problem *problem = judge->problem;
+    Product product = matmul_product(problem);
+#pragma omp parallel for schedule(static) if (product.n > SPAN && product.n * product.k > WORTH_SHARING)
+    for (uint64_t left = 0; left < product.n; left += SPAN) {
+        double sums[SPAN] = {0}, squares[SPAN] = {0};
+        uint64_t span = size_min(SPAN, product.n - left);
+        for (uint64_t l = 0; l < product.k; l++) {
+            double a = matmul_value(problem, 0, row * product.k + l);
+            for (uint64_t j = 0; j < span; j++) {
+                double term = a * matmul_value(problem, 1, l * product.n + left + j);
+                sums[j] += term;
+                squares[j] += term * term;
+            }
+        }
+        double tolerance = 4 * (double)judge->tolerance, underflow = (double)judge->reference->underflow;
+        for (uint64_t j = 0; j < span; j++)
+            is_wrong[left + j] =
+                !(fabs(found_at(judge, row, left + j) - sums[j]) <= tolerance * sqrt(squares[j]) + underflow);
+    }
+}
+
+/* The first entry that the judge agrees is wrong sets its failure. `start` is added to each column. */
+static void add_row(Judge *judge, uint64_t row, uint64_t start, Mistakes *mistakes) {
+    uint64_t n = matmul_product(judge->problem).n, size = type_size(matmul_result_type(judge->problem));
+    const Error *failure = &judge->verdict->failure;
+    bool *is_wrong = memory_new(n, sizeof *is_wrong);
+    scan_row(judge, row, is_wrong);
+    for (uint64_t j = 0; j < n; j++) {
+        if (is_wrong[j] && error_ok(failure))
+            judge_entry(judge, row, j, matmul_entry(judge->problem, row, j, 0));
+        if (is_wrong[j] && !error_ok(failure))
+            mistakes_add(mistakes, start + j, (const char *)judge->result + (row * n + j) * size, size);
+    }
+    free(is_wrong);
+}
+
+/* Only rows that fail Freivalds' test are multiplied out, and only the first of those if all would be slow.
+ * An error that is barely over its limit has no pattern, and keeps the failure that it has. */
+static void explain(Judge judge, const double misses[]) {
+    Product product = matmul_product(judge.problem);
+    Error *failure = &judge.verdict->failure;
+    Verdict found = {0};
+    judge.verdict = &found;
+    Mistakes rows = mistakes_start((Shape){1, {product.m}});
+    rows.element_name = "row";
+    for (uint64_t i = 0; i < product.m; i++)
+        if (misses[i] > judge.tolerance)
+            mistakes_add(&rows, i, NULL, 0);
+    Label opening = label_printf("in row %" PRIu64, rows.first);
+    Mistakes entries = mistakes_start((Shape){2, {product.m, product.n}});
+    if ((double)rows.count * (double)(product.n * product.k) > MOST_TERMS_SCANNED) {
+        entries = mistakes_start((Shape){1, {product.n}});
+        entries.element_name = "column";
+        entries.opening = opening.text;
+        add_row(&judge, rows.first, 0, &entries);
+        mistakes_finish(&rows, &found.failure);
+    } else {
+        for (uint64_t i = 0; i < product.m; i++)
+            if (misses[i] > judge.tolerance)
+                add_row(&judge, i, i * product.n, &entries);
+    }
+    mistakes_finish(&entries, &found.failure);
+    if (!error_ok(&found.failure))
+        *failure = found.failure;
+}
+
 void matmul_check(const Problem *problem, const void *const outputs[], Verdict *verdict) {
     Product product = matmul_product(problem);
     const Reference *reference = problem->reference;
@@ -223,11 +296,11 @@ void matmul_check(const Problem *problem, const void *const outputs[], Verdict *
     Judge judge = {problem, reference, outputs[0], verdict,
                    .tolerance = LDBL_EPSILON * (product.k + product.n)};
     judge_samples(&judge);
-    if (!error_ok(&verdict->failure))
-        return;
     double *misses = memory_new(product.m, sizeof *misses);
     Wide norm = sqrtl(weigh_rows(&judge, misses));
     bool is_complete = judge_rows(&judge, misses);
+    if (!error_ok(&verdict->failure))
+        explain(judge, misses);
     free(misses);
     if (!error_ok(&verdict->failure))
         return;

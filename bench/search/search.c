@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "bench/fold.h"
+#include "bench/mistakes.h"
 #include "bench/prose.h"
 
 #include <inttypes.h>
@@ -175,9 +176,12 @@ static void check(const Problem *problem, const void *const outputs[], Verdict *
     const Matches *got = outputs[0], *expected = problem->reference;
     snprintf(verdict->answer, sizeof verdict->answer, "matches=%" PRIu64 " first=%" PRId64, got->count,
              (int64_t)got->first);
-    if (expected && (got->count != expected->count || got->first != expected->first))
-        error_set(&verdict->failure, ERROR_WRONG, "found %s, expected matches=%" PRIu64 " first=%" PRId64,
-                  verdict->answer, expected->count, (int64_t)expected->first);
+    if (!expected || (got->count == expected->count && got->first == expected->first))
+        return;
+    error_set(&verdict->failure, ERROR_WRONG, "found %s, expected matches=%" PRIu64 " first=%" PRId64,
+              verdict->answer, expected->count, (int64_t)expected->first);
+    if (!mistakes_note_poison(&got->count, sizeof got->count, &verdict->failure))
+        mistakes_note_count(&verdict->failure, "matches", got->count, expected->count);
 }
 
 /* The variants only count, so the offsets come from the checker's loop, which has agreed with them. */

@@ -2,11 +2,17 @@
  * the input's items, which a sum of their hashes shows. Its order is written apart from the variants'. */
 #include "bench/sort/items.h"
 
+#include "base/memory.h"
 #include "base/random.h"
+#include "bench/mistakes.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+/* To find which items are wrong, the checker sorts the input itself. This many take it about a second. */
+enum { MOST_EXPLAINED = 1 << 22 };
 
 /* IEEE 754's total order is that of a sign and a magnitude. */
 static bool precedes(Type type, uint64_t a, uint64_t b) {
@@ -65,6 +71,62 @@ static void report_disorder(Type type, uint64_t index, Item before, Item item, E
                   label_key(type, item.key).text, label_key(type, before.key).text);
 }
 
+static int compare_items(const void *first, const void *second, void *type) {
+    const Item *a = first, *b = second;
+    if (a->key == b->key)
+        return (a->value > b->value) - (a->value < b->value);
+    return precedes(*(const Type *)type, a->key, b->key) ? -1 : 1;
+}
+
+static Label label_item(const Problem *problem, Item item) {
+    Label key = label_key(problem->type, item.key);
+    return sort_has_values(problem) ? label_printf("%.30s with value %" PRIu32, key.text, item.value) : key;
+}
+
+static void find_wrong_items(const Problem *problem, Items output, Error *failure) {
+    Format format = format_of(problem);
+    Items input = {(void *)problem->inputs[0].data, (void *)problem->inputs[1].data};
+    uint64_t count = problem->elements;
+    if (count > MOST_EXPLAINED || !input.keys)
+        return;
+    Item *sorted = memory_new(count, sizeof *sorted);
+    for (uint64_t i = 0; i < count; i++)
+        sorted[i] = items_get(format, input, i);
+    qsort_r(sorted, count, sizeof *sorted, compare_items, &(Type){problem->type});
+    Mistakes mistakes = mistakes_start((Shape){1, {count}});
+    for (uint64_t i = 0; i < count; i++) {
+        Item got = items_get(format, output, i);
+        if (got.key != sorted[i].key)
+            mistakes_add(&mistakes, i, items_from(format, output, i).keys, (size_t)format.key_size);
+        else if (got.value != sorted[i].value)
+            mistakes_add(&mistakes, i, &got.value, sizeof got.value);
+    }
+    mistakes_append(failure, "; out%s is %s, expected %s", mistakes_first_place(&mistakes).text,
+                    label_item(problem, items_get(format, output, mistakes.first)).text,
+                    label_item(problem, sorted[mistakes.first]).text);
+    mistakes_finish(&mistakes, failure);
+    free(sorted);
+}
+
+/* A radix sort that stops early leaves the keys in order by their low bits. A few could be so by chance. */
+static void look_for_sorted_bits(const Problem *problem, Items output, Error *failure) {
+    Format format = format_of(problem);
+    for (int bits = 8 * format.key_size - 1; bits > 0; bits--) {
+        uint64_t mask = (UINT64_C(1) << bits) - 1, i = 1, rises = 0;
+        for (; i < problem->elements; i++) {
+            uint64_t before = items_key(format, output, i - 1) & mask,
+                     key = items_key(format, output, i) & mask;
+            if (key < before)
+                break;
+            rises += key > before;
+        }
+        if (i >= problem->elements && rises >= 8) {
+            mistakes_append(failure, "; the keys are in order by their low %d bits", bits);
+            return;
+        }
+    }
+}
+
 /* In the order of the saved answer. */
 static void describe(const Problem *problem, Items output, Verdict *verdict) {
     uint64_t count = problem->elements, start = sort_leading_nans(problem, output.keys);
@@ -95,7 +157,13 @@ void sort_check(const Problem *problem, const void *const outputs[], Verdict *ve
         report_disorder(type, wrong, items_get(format, output, wrong - 1), items_get(format, output, wrong),
                         &verdict->failure);
     else if (hash != expected)
-        error_set(&verdict->failure, ERROR_WRONG,
-                  "in order, but not the input's %s: their hash is %016" PRIx64 ", expected %016" PRIx64,
-                  format.has_values ? "pairs" : "keys", hash, expected);
+        error_set(&verdict->failure, ERROR_WRONG, "in order, but not the input's %s",
+                  format.has_values ? "pairs" : "keys");
+    else
+        return;
+    find_wrong_items(problem, output, &verdict->failure);
+    if (wrong < count && hash != expected)
+        mistakes_append(&verdict->failure, "; some of the input is lost");
+    else if (wrong < count)
+        look_for_sorted_bits(problem, output, &verdict->failure);
 }

@@ -2,6 +2,8 @@
  */
 #include "bench/vector/vector.h"
 
+#include "bench/mistakes.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -83,6 +85,19 @@ static Label label_element(Type type, const void *data, uint64_t index, int digi
                                : label_printf("%" PRId64, integer_at(type, data, index));
 }
 
+static void report(const Problem *problem, const void *got, uint64_t first, Error *failure) {
+    Type type = problem->type;
+    int digits = type == TYPE_F32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+    error_set(failure, ERROR_WRONG, "c[%" PRIu64 "] is %s, expected %s", first,
+              label_element(type, got, first, digits).text,
+              label_element(type, problem->reference, first, digits).text);
+    Mistakes mistakes = mistakes_start((Shape){1, {problem->elements}});
+    for (uint64_t i = first, size = type_size(type); i < problem->elements; i++)
+        if (!agree(type, got, problem->reference, i))
+            mistakes_add(&mistakes, i, (const char *)got + i * size, size);
+    mistakes_finish(&mistakes, failure);
+}
+
 void vector_check(const Problem *problem, const void *const outputs[], Verdict *verdict) {
     Type type = problem->type;
     uint64_t count = problem->elements, wrong = count, size = type_size(type);
@@ -97,9 +112,7 @@ void vector_check(const Problem *problem, const void *const outputs[], Verdict *
                 wrong = size_min(wrong, i);
     }
     if (wrong < count)
-        error_set(&verdict->failure, ERROR_WRONG, "c[%" PRIu64 "] is %s, expected %s", wrong,
-                  label_element(type, outputs[0], wrong, DBL_DECIMAL_DIG).text,
-                  label_element(type, problem->reference, wrong, DBL_DECIMAL_DIG).text);
+        report(problem, outputs[0], wrong, &verdict->failure);
     uint32_t repeats = vector_formula(problem).repeats;
     if (count)
         snprintf(verdict->answer, sizeof verdict->answer, "last=%.24s%.24s",

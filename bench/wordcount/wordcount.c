@@ -2,6 +2,7 @@
 #include "bench/wordcount/wordcount.h"
 
 #include "bench/fold.h"
+#include "bench/mistakes.h"
 #include "bench/prose.h"
 
 #include <inttypes.h>
@@ -91,10 +92,16 @@ static void check(const Problem *problem, const void *const outputs[], Verdict *
     const Counts *got = outputs[0], *expected = problem->reference;
     snprintf(verdict->answer, sizeof verdict->answer, "lines=%" PRIu64 " words=%" PRIu64 " bytes=%" PRIu64,
              got->lines, got->words, problem->elements);
-    if (expected && (got->lines != expected->lines || got->words != expected->words))
-        error_set(&verdict->failure, ERROR_WRONG,
-                  "counted %" PRIu64 " lines and %" PRIu64 " words, expected %" PRIu64 " and %" PRIu64,
-                  got->lines, got->words, expected->lines, expected->words);
+    if (!expected || (got->lines == expected->lines && got->words == expected->words))
+        return;
+    error_set(&verdict->failure, ERROR_WRONG,
+              "counted %" PRIu64 " lines and %" PRIu64 " words, expected %" PRIu64 " and %" PRIu64,
+              got->lines, got->words, expected->lines, expected->words);
+    if (mistakes_note_poison(&got->lines, sizeof got->lines, &verdict->failure) ||
+        mistakes_note_poison(&got->words, sizeof got->words, &verdict->failure))
+        return;
+    mistakes_note_count(&verdict->failure, "lines", got->lines, expected->lines);
+    mistakes_note_count(&verdict->failure, "words", got->words, expected->words);
 }
 
 static bool save(const Problem *problem, const void *const outputs[], const char *path, Error *error) {

@@ -1,6 +1,7 @@
 /* gpubench run */
 #include "src/cli/commands.h"
 
+#include "src/cli/failures.h"
 #include "src/cli/files.h"
 #include "src/cli/isolation.h"
 #include "src/cli/pairs.h"
@@ -25,6 +26,7 @@ typedef struct Audience {
     RunTable table;
     Pairs pairs;
     Trace trace;
+    Suspects suspects;
     bool has_table;
     Writer *writer;
     const char *label; /* or NULL */
@@ -75,6 +77,7 @@ static bool on_rows(void *context, const Group *group, const Row rows[], const O
     for (size_t i = 0; i < group->case_count; i++) {
         audience->counts[rows[i].status]++;
         trace_add(&audience->trace, group, &group->cases[i], &outcomes[i].timeline);
+        suspects_add(&audience->suspects, group, &group->cases[i], &rows[i]);
         Row labelled = rows[i];
         labelled.label = audience->label ? audience->label : "";
         if (audience->writer && error_ok(error))
@@ -135,6 +138,8 @@ static void run_cases(Isolation *isolation, RunPlan *plan, Audience *audience, E
     run_table_finish(&audience->table);
     pairs_finish(&audience->pairs);
     trace_finish(&audience->trace, arguments_value(arguments, "trace"), error);
+    if (audience->has_table && error_ok(error))
+        suspects_examine(&audience->suspects, arguments);
     select_conclude(audience->counts, arguments_value(arguments, "no-skips"), error);
 }
 

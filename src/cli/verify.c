@@ -2,6 +2,7 @@
 #include "src/cli/commands.h"
 
 #include "base/memory.h"
+#include "src/cli/failures.h"
 #include "src/cli/isolation.h"
 #include "src/cli/progress.h"
 #include "src/cli/select.h"
@@ -14,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FAILURES_SHOWN = 10, REASONS_SHOWN = 12 };
+enum { REASONS_SHOWN = 12 };
 
 /* The cases that were skipped for one reason. */
 typedef struct Skips {
@@ -25,6 +26,7 @@ typedef struct Skips {
 /* Of one workload on one device. */
 typedef struct Tally {
     size_t counts[4];
+    Failures failures;
     Words skip_reasons;
     Skips skips[REASONS_SHOWN]; /* for the first of those */
 } Tally;
@@ -58,20 +60,13 @@ static void tally_free(Tally *tally) {
     *tally = (Tally){0};
 }
 
-static void print_failure(const Group *group, const Case *one, const Error *failure) {
-    Text command = {0};
-    select_describe(&command, group, one);
-    printf("%s: %s at size %s: %s\n  gpubench verify %s\n", failure->kind == ERROR_WRONG ? "WRONG" : "ERROR",
-           one->variant->name, label_shape(group->problem.shape).text, failure->text, command.data);
-    text_free(&command);
-}
-
 static void print_counts(const size_t counts[4]) {
     printf("%zu passed, %zu failed, %zu skipped\n", counts[STATUS_OK],
            counts[STATUS_WRONG] + counts[STATUS_ERROR], counts[STATUS_SKIPPED]);
 }
 
 static void close_tally(Tally *tally, const Group *group, size_t totals[4]) {
+    failures_print(&tally->failures);
     printf("%s on %s, %s: ", group->problem.workload->name, group_place(group).text, group->device->name);
     print_counts(tally->counts);
     print_skips(tally);
@@ -104,11 +99,7 @@ static void on_result(Audience *audience, const Group *group, size_t index, cons
     tally->counts[status]++;
     if (status == STATUS_SKIPPED)
         count_skip(tally, &group->cases[index], failure->text);
-    if (status >= STATUS_WRONG &&
-        tally->counts[STATUS_WRONG] + tally->counts[STATUS_ERROR] <= FAILURES_SHOWN) {
-        progress_clear(&audience->progress);
-        print_failure(group, &group->cases[index], failure);
-    }
+    failures_add(&tally->failures, group, &group->cases[index], failure);
     if (index + 1 == group->case_count && ends_tally(audience->list, group)) {
         progress_clear(&audience->progress);
         close_tally(tally, group, audience->totals);
@@ -179,6 +170,7 @@ static void verify_all(const Isolation *isolation, const CaseList *list, Machine
     else
         verify_from((Position){0}, isolation, &audience, list, machine, error);
     progress_clear(&audience.progress);
+    failures_print(&audience.tally.failures); /* of a run that was cut short */
     tally_free(&audience.tally);
     if (error_ok(error))
         print_counts(audience.totals);

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "bench/user/user.h"
 #include "src/measure/axes.h"
+#include "src/measure/failing_sizes.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/pipeline_options.h"
 #include "src/measure/rows.h"
@@ -161,6 +162,27 @@ static bool has_gpu_sizes(const Lister *lister) {
     return is_shared ? any : lister->device->is_gpu;
 }
 
+/* A user's own workload chooses its sizes itself. */
+static bool has_user_rung(const Workload *workload) {
+    const Variant *variant = workload->variants;
+    while (variant->name && !(variant->flags & VARIANT_USER))
+        variant++;
+    return variant->name && !workload_file(workload);
+}
+
+static void add_new_sizes(Shapes *shapes, const char *list, Error *error) {
+    Shapes more = {0};
+    shapes_add_list(&more, list, error);
+    for (size_t i = 0; i < more.count; i++) {
+        bool is_new = true;
+        for (size_t known = 0; known < shapes->count; known++)
+            is_new &= strcmp(label_shape(shapes->items[known]).text, label_shape(more.items[i]).text) != 0;
+        if (is_new)
+            *MEMORY_APPEND(shapes->items, shapes->count) = more.items[i];
+    }
+    free(more.items);
+}
+
 static void add_sizes(Lister *lister) {
     const Selection *selection = lister->selection;
     const Selector *given = selection_find(selection, "size");
@@ -182,6 +204,8 @@ static void add_sizes(Lister *lister) {
         *MEMORY_APPEND(shapes.items, shapes.count) = source->shape;
     } else {
         shapes_add_list(&shapes, defaults[selection->purpose], lister->error);
+        if (selection->purpose == PURPOSE_VERIFY && has_user_rung(lister->problem.workload))
+            add_new_sizes(&shapes, failing_sizes_to_try(&lister->problem), lister->error);
     }
     size_t ordinary = shapes.count;
     bool is_first = lister->first_type && lister->first_settings;
