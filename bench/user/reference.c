@@ -121,12 +121,15 @@ bool description_fill(const Description *description, const uint64_t numbers[ENT
         if (!make_input(&description->inputs[port], port, numbers, problem, error))
             return false;
     Expected *expected = problem->reference = problem_allocate(problem, sizeof *expected, error);
-    for (int port = 0; port < description->output_count && error_ok(error); port++)
-        if ((expected->outputs[port] = problem_allocate(problem, problem->outputs[port].bytes, error)))
-            memset(expected->outputs[port], 0, problem->outputs[port].bytes);
-    if (error_ok(error))
-        call_reference(description, numbers,
-                       &(ReferenceCall){{.threads = threads_team(), .calls = &calls}, problem, error});
+    if (!expected)
+        return false;
+    for (int port = 0; port < description->output_count; port++) {
+        if (!(expected->outputs[port] = problem_allocate(problem, problem->outputs[port].bytes, error)))
+            return false;
+        memset(expected->outputs[port], 0, problem->outputs[port].bytes);
+    }
+    call_reference(description, numbers,
+                   &(ReferenceCall){{.threads = threads_team(), .calls = &calls}, problem, error});
     for (int port = 0; port < description->output_count && error_ok(error); port++)
         if (type_is_float(description->outputs[port].type))
             expected->typical[port] =
