@@ -6,6 +6,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/files.h"
 #include "src/cli/select.h"
+#include "src/cli/sources.h"
 #include "src/cli/tuning_option.h"
 #include "src/measure/fixture/kind.h"
 
@@ -302,6 +303,8 @@ void tune_command(const Arguments *arguments, Error *error) {
                        now,
                        .error = error};
     bool is_users = arguments_value(arguments, "source") || arguments_value(arguments, "define");
+    for (size_t i = 0; i < arguments->operands.count; i++)
+        is_users |= sources_is_file(arguments->operands.items[i]);
     if (!arguments->operands.count)
         error_set(error, ERROR_USAGE, "name a workload from 'gpubench list', or all");
     if (budget_ns <= 0)

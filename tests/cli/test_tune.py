@@ -99,3 +99,24 @@ def test_no_other_file_is_overwritten(refused, model, tmp_path):
     refused("run", *SORT, "--size=40", f"--tuning={path}", f"--output={path}")
     assert path.read_text() == table_of(model, NETWORK)
     assert "nothing selected has configurations" in refused("tune", "vector", f"--output={path}")
+
+
+def test_the_best_values_of_a_users_file_exclude_those_that_fail(gpubench, rows, tmp_path):
+    (tmp_path / "mine.c").write_text("""#include <gpubench.h>
+        _Static_assert(WAY != 1, "no such way");
+        void solve(gpubench_context *context, const float *in, float *sum, size_t n) {
+            if (WAY == 2)
+                __builtin_trap();
+            double total = 0;
+            for (size_t i = WAY == 3; i < n; i++)
+                total += in[i];
+            *sum = total;
+        }""")
+    mine = ["reduction", f"--source={tmp_path}/mine.c", "--backend=cpu", "--define=WAY=1,2,3,4", "--data=integers"]
+    done = gpubench("tune", *mine, "--size=100", ENOUGH, "--max-time=0.05", f"--output={tmp_path}/t.json", status=1)
+    for way, fault in (1, "could not be run"), (2, "did not run"), (3, "was wrong"):
+        assert f"rejected --define=WAY={way}, which {fault}" in done.stdout
+    assert "no such way" in done.stderr and done.stdout.partition("  best")[2].split()[2] == "--define=WAY=4"
+    mine[3] = "--define=WAY=3,4"
+    found = rows(*mine, "--variant=mine", "--size=150", "--no-ceilings", f"--tuning={tmp_path}/t.json")
+    assert [row["params"] for row in found] == ["WAY=4 data=integers"]
