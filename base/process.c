@@ -1,7 +1,11 @@
 #include "base/process.h"
 
+#include "base/system.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -16,10 +20,10 @@ enum { STREAMS = 3, GRACE_MS = 100 };
 static const int ENDING_SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 /* No handler sees SIGKILL. So the program joins the process group of a watchdog, which waits for the end of a
- * pipe that only we hold open, and then ends the group. */
+ * pipe that only we hold open, or for the time limit, and then ends the group. */
 static volatile sig_atomic_t watchdog, lifeline;
 
-static _Noreturn void watch(const int ends[2]) {
+static _Noreturn void watch(const int ends[2], int limit_ms) {
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
@@ -30,7 +34,8 @@ static _Noreturn void watch(const int ends[2]) {
     pid_t child = 0;
     if (setpgid(0, 0) != 0)
         _exit(1);
-    while (read(ends[0], &child, sizeof child) > 0)
+    while (poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, limit_ms) != 0 &&
+           read(ends[0], &child, sizeof child) > 0)
         continue;
     for (int last = 0; last < 2; last++) {
         /* A wrapper such as `timeout` starts a group of its own. */
@@ -86,13 +91,13 @@ static int read_stream(int stream, Text *text) {
     return count < 0 ? errno : 0;
 }
 
-static int watchdog_start(void) {
+static int watchdog_start(int limit_ms) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return errno;
     watchdog = fork();
     if (watchdog == 0)
-        watch(ends);
+        watch(ends, limit_ms);
     int cause = watchdog < 0 ? errno : 0;
     close(ends[0]);
     if (cause) {
@@ -129,8 +134,10 @@ static int spawn(const char *const arguments[], const int streams[STREAMS], pid_
     return cause;
 }
 
-static int spawn_and_wait(const char *const arguments[], const int streams[STREAMS], int *status) {
-    int cause = watchdog_start(), ending = 0;
+static int spawn_and_wait(const char *const arguments[], const int streams[STREAMS], int limit_ms,
+                          ProcessResult *result) {
+    double start_ns = system_now_ns();
+    int cause = watchdog_start(limit_ms), ending = 0;
     if (cause)
         return cause;
     pid_t child = 0;
@@ -139,13 +146,23 @@ static int spawn_and_wait(const char *const arguments[], const int streams[STREA
         cause = errno;
     while (!cause && waitpid(child, &ending, 0) < 0)
         cause = errno == EINTR ? 0 : errno;
+    result->has_timed_out = limit_ms >= 0 && system_now_ns() - start_ns >= 1e6 * limit_ms;
+    /* The watchdog may still be ending the program's children. */
+    if (result->has_timed_out)
+        waitid(P_PID, (id_t)watchdog, &(siginfo_t){0}, WEXITED | WNOWAIT);
     watchdog_stop();
-    *status = WIFEXITED(ending) ? WEXITSTATUS(ending) : 128 + WTERMSIG(ending);
+    result->status = WIFEXITED(ending) ? WEXITSTATUS(ending) : 128 + WTERMSIG(ending);
     return cause;
 }
 
 bool process_run(const char *const arguments[], const char *input, ProcessResult *result, Error *error) {
+    return process_run_within(0, arguments, input, result, error);
+}
+
+bool process_run_within(double limit_ns, const char *const arguments[], const char *input,
+                        ProcessResult *result, Error *error) {
     *result = (ProcessResult){0};
+    int limit_ms = limit_ns > 0 ? (int)fmin(ceil(limit_ns / 1e6), INT_MAX) : -1;
     /* Files in memory, unlike pipes, cannot deadlock or raise SIGPIPE. */
     int streams[STREAMS], cause = 0;
     for (int i = 0; i < STREAMS; i++)
@@ -154,7 +171,7 @@ bool process_run(const char *const arguments[], const char *input, ProcessResult
     if (!cause)
         cause = fill_stream(streams[STDIN_FILENO], input);
     if (!cause)
-        cause = spawn_and_wait(arguments, streams, &result->status);
+        cause = spawn_and_wait(arguments, streams, limit_ms, result);
     if (!cause)
         cause = read_stream(streams[STDOUT_FILENO], &result->output);
     if (!cause)

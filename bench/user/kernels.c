@@ -1,6 +1,8 @@
 /* The device's half of a user's .cl file. The compilers get one text, so its includes are pasted in here. */
 #include "bench/user/user.h"
 
+#include "backends/binary.h"
+#include "backends/nvrtc.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/random.h"
@@ -87,13 +89,21 @@ void user_kernel_defines(const UserCode *code, Type type, Text *defines) {
     text_append(defines, "GPUBENCH_%s=1%s%s", type_macro(type), *code->defines ? " " : "", code->defines);
 }
 
+/* A stand-in only notes what it is asked for. */
+static void build(Device *device, const Module *module, const char *defines) {
+    if (!device->is_stand_in)
+        device_build(device, module, defines);
+    else if (nvrtc_load(&device->error))
+        device->error = binary_get(module, defines, device->info.capability)->failure;
+}
+
 bool user_test_kernels(const UserCode *code, Device *device, Error *error) {
     for (const Type *type = code->workload->types; *type && device_ok(device); type++) {
         if (!user_serves_type(code, *type) || (*type == TYPE_F64 && !device->info.has_fp64))
             continue;
         Text defines = {0};
         user_kernel_defines(code, *type, &defines);
-        device_build(device, code->kernels, defines.data);
+        build(device, code->kernels, defines.data);
         text_free(&defines);
         if (device_ok(device))
             continue;

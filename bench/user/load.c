@@ -2,12 +2,15 @@
 
 #include "base/file.h"
 #include "base/random.h"
+#include "base/trial.h"
 
 #define GPUBENCH_ITSELF
 #include "include/gpubench.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,8 +28,28 @@ bool user_find_language(const char *path, Language *language, Error *error) {
     return error_set(error, ERROR_USAGE, "%s: the name must end in .c, .cu, .cl or .so", path);
 }
 
+static void try_to_open(const void *file, Error *error) {
+    (void)error;
+    dlopen(file, RTLD_NOW | RTLD_LOCAL);
+}
+
+/* Loading runs the library's constructors. They may crash, hang, or print among the results. */
 static void *open_library(const char *file, const UserCode *code, Error *error) {
+    Error why = {0};
+    if (!trial_run(code->path, try_to_open, file, TRIAL_GPU_SECONDS, &why)) {
+        error_set(error, ERROR_USAGE, "%s; look at its constructors and its global variables", why.text);
+        return NULL;
+    }
+    fflush(stdout);
+    int results = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (results >= 0)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    if (results >= 0) {
+        fflush(stdout);
+        dup2(results, STDOUT_FILENO);
+        close(results);
+    }
     if (!library)
         error_set(error, ERROR_USAGE, "%s does not load: %s", code->path, dlerror());
     return library;

@@ -2,6 +2,7 @@
  * drift and a process's luck fall on both alike. */
 #include "src/cli/commands.h"
 
+#include "backends/threads.h"
 #include "base/process.h"
 #include "base/random.h"
 #include "base/system.h"
@@ -158,6 +159,10 @@ void ab_command(const Arguments *arguments, Error *error) {
     Duel duel = {{{{"OLD", operands->items[0], operands->items[1]}},
                   {{"NEW", operands->items[1], operands->items[1], .is_new = true}}},
                  kind};
+    double limit_ns = kind->usual_limit_ns;
+    arguments_seconds(arguments, "timeout", &limit_ns, error);
+    duel.sides[0].program.limit_ns = duel.sides[1].program.limit_ns = limit_ns;
+    threads_hand_on();
     kind->choose_arguments(operands->items + 2, operands->count - 2, &duel.options, error);
     open_writers(arguments, &duel, error);
     Comparison comparison = {0};

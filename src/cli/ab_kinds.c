@@ -35,8 +35,13 @@ static bool run_command(const Program *program, const Words *command, ProcessRes
     for (size_t i = 0; i < command->count; i++)
         words[i] = command->items[i];
     Error cause = {0};
-    bool ran = process_run(words, "", result, &cause);
+    bool ran = process_run_within(program->limit_ns, words, "", result, &cause);
     free(words);
+    /* A new build that hangs is a regression. */
+    if (result->has_timed_out)
+        return error_set(error, program->is_new ? ERROR_WRONG : ERROR_SYSTEM,
+                         "%s (%s) did not end in %g s: an endless loop, or try a larger --timeout",
+                         program->title, program->path, program->limit_ns / 1e9);
     return ran || error_set(error, ERROR_USAGE, "%s: %s", program->title, cause.text);
 }
 
@@ -221,8 +226,8 @@ static void run_google(const Program *program, Words *command, Results *rows, Er
 
 static const ProgramKind kinds[] = {
     {"gpubench", true, choose_for_gpubench, narrow_by_ids, run_for_stdout},
-    {"google", false, choose_for_google, narrow_by_filter, run_google},
-    {"csv", false, copy_arguments, NULL, run_for_stdout},
+    {"google", false, choose_for_google, narrow_by_filter, run_google, 600e9},
+    {"csv", false, copy_arguments, NULL, run_for_stdout, 600e9},
 };
 
 static const ProgramKind source_kind = {"source", true, choose_for_sources, narrow_by_ids, run_source};

@@ -7,6 +7,7 @@ typedef struct Program {
     const char *title, *path;
     const char *new_path; /* of NEW, for both */
     bool is_new;
+    double limit_ns; /* on one process; 0 for none */
 } Program;
 
 typedef struct ProgramKind {
@@ -19,6 +20,7 @@ typedef struct ProgramKind {
     Text (*narrow)(const Comparison *comparison);
     /* Runs one process. `command` starts with the program, and may be added to. Free the rows either way. */
     void (*run)(const Program *program, Words *command, Results *rows, Error *error);
+    double usual_limit_ns; /* for programs that cannot end their own endless loops */
 } ProgramKind;
 
 /* `name` may be NULL for the default, which is also what a failure gives. Two source files

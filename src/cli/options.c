@@ -115,6 +115,8 @@ const Option options[] = {
     {"rounds", OPTION_VALUE, FOR_AB, "N", "processes of each program for every case; by default 5"},
     {"budget", OPTION_VALUE, FOR_AB, "SECONDS",
      "give inconclusive cases more rounds until this long has passed; by default 60"},
+    {"timeout", OPTION_VALUE, FOR_AB, "SECONDS",
+     "end a process that takes longer, and fail; by default 600 with --kind=google or csv, and else none"},
     {"save-old", OPTION_VALUE, FOR_AB, "FILE", "write OLD's rows"},
     {"save-new", OPTION_VALUE, FOR_AB, "FILE", "write NEW's rows"},
     {"format", OPTION_VALUE, FOR_EXPORT, "NAME",

@@ -1,5 +1,6 @@
 #include "src/cli/sources.h"
 
+#include "backends/stand_in.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "bench/user/description.h"
@@ -112,6 +113,13 @@ static void select_served_backends(Selection *selection) {
             selection_add(selection, "backend", backend_name(backend));
 }
 
+/* A CUDA context lasts as long as its process, and a card in exclusive-process mode would then have none for
+ * the worker. So NVRTC gets a stand-in. */
+static Device *open_for_compiling(BackendId backend) {
+    DeviceInfo card = backend_describe(backend, 0);
+    return backend == BACKEND_CUDA ? stand_in_open(&card) : device_open(backend, 0);
+}
+
 /* So that a compile error is shown once, and not in every row. The rungs of one build are next to each other.
  */
 static void test_kernels(const Workload *workload, unsigned backends, Error *error) {
@@ -123,7 +131,7 @@ static void test_kernels(const Workload *workload, unsigned backends, Error *err
             if (!code || !code->kernels || code->kernels == tested ||
                 !(code->backends & backends & 1U << backend))
                 continue;
-            device = device ? device : device_open(backend, 0);
+            device = device ? device : open_for_compiling(backend);
             user_test_kernels(code, device, error);
             tested = code->kernels;
         }

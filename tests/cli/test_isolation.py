@@ -125,3 +125,42 @@ def test_a_worker_that_dies_outside_a_case_ends_the_command(fault, tmp_path):
             os.kill(int(worker), signal.SIGKILL)
             assert supervisor.wait(60) == 3
         assert "outside any case, the worker process was killed" in supervisor.stderr.read()
+
+
+@pytest.mark.parametrize("kind", ["google", "csv"])
+def test_ab_ends_a_program_that_hangs(refused, tmp_path, kind):
+    """With its children, even if they ignore a polite signal."""
+    os.mkfifo(tmp_path / "alive")
+    alive = os.open(tmp_path / "alive", os.O_RDONLY | os.O_NONBLOCK)
+    program = tmp_path / "hang"
+    program.write_text(f"#!/bin/sh\n(trap '' TERM; sleep 600) >{tmp_path}/alive &\nsleep 600\n")
+    program.chmod(0o755)
+    assert "did not end in 0.2 s" in refused("ab", f"--kind={kind}", "--timeout=0.2", program, program, status=3)
+    while True:
+        try:
+            assert os.read(alive, 1) == b""
+            break
+        except BlockingIOError:
+            assert select.select([alive], [], [], 60)[0]
+    os.close(alive)
+
+
+def test_ab_hands_on_all_its_cores_under_a_binding(gpubench, tmp_path):
+    program = tmp_path / "count"
+    program.write_text(f"#!/bin/sh\nenv -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc >{tmp_path}/cores\n")
+    program.chmod(0o755)
+    gpubench("ab", "--kind=csv", program, program, status=2, env={"OMP_PROC_BIND": "true"})
+    assert int((tmp_path / "cores").read_text()) == len(os.sched_getaffinity(0))
+
+
+def test_a_constructor_cannot_crash_the_command_or_spoil_its_rows(gpubench, rows, refused, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GPUBENCH_CACHE", str(tmp_path / "cache"))
+    gpubench("new", "vector", "mine.c")
+    with open("mine.c", "a", encoding="ascii") as file:
+        file.write("""#include <stdio.h>
+            #include <stdlib.h>
+            __attribute__((constructor)) void start(void) { puts("hello"); if (getenv("CRASH")) abort(); }""")
+    mine = ["vector", "--source=mine.c", "--variant=mine", "--backend=cpu", "--size=9", "--no-ceilings"]
+    assert statuses(rows(*mine)) == ["ok"]
+    assert "mine.c crashes as it starts" in refused("run", *mine, env={"CRASH": "1"})

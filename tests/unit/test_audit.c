@@ -141,6 +141,7 @@ typedef struct Fault {
     void (*run)(Job *job);
     const char *reason; /* NULL for none */
     void (*prepare)(Job *job);
+    bool is_for_verify;
 } Fault;
 
 /* Samples the faulty variant, with the real one after it, which must be unharmed. */
@@ -172,6 +173,12 @@ static void sample(char *const words[], Fault fault) {
     Fixture fixture;
     Outcome outcomes[2] = {0};
     fixture_open(&fixture, &machine, &group);
+    /* `verify` wins a race only most of the time, but has many sizes to try it at. */
+    variants[0].flags |= fault.is_for_verify ? VARIANT_USER : 0;
+    for (int i = 0; fault.is_for_verify && i < 500 && !strstr(outcomes[0].failure.text, fault.reason); i++) {
+        outcomes[0].failure = (Error){0};
+        fixture_verify(&fixture, &cases[0], &outcomes[0].verdict, &outcomes[0].failure);
+    }
     sampler_rounds(&fixture, &group, (Timing){5, 1e6, 5e9, .audit_ns = 1e9}, outcomes);
     fixture_close(&fixture);
     assert_contains(outcomes[0].failure.text, fault.reason ? fault.reason : "");
@@ -230,8 +237,11 @@ static void try_faults_on(BackendId backend, char *choice) {
         sample((char *const[]){"vector", choice, "--variant=tuned", "--size=2^26", NULL}, stray);
     /* A GPU's OpenCL driver may order the queues that share a buffer. Only time then shows the fault, and
      * this sum takes too little. */
-    if (!is_gpu || backend == BACKEND_CUDA)
-        sample(SUM(choice, "--variant=tuned"), stray);
+    if (is_gpu && backend != BACKEND_CUDA)
+        return;
+    sample(SUM(choice, "--variant=tuned"), stray);
+    sample(SUM(choice, "--variant=tuned"),
+           (Fault){uses_another_queue, "on context->stream", .is_for_verify = true});
 }
 
 static void faults_are_caught_on_cuda(void **state) {

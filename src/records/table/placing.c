@@ -11,6 +11,11 @@ static const Entry *faster_of(const Entry *known, const Entry *other) {
     return !known || other->row->median_ns < known->row->median_ns ? other : known;
 }
 
+/* Noise can make a tie of times that are far apart, and then their order says more. */
+static bool is_level(Ratio ratio) {
+    return ratio.is_tie && ratio.value < 1.5 && 1.5 * ratio.value > 1;
+}
+
 static Neighbours find_neighbours(const Entry entries[], size_t count, const size_t conditions[],
                                   size_t mine) {
     Neighbours found = {0};
@@ -21,7 +26,7 @@ static Neighbours find_neighbours(const Entry entries[], size_t count, const siz
             continue;
         if (*row->library)
             found.library = faster_of(found.library, entry);
-        else if (ratio_of(row, entries[mine].row).is_tie)
+        else if (is_level(ratio_of(row, entries[mine].row)))
             found.level = entry;
         else if (row->median_ns > entries[mine].row->median_ns)
             found.slower = faster_of(found.slower, entry);
