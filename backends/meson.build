@@ -1,5 +1,6 @@
 backend_sources = files(
   'binary.c', 'checksum.c', 'device.c', 'driver.c', 'evict.c', 'host.c', 'isa.c', 'kernel.c', 'kernel_cache.c', 'nvml.c',
+  'marks.c', 'meter.c',
   'nvrtc.c', 'peer.c', 'queue.c', 'registry.c', 'stand_in.c', 'threads.c', 'timer.c',
 )
 backend_kernels = ['blocking.cu', 'checksum.cl', 'delay.cl', 'evict.cl']

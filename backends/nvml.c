@@ -35,6 +35,7 @@ static struct {
                     unsigned *failed);
     Query *retirement_pending;
     int (*retired)(void *device, int cause, unsigned *count, unsigned long long *addresses);
+    int (*energy)(void *device, unsigned long long *millijoules);
 } nvml;
 
 static bool load(const Symbol symbols[]) {
@@ -51,6 +52,7 @@ static bool nvml_ready(void) {
                                       {"nvmlDeviceGetClockInfo", &nvml.clock},
                                       {"nvmlDeviceGetTemperature", &nvml.temperature},
                                       {"nvmlDeviceGetPowerUsage", &nvml.power},
+                                      {"nvmlDeviceGetTotalEnergyConsumption", &nvml.energy},
                                       {"nvmlDeviceGetEnforcedPowerLimit", &nvml.power_limit},
                                       {"nvmlDeviceGetPowerManagementDefaultLimit", &nvml.default_power_limit},
                                       {"nvmlDeviceGetCurrPcieLinkGeneration", &nvml.generation},
@@ -119,6 +121,14 @@ Sensors nvml_sensors(const char *uuid) {
         .is_capped = reasons & POWER_CAP,
         .link = {ask(nvml.generation, device), ask(nvml.lanes, device)},
     };
+}
+
+double nvml_joules(const char *uuid) {
+    void *device;
+    unsigned long long millijoules;
+    return find_card(uuid, &device) && nvml.energy && nvml.energy(device, &millijoules) == 0
+               ? (double)millijoules / 1e3
+               : NAN;
 }
 
 Card nvml_card(const char *uuid) {

@@ -39,6 +39,8 @@ typedef struct CardMemory {
 Sensors nvml_sensors(const char *uuid);
 Card nvml_card(const char *uuid);
 CardMemory nvml_memory(const char *uuid);
+/* Since the driver loaded; NAN if unknown. */
+double nvml_joules(const char *uuid);
 /* In GB/s each way, before packet overhead. */
 double link_rate(PcieLink link);
 

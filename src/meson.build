@@ -8,6 +8,7 @@ measure_library = static_library(
   'measure/cases.c',
   'measure/ceilings.c',
   'measure/failing_sizes.c',
+  'measure/energy.c',
   'measure/fixture/device_group.c',
   'measure/fixture/end_to_end.c',
   'measure/fixture/fixture.c',

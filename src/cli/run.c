@@ -37,6 +37,7 @@ static Timing read_timing(const Arguments *arguments, Error *error) {
     Timing timing = arguments_value(arguments, "quick") ? (Timing){3, 0.01e9, 1e9} : (Timing){5, 0.05e9, 5e9};
     timing.rounds = arguments_count(arguments, "rounds", 1, MOST_ROUNDS, timing.rounds, error);
     timing.is_traced = arguments_value(arguments, "trace");
+    timing.is_profiled = arguments_value(arguments, "profile");
     arguments_seconds(arguments, "min-time", &timing.min_ns, error);
     arguments_seconds(arguments, "max-time", &timing.max_ns, error);
     /* A default gives way to what the user chose. */
@@ -48,6 +49,25 @@ static Timing read_timing(const Arguments *arguments, Error *error) {
     if (timing.max_ns <= 0 || timing.min_ns > timing.max_ns)
         error_set(error, ERROR_USAGE, "--max-time must be above 0, and at least --min-time");
     return timing;
+}
+
+static RunPlan read_plan(const Arguments *arguments, const CaseList *list, Error *error) {
+    RunPlan plan = {list,
+                    read_timing(arguments, error),
+                    select_max_memory(arguments, error),
+                    arguments_value(arguments, "output"),
+                    arguments_value(arguments, "no-ceilings"),
+                    arguments_value(arguments, "energy")};
+    static const char *const repeating[] = {"energy", "output", "trace", "rounds", "min-time", "quick"};
+    for (size_t i = 0; i < COUNT_OF(repeating) && plan.timing.is_profiled; i++)
+        if (arguments_value(arguments, repeating[i]))
+            error_set(error, ERROR_USAGE, "--profile calls each case once, and --%s needs more; drop one",
+                      repeating[i]);
+    if (arguments->ranks && (plan.timing.is_profiled || plan.measures_energy))
+        error_set(error, ERROR_USAGE,
+                  "--profile and --energy work in one process; use gpubench, without MPI");
+    plan.skips_ceilings |= plan.timing.is_profiled;
+    return plan;
 }
 
 static bool has_one_problem(const CaseList *list, Error *error) {
@@ -151,8 +171,10 @@ void run_command(const Arguments *arguments, Error *error) {
     Selection selection;
     CaseList list = {0};
     Files files = {0};
-    RunPlan plan = {&list, read_timing(arguments, error), select_max_memory(arguments, error),
-                    arguments_value(arguments, "output"), arguments_value(arguments, "no-ceilings")};
+    RunPlan plan = read_plan(arguments, &list, error);
+    /* A profiler makes a call take any time, and should find the kernels in the process that it started. */
+    if (plan.timing.is_profiled && !isolation.is_asked_for)
+        isolation.timeout_ns = 0;
     const char *csv = arguments_value(arguments, "csv"), *trace = arguments_value(arguments, "trace");
     Audience audience = {.has_table = !csv || strcmp(csv, "-") != 0,
                          .label = arguments_value(arguments, "label")};

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool same_section(const Group *a, const Group *b) {
     return a->device == b->device && problems_alike(&a->problem, &b->problem);
@@ -35,6 +36,8 @@ static void add_stand_in(Results *results, const RunPlan *plan, const Group *gro
     row.median_ns = 1;
     row.rate = group->problem.work.amount > 0 ? 1 : NAN;
     row.of_peak = plan->skips_ceilings ? NAN : row.rate;
+    row.joules = plan->measures_energy ? 1 : NAN;
+    row.cycles = strcmp(row.unit, "Gload/s") == 0 ? 1 : NAN;
     row.upload_ns = one->pipeline.mode && group_has_backend(group, ON_KERNELS) ? 1 : NAN;
     results_add(results, &row);
     words_free(&strings);

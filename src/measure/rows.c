@@ -179,8 +179,12 @@ static const char *flags_for(const Group *group, const Case *one, const JobNotes
 static const char *warnings_for(const Group *group, const Case *one, const Findings *findings,
                                 Words *strings) {
     Text warnings = {0};
-    if (!group->problem.is_timed_once)
+    if (findings->timing.is_profiled)
+        text_append(&warnings, "one first call under --profile, so the time is not a measurement");
+    else if (!group->problem.is_timed_once)
         warn_of_timing(&warnings, findings);
+    if (*findings->outcome->energy.why_unknown)
+        text_append_item(&warnings, "; ", findings->outcome->energy.why_unknown);
     if (findings->outcome->verdict.caveat)
         text_append_item(&warnings, "; ", findings->outcome->verdict.caveat);
     if (findings->outcome->notes.caveat)
@@ -250,6 +254,10 @@ Row rows_make(const Group *group, const Case *one, const Findings *findings, Wor
                          label_printf("%.*f", decimals_for(outcome->rounds[i]), outcome->rounds[i]).text);
     row.rounds_ns = rows_keep_text(strings, &text);
     row.cycles = outcome->notes.gigahertz > 0 ? row.median_ns * outcome->notes.gigahertz : NAN;
+    if (outcome->energy.watts > 0) {
+        row.joules = outcome->energy.joules;
+        row.watts = outcome->energy.watts;
+    }
     row.setup_ns = round(outcome->setup_ns);
     add_profile(&row, group, &outcome->profile, strings);
     row.unit = group->problem.work.unit;

@@ -1,5 +1,6 @@
 #include "src/measure/runner.h"
 
+#include "backends/marks.h"
 #include "base/memory.h"
 #include "src/measure/ceilings.h"
 #include "src/measure/fixture/kind.h"
@@ -34,12 +35,22 @@ static void save_answer(Runner *runner, Fixture *fixture, const Group *group, Ou
     }
 }
 
+/* Setting a problem up launches kernels too. */
+static void pause_profilers(Machine *machine, const Group *group) {
+    for (int i = 0; i < group_device_count(group); i++)
+        marks_pause(
+            machine_open(machine, group_devices(group)[i].backend, group_devices(group)[i].index)->device);
+}
+
 static void measure_cases(Runner *runner, const Group *group, Outcome outcomes[], Error *error) {
     Timing timing = runner->plan->timing;
     /* A run of few cases spends most of its time elsewhere, so it can afford more checks of each. */
     timing.audit_ns = 5 * timing.min_ns / (double)runner->plan->list->case_count;
-    forecast_skip_slow(&runner->forecast, &runner->machine, group,
-                       group->problem.is_timed_once ? timing.once_ns : timing.max_ns, outcomes);
+    if (timing.is_profiled)
+        pause_profilers(&runner->machine, group);
+    else
+        forecast_skip_slow(&runner->forecast, &runner->machine, group,
+                           group->problem.is_timed_once ? timing.once_ns : timing.max_ns, outcomes);
     size_t left = 0;
     for (size_t i = 0; i < group->case_count; i++)
         left += error_ok(&outcomes[i].failure);
@@ -50,6 +61,10 @@ static void measure_cases(Runner *runner, const Group *group, Outcome outcomes[]
     if (fixture.failure.kind == ERROR_USAGE)
         *error = fixture.failure;
     sampler_rounds(&fixture, group, timing, outcomes);
+    for (size_t i = 0; i < group->case_count && runner->plan->measures_energy; i++)
+        if (error_ok(&outcomes[i].failure))
+            energy_measure(&fixture, &group->cases[i], timing.min_ns, &outcomes[i].energy,
+                           &outcomes[i].failure);
     if (runner->plan->output)
         save_answer(runner, &fixture, group, outcomes, error);
     fixture_close(&fixture);

@@ -1,5 +1,6 @@
 #include "src/measure/sampler.h"
 
+#include "backends/marks.h"
 #include "base/memory.h"
 #include "base/system.h"
 #include "src/measure/audit.h"
@@ -130,12 +131,34 @@ static void run_round(Fixture *fixture, const Case *one, Timing timing, Audit *a
     audit_explain(audit, one);
 }
 
-/* No warm-up either: such a run is long enough not to need one. */
-static void run_once(Fixture *fixture, const Case *one, Outcome *outcome) {
+/* Such as "reduction k3 f32 1048576". Profilers' filters give a meaning to slashes and commas. */
+static void begin_range(void *context) {
+    const Fixture *fixture = context;
+    const Problem *problem = &fixture->problem;
+    Text name = {0};
+    text_append(&name, "%s %s %s %s", problem->workload->name, fixture->current->variant->name,
+                type_name(problem->type), label_shape(problem->shape).text);
+    for (int i = 0; i < fixture->opened_count; i++)
+        marks_begin(fixture->opened[i]->device, name.data);
+    text_free(&name);
+}
+
+static void end_range(void *context) {
+    const Fixture *fixture = context;
+    for (int i = 0; i < fixture->opened_count; i++)
+        marks_end(fixture->opened[i]->device);
+}
+
+/* No warm-up either: such a run is long enough not to need one, or a profiler should see no other. */
+static void run_once(Fixture *fixture, const Case *one, bool is_profiled, Outcome *outcome) {
     if (!error_ok(&outcome->failure) || !fixture_begin(fixture, one, &outcome->failure))
         return;
     fixture_poison(fixture, 0xff);
-    double nanoseconds = fixture_run_from_cache_state(fixture);
+    fixture_evict(fixture);
+    double nanoseconds =
+        fixture_repeat(fixture, 1, is_profiled ? &(Bracket){begin_range, end_range, fixture} : NULL) /
+        (double)size_max(fixture->notes.repeats, 1);
+    outcome->notes = fixture->notes;
     *MEMORY_APPEND(outcome->samples, outcome->sample_count) = nanoseconds;
     *MEMORY_APPEND(outcome->rounds, outcome->round_count) = nanoseconds;
     outcome->summary = statistics_summarise(outcome->samples, 1);
@@ -148,13 +171,14 @@ static void run_once(Fixture *fixture, const Case *one, Outcome *outcome) {
 }
 
 void sampler_rounds(Fixture *fixture, const Group *group, Timing timing, Outcome outcomes[]) {
-    for (size_t i = 0; i < group->case_count && group->problem.is_timed_once; i++)
-        run_once(fixture, &group->cases[i], &outcomes[i]);
+    bool runs_once = group->problem.is_timed_once || timing.is_profiled;
+    for (size_t i = 0; i < group->case_count && runs_once; i++)
+        run_once(fixture, &group->cases[i], timing.is_profiled, &outcomes[i]);
     Passed latest = {0};
     Audit *audits = memory_new(group->case_count, sizeof *audits);
     for (size_t i = 0; i < group->case_count; i++)
         audits[i] = (Audit){fixture, &outcomes[i].failure, &latest, timing.audit_ns};
-    for (int round = 0; round < timing.rounds && !group->problem.is_timed_once; round++)
+    for (int round = 0; round < timing.rounds && !runs_once; round++)
         for (size_t i = 0; i < group->case_count; i++)
             run_round(fixture, &group->cases[i], timing, &audits[i], &outcomes[i]);
     free(audits);

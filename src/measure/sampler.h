@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/statistics.h"
-#include "src/measure/fixture/fixture.h"
+#include "src/measure/energy.h"
 
 /* A median is stable once it is known to within this share. */
 #define STABLE_SHARE 0.02
@@ -13,7 +13,8 @@ typedef struct Timing {
     double min_ns, max_ns;
     double once_ns; /* the limit for a problem that is timed once */
     bool is_traced;
-    double audit_ns; /* for checking further calls, beyond a share of the sampling time */
+    double audit_ns;  /* for checking further calls, beyond a share of the sampling time */
+    bool is_profiled; /* each case is called once, for a profiler to see */
 } Timing;
 
 /* What a case's rounds have found. Starts zeroed. */
@@ -31,6 +32,7 @@ typedef struct Outcome {
     bool unheld;            /* the queue could not be held, so launch time is counted */
     bool has_broken_clock;  /* so the host's timed it */
     const char *throttling; /* by what, if the device was */
+    Energy energy;
 } Outcome;
 
 /* Goes round the group's cases in turn, so that drift hits them alike. Each round prepares a case afresh,

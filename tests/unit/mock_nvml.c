@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 static MockCard only;
 
@@ -50,4 +51,13 @@ int nvmlDeviceGetRetiredPages(void *device, int cause, unsigned *count, void *ad
     unsigned room = *count;
     *count = (card->retired + (unsigned)cause) / 2;
     return !card->retires_pages ? MOCK_NOT_SUPPORTED : *count > room ? MOCK_TOO_SMALL : 0;
+}
+
+/* It steps ten times a second, as a card's does. */
+int nvmlDeviceGetTotalEnergyConsumption(void *device, unsigned long long *millijoules) {
+    const MockCard *card = device;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    *millijoules = 100ULL * card->watts * (unsigned long long)(10 * now.tv_sec + now.tv_nsec / 100000000);
+    return card->watts ? 0 : MOCK_NOT_SUPPORTED;
 }

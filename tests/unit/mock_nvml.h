@@ -13,11 +13,13 @@ typedef struct MockCard {
     unsigned long long uncorrected;
     bool retires_pages; /* as cards before Ampere do, instead of remapping rows */
     unsigned pending, failed, retired;
+    unsigned watts; /* 0 for a card with no energy counter */
 } MockCard;
 
 void mock_nvml_set(MockCard card);
 
 int nvmlInit_v2(void);
+int nvmlDeviceGetTotalEnergyConsumption(void *device, unsigned long long *millijoules);
 int nvmlSystemGetDriverVersion(char *version, unsigned length);
 int nvmlDeviceGetHandleByUUID(const char *uuid, void **device);
 int nvmlDeviceGetTotalEccErrors(void *device, int kind, int counter, unsigned long long *count);

@@ -145,11 +145,50 @@ static Label shares_cell(const TableRow *shown) {
     return label;
 }
 
+static bool has_cycles(const TableRow *shown) {
+    return isfinite(shown->entry->row->cycles);
+}
+
+static bool has_energy(const TableRow *shown) {
+    return isfinite(shown->entry->row->joules);
+}
+
+static Label cycles_cell(const TableRow *shown) {
+    return has_cycles(shown) ? label_figure(shown->entry->row->cycles) : label_printf("-");
+}
+
+static Label energy_cell(const TableRow *shown) {
+    static const char *const units[] = {"J", "mJ", "uJ", "nJ"};
+    double value = shown->entry->row->joules;
+    size_t unit = 0;
+    for (; value < 1 && unit + 1 < COUNT_OF(units); unit++)
+        value *= 1000;
+    return has_energy(shown) ? label_printf("%s %s", label_figure(value).text, units[unit])
+                             : label_printf("-");
+}
+
+static Label watts_cell(const TableRow *shown) {
+    return number(shown->entry->row->watts, 0, "");
+}
+
+/* The rate's unit, with joules in place of seconds. */
+static Label work_per_joule_cell(const TableRow *shown) {
+    const Row *row = shown->entry->row;
+    double work = row->rate * row->median_ns / 1e9 / row->joules;
+    return isfinite(work)
+               ? label_printf("%s %.*s/J", label_figure(work).text, (int)strcspn(row->unit, "/"), row->unit)
+               : label_printf("-");
+}
+
 const FigureColumn figure_columns[] = {
     {"time", TIME, always, time_cell},
+    {"cycles", 0, has_cycles, cycles_cell},
     {"spread", 0, always, spread_cell},
     {NULL, 7, has_rate, rate_cell},
     {"of ceiling", 0, has_ceiling, ceiling_cell},
+    {"energy", TIME, has_energy, energy_cell},
+    {"watts", 0, has_energy, watts_cell, true},
+    {"per joule", RATIO, has_energy, work_per_joule_cell, true},
     {"step", RATIO - 2, has_step, step_cell},
     {"", RATIO, has_against, against_cell},
     {"vs library", RATIO, has_library, library_cell},
