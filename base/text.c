@@ -85,6 +85,14 @@ bool words_contain(const Words *words, const char *word) {
     return words_find(words, word) < words->count;
 }
 
+bool words_list_has(const char *list, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = list; length && (at = strstr(at, word)); at += length)
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    return false;
+}
+
 size_t words_intern(Words *words, const char *word) {
     size_t position = words_find(words, word);
     if (position == words->count)

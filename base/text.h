@@ -36,6 +36,8 @@ const char *words_add(Words *words, const char *word);
 /* Adds each piece between separators, empty ones too. */
 void words_split(Words *words, const char *list, char separator);
 bool words_contain(const Words *words, const char *word);
+/* Whether `word` is one of those in `list`, which has spaces between them. */
+bool words_list_has(const char *list, const char *word);
 /* The position of `word`, which is added unless it is there. */
 size_t words_intern(Words *words, const char *word);
 void words_free(Words *words);

@@ -96,6 +96,10 @@ array YName[2] = ['median_ns', 'rate']
 x_name = 'size'
 tick_count = 0
 text_columns = 100
+x_kind = 'log'
+page_title = against = ''
+is_grid = is_wide = slant_length = family_high = 0
+family_low = 1e300
 if (ARGC == 2) { set output as_path(ARG2) }
 load folder.'plot_page.gp'
 

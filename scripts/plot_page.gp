@@ -6,6 +6,11 @@
 #   panel_count, PanelSeries[], PanelBars[]   each panel's number of series, and whether it shows bars
 #   name_length     characters in the longest name of a series
 #   most_charts     charts in the widest panel
+#   page_title      a heading, or ''
+#   against         the row that speed-ups are over
+#   is_grid         whether the panels stand side by side, as small multiples
+#   is_wide         whether each has one chart of twice the width, for dates or names
+#   slant_length    characters in the longest slanted name on an x axis, or 0
 
 is_text = format eq 'text'
 larger(a, b) = a > b ? a : b
@@ -14,27 +19,35 @@ known(value) = value == value
 cycle(number, count) = number % count + 1
 
 # Lengths are in the pixels of an SVG, from the top left corner.
-chart_width = 400.
-chart_height = 320.
+chart_width = is_wide ? 800. : 400.
+chart_height = is_grid ? 240. : 320.
 axis_width = 92.
+title_height = page_title eq '' ? 0. : 44.
 header_height = 66.
-footer_height = 66.
+slant_height = slant_length > 0 ? 5.5 * slant_length : 0.
+footer_height = 66. + slant_height
 row_height = 21.
 bar_height = 25.
-names_width = 7.6 * name_length + 12
+names_width = 7.6 * smaller(name_length, 30) + 6.5 * larger(name_length - 30, 0) + 12
 body_height(p) = PanelBars[p] ? bar_height * PanelSeries[p] : \
     larger(chart_height, row_height * PanelSeries[p])
-panel_height(p) = header_height + body_height(p) + footer_height
-panel_top(p) = sum [above = 1:p - 1] panel_height(above)
-page_width = most_charts * (axis_width + chart_width) + names_width + 70
-page_height = panel_top(panel_count + 1)
+panel_width = larger(most_charts * (axis_width + chart_width) + names_width + 70, 620)
+page_columns = !is_grid ? 1 : smaller(panel_count, panel_count > 8 && panel_width < 800 ? 3 : 2)
+panel_left(p) = (p - 1) % page_columns * panel_width
+array PanelTop[panel_count]
+page_height = title_height
+do for [p = 1:panel_count] {
+    PanelTop[p] = (p - 1) % page_columns == 0 ? page_height : PanelTop[p - 1]
+    page_height = larger(page_height, PanelTop[p] + header_height + body_height(p) + footer_height)
+}
+page_width = larger(page_columns * panel_width, 11.5 * strlen(page_title) + 32)
 screen_x(pixels) = pixels / page_width
 screen_y(pixels) = 1 - pixels / page_height
 
 # Colours are from Paul Tol's and Okabe and Ito's palettes for colour-blind readers. Markers repeat at another
 # interval than colours do. `tuned` is thick and vermilion; libraries are black with large open markers.
-array RungColours[9] = [0x332288, 0x56b4e9, 0x44aa99, 0x117733, 0x999933, \
-                        0xddaa33, 0xaa4499, 0x882255, 0xcc6677]
+array RungColours[9] = [0x332288, 0x56b4e9, 0x117733, 0xddaa33, 0xaa4499, \
+                        0x44aa99, 0x882255, 0x999933, 0xcc6677]
 array RungMarkers[10] = [5, 9, 13, 11, 2, 15, 1, 3, 8, 6]
 array LibraryMarkers[5] = [4, 12, 10, 14, 6]
 array TunedMarkers[5] = [7, 5, 9, 13, 11]
@@ -62,8 +75,10 @@ is_time(name) = strstrt(name, '_ns') > 0
 figure(value) = sprintf(value >= 99.95 && value < 1e7 ? '%.0f' : '%.3g', value)
 time_text(ns) = ns < 999.5 ? figure(ns).' ns' : ns < 999.5e3 ? figure(ns / 1e3).(is_text ? ' us' : ' µs') : \
     ns < 999.5e6 ? figure(ns / 1e6).' ms' : figure(ns / 1e9).' s'
-value_text(name, value) = is_time(name) ? time_text(value) : figure(value)
+is_ratio(name) = name eq 'against' || name eq 'step'
+value_text(name, value) = is_time(name) ? time_text(value) : figure(value).(is_ratio(name) ? 'x' : '')
 axis_title(name) = name eq 'median_ns' ? 'time (median)' : name eq 'of_peak' ? 'share of the ceiling' : \
+    name eq 'against' ? 'speed-up over '.against : name eq 'step' ? 'gain over the rung below' : \
     name eq 'rate' || name eq 'ceiling' ? \
         (name eq 'rate' ? 'throughput' : name).(rate_unit eq '' ? '' : ' ('.rate_unit.')') : \
     is_time(name) ? 'time ('.name[1:strlen(name) - 3].')' : name

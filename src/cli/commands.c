@@ -65,8 +65,10 @@ const Command commands[] = {
      "  gpubench table w.csv --rows=backend,threads --columns=pipeline --format=markdown\n"
      "  gpubench table old.csv new.csv --against=file=old.csv --rows=workload --columns=file\n",
      table_command},
-    {"plot", FOR_PLOT, "CSV...", "draw results on log-log axes",
-     "  gpubench plot r.csv --output=r.svg\n  gpubench plot r.csv --y=of_peak --where=variant=tuned,cub\n",
+    {"plot", FOR_PLOT, "CSV...", "draw results against size, threads, date or host",
+     "  gpubench plot r.csv --output=r.svg\n  gpubench plot r.csv --y=of_peak --where=variant=tuned,cub\n"
+     "  gpubench plot m.csv --series=backend --against=cpu/naive --output=speedup.svg\n"
+     "  gpubench plot nightly/*.csv --x=date --where=variant=tuned\n",
      plot_command},
     {"manual", 0, NULL, "print the man page", "  gpubench manual | man -l -\n", manual_command},
     {"completion", 0, NULL, "print a completion script for bash",

@@ -102,7 +102,7 @@ def test_whatever_differs_makes_a_series(draw: Draw, tmp_path: Path) -> None:
     old = save(tmp_path / "old.csv", sweep() + sweep(type="f64") + sweep(params="op=a%20b"))
     new = save(tmp_path / "new.csv", sweep())
     assert set(draw(old, new)) >= {
-        "k0, f32, old.csv", "k0, f64, old.csv", "k0, f32, old.csv, op=a b", "k0, f32, new.csv",
+        "k0, f32, op=sum, old.csv", "k0, f64, op=sum, old.csv", "k0, f32, op=a b, old.csv", "k0, f32, op=sum, new.csv",
     }
 
 
@@ -142,6 +142,48 @@ def test_text_stays_text(
     assert not (tmp_path / "x").exists()
 
 
+def test_a_series_field_puts_the_backends_on_one_chart(gpubench: Gpubench, draw: Draw, tmp_path: Path) -> None:
+    cpu = {"backend": "cpu", "device": "Chip", "cache": "warm"}
+    results = save(tmp_path / "r.csv", sweep() + sweep(variant="tuned") + sweep(variant="plain", median_ns=9e5, **cpu)
+                   + sweep(variant="tuned", **cpu))
+    drawn = draw(results, "--series=backend", "--against=cpu/plain", "--title=<Ours> & 100%")
+    assert drawn.count("speed-up over cpu/plain") == 1 and not any("k0" in text for text in drawn)
+    assert set(drawn) >= {"<Ours> & 100%", "cuda, Example GPU", "cpu, Chip", "100x"}
+    assert "cuda, k0, Example GPU" in draw(results, "--series=backend", "--where=variant=k0,tuned")
+
+
+def test_a_ladder_has_its_steps_and_ideas(gpubench: Gpubench, draw: Draw, tmp_path: Path) -> None:
+    rungs = [row(variant=f"k{number}", median_ns=time, samples=1) for number, time in enumerate([12e3, 6e3, 2e3])]
+    results = save(tmp_path / "r.csv", rungs)
+    drawn = draw(results, "--against=k0", "--ideas")
+    assert [text for text in drawn if text.endswith("x")] == ["1.00x", "2.00x", "6.00x", "2.00x", "3.00x"]
+    idea = "k2: sequential addressing: no bank conflicts"
+    assert idea in drawn and idea in gpubench("plot", results, "--ideas").stdout
+
+
+def test_dates_join_the_files_of_a_history(gpubench: Gpubench, draw: Draw, tmp_path: Path) -> None:
+    nights = [save(tmp_path / f"{day}.csv", [row(date=f"2026-03-{day:02}T02:00:00Z", label=f"c{day}")])
+              for day in (9, 1, 5)]
+    drawn = draw(*nights, "--x=date")
+    assert drawn.count("k0") == 1 and "date (UTC)" in drawn and any(text.startswith("2026-03-0") for text in drawn)
+    assert "2026-03-0" in gpubench("plot", *nights, "--x=date").stdout
+    assert [text for text in draw(*nights, "--x=label") if text in ("c1", "c5", "c9")] == ["c9", "c1", "c5"]
+
+
+def test_hosts_share_an_axis_that_names_the_outlier(draw: Draw, tmp_path: Path) -> None:
+    odd = "`touch x`%s_{a}&#60;"
+    rows = [row(host=odd, median_ns=9e4) if number == 77 else row(host=f"n{number}") for number in range(300)]
+    drawn = draw(save(tmp_path / "r.csv", rows), "--x=host")
+    assert drawn.count("reduction on cuda: Example GPU") == 1 and odd in drawn and "n76" not in drawn
+
+
+def test_too_many_series_become_small_multiples(draw: Draw, tmp_path: Path) -> None:
+    rows = [one for batch in range(1, 9) for number in range(8)
+            for one in sweep(variant=f"k{number}", params=f"batch={batch}")]
+    drawn = draw(save(tmp_path / "r.csv", rows))
+    assert drawn.count("k7") == 8 == len([text for text in drawn if "batch=" in text])
+
+
 def test_damage_is_reported(gpubench: Gpubench, tmp_path: Path) -> None:
     results = save(tmp_path / "r.csv", sweep() + [row()])
     with open(results, "a", encoding="utf-8") as file:
@@ -156,6 +198,8 @@ def test_damage_is_reported(gpubench: Gpubench, tmp_path: Path) -> None:
         ("--output=plot.gif", ".svg, .png or .pdf"),
         ("--x=colour", "batch"),
         ("--y=variant", "median_ns"),
+        ("--series=bakend", "did you mean 'backend'?"),
+        ("--against=k9", "k0, tuned, cub"),
         ("--where=variant", "has no '='"),
         ("--where=variant=tuned,k9", "k0, tuned, cub"),
         ("--where=status=skipped", "nothing to plot"),

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "base/terminal.h"
 #include "src/records/plot/script.h"
 
 #include <errno.h>
@@ -28,7 +29,7 @@ static bool check_output(const PlotRequest *request, const char **format, Error 
     return file_check_writable(request->output, error);
 }
 
-static int terminal_columns(void) {
+static int text_columns(void) {
     struct winsize size;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || !size.ws_col)
         return DEFAULT_COLUMNS;
@@ -72,18 +73,31 @@ static bool print_picture(Text *picture, Error *error) {
     return write_picture(stdout, picture, error);
 }
 
+/* A terminal's legend has no room for them. */
+static void print_ideas(const Figure *figure) {
+    Words lines = {0};
+    for (const Panel *panel = figure->panels; panel < figure->panels + figure->count; panel++) {
+        for (const Series *series = panel->series; series < panel->series + panel->series_count; series++) {
+            Text line = {0};
+            text_append(&line, "%s: %s", series->points->entry->row->variant, series_idea(panel, series));
+            if (*series_idea(panel, series))
+                words_intern(&lines, line.data);
+            text_free(&line);
+        }
+    }
+    for (size_t i = 0; i < lines.count; i++)
+        terminal_print(4, "%s", lines.items[i]);
+    words_free(&lines);
+}
+
 static bool draw_figure(const Figure *figure, const char *format, const char *output, Error *error) {
-    size_t replaced = 0;
-    for (size_t i = 0; i < figure->count; i++)
-        replaced += figure->panels[i].replaced;
-    if (replaced)
-        fprintf(stderr, "gpubench: warning: %zu %s an earlier case of the same file; the last is drawn\n",
-                replaced, replaced == 1 ? "row repeats" : "rows repeat");
-    Text script = script_write(figure, format, terminal_columns());
+    Text script = script_write(figure, format, text_columns());
     ProcessResult result;
     bool drawn = run_gnuplot(&script, &result, error) &&
                  (output ? file_write_atomic(output, write_picture, &result.output, error)
                          : print_picture(&result.output, error));
+    if (drawn && !output && figure->request->has_ideas)
+        print_ideas(figure);
     process_result_free(&result);
     text_free(&script);
     return drawn;

@@ -5,9 +5,24 @@
 #include "src/records/utf8.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { NAME_LIMIT = 56, TITLE_LIMIT = 110, SHAPE_TICK_CHARACTERS = 48 };
+enum { NAME_LIMIT = 56, TITLE_LIMIT = 110, GRID_TITLE_LIMIT = 72, TICK_LIMIT = 24 };
+/* What the x axis of a chart holds: characters side by side, or slanted names. A wide chart holds twice that.
+ */
+enum { TICK_CHARACTERS = 48, SLANTED_TICKS = 22 };
+
+typedef struct Page {
+    const Figure *figure;
+    bool is_text, is_wide;
+    int text_columns;
+    size_t name_limit;
+} Page;
+
+static bool has_ideas(const Page *page) {
+    return page->figure->request->has_ideas && !page->is_text;
+}
 
 /* The only way that text enters the program. Between single quotes gnuplot expands no backticks, macros or
  * escapes, and the scripts draw such text with `noenhanced`. */
@@ -47,15 +62,19 @@ static void set_number(Text *script, const char *array, size_t index, double num
                 isfinite(number) ? label_printf("%.12e", number).text : "NaN");
 }
 
-static void write_titles(Text *script, const Panel *panel) {
+static void write_titles(Text *script, const Page *page, const Panel *panel) {
+    static const char *const kinds[] = {"log", "log", "date", "sequence", "names"};
     Text title = panel_title(panel), subtitle = panel_subtitle(panel);
-    set_string(script, "panel_title", title.data, TITLE_LIMIT);
-    set_string(script, "panel_subtitle", text_string(&subtitle), TITLE_LIMIT);
+    size_t limit = page->figure->is_grid ? GRID_TITLE_LIMIT : TITLE_LIMIT;
+    set_string(script, "panel_title", title.data, limit);
+    set_string(script, "panel_subtitle", text_string(&subtitle), limit);
     set_string(script, "x_name",
-               !panel->x                           ? ""
-               : strcmp(panel->x, "elements") == 0 ? "size"
-                                                   : panel->x,
+               !panel->x.field              ? ""
+               : axis_is_size(panel->x)     ? "size"
+               : panel->x.kind == AXIS_DATE ? "date (UTC)"
+                                            : panel->x.field,
                NAME_LIMIT);
+    text_append(script, "x_kind = '%s'\n", kinds[panel->x.kind]);
     text_free(&title);
     text_free(&subtitle);
 }
@@ -78,35 +97,34 @@ static void write_charts(Text *script, const Panel *panel) {
     text_free(&unit);
 }
 
-/* Sizes such as 512x512 label their own ticks, as many as fit; other axes get powers of two. */
-static void write_ticks(Text *script, const Panel *panel) {
-    const Series *longest = panel->series;
-    for (size_t i = 0; i < panel->series_count; i++)
-        longest = panel->series[i].count > longest->count ? &panel->series[i] : longest;
-    const Point *last = &longest->points[longest->count - 1];
-    bool shapes = panel->x && !panel->is_split_by_shape &&
-                  (strcmp(panel->x, "elements") == 0 || strcmp(panel->x, "size") == 0);
-    for (size_t i = 0; shapes && i < panel->series_count; i++)
-        shapes = strchr(panel->series[i].points->row->size, 'x');
-    text_append(script, "tick_count = 0\narray TickX[%zu]\narray TickLabel[%zu]\n", longest->count,
-                longest->count);
-    double spacing =
-        log(last->x / longest->points->x) * (double)strlen(last->row->size) / SHAPE_TICK_CHARACTERS;
-    double previous = 0;
-    for (size_t i = 0, count = 0; shapes && i < longest->count; i++) {
-        const Point *point = &longest->points[i];
-        Shape shape;
-        Error ignored = {0};
-        if ((count && log(point->x / previous) < spacing) || !shape_parse(point->row->size, &shape, &ignored))
-            continue;
-        previous = point->x;
-        text_append(script, "tick_count = %zu\n", ++count);
-        set_number(script, "TickX", count, point->x);
-        set_string(script, "TickLabel[tick_count]", label_shape(shape).text, NAME_LIMIT);
+static void write_ticks(Text *script, const Page *page, const Panel *panel) {
+    bool is_slanted = !page->is_text && panel->x.kind > AXIS_DATE;
+    size_t room = is_slanted ? SLANTED_TICKS : TICK_CHARACTERS, count;
+    Tick *ticks = axis_ticks(panel, page->is_wide ? 2 * room : room, is_slanted, &count);
+    text_append(script, "tick_count = %zu\narray TickX[%zu]\narray TickLabel[%zu]\n", count, count + 1,
+                count + 1);
+    for (size_t i = 0; i < count; i++) {
+        set_number(script, "TickX", i + 1, ticks[i].x);
+        set_string(script, label_printf("TickLabel[%zu]", i + 1).text, ticks[i].label.text, TICK_LIMIT);
     }
+    free(ticks);
 }
 
-static void write_series(Text *script, const Panel *panel) {
+/* Small multiples have one scale. */
+static void write_range(Text *script, const Figure *figure, const Panel *panel) {
+    double low = INFINITY, high = 0;
+    for (const Panel *part = figure->panels; figure->is_grid && part < figure->panels + figure->count;
+         part++) {
+        for (size_t i = 0;
+             part->family == panel->family && part->x.kind == panel->x.kind && i < part->entry_count; i++) {
+            low = fmin(low, figure_value(&part->entries[i], panel->y[0]).value);
+            high = fmax(high, figure_value(&part->entries[i], panel->y[0]).value);
+        }
+    }
+    text_append(script, "family_low = %.12e; family_high = %.12e\n", fmin(low, 1e300), high);
+}
+
+static void write_series(Text *script, const Page *page, const Panel *panel) {
     static const char *const arrays[] = {"Name", "Role", "Style", "Repeat", "First", "Last", "Note"};
     static const char *const roles[] = {"rung", "tuned", "library", "ceiling"};
     text_append(script, "series_count = %zu\n", panel->series_count);
@@ -115,11 +133,11 @@ static void write_series(Text *script, const Panel *panel) {
     size_t points = 0;
     for (size_t i = 0; i < panel->series_count; i++) {
         const Series *series = &panel->series[i];
-        Text name = series_name(panel, series);
+        Text name = series_name(panel, series, has_ideas(page));
         text_append(script, "s = %zu; Role[s] = '%s'; Style[s] = %zu; Repeat[s] = %zu\n", i + 1,
                     roles[series->role], series->style, series->repeat);
         text_append(script, "First[s] = %zu; Last[s] = %zu\n", points + 1, points + series->count);
-        set_string(script, "Name[s]", name.data, NAME_LIMIT);
+        set_string(script, "Name[s]", name.data, page->name_limit);
         set_string(script, "Note[s]", series_failure(series) ? series_failure(series) : "", NAME_LIMIT);
         points += series->count;
         text_free(&name);
@@ -127,57 +145,89 @@ static void write_series(Text *script, const Panel *panel) {
     text_append(script, "point_count = %zu\n", points);
 }
 
-static void write_points(Text *script, const Panel *panel) {
-    text_append(script, "array X[point_count]\narray Y[chart_count * point_count]\n"
-                        "array Ceiling[chart_count * point_count]\n");
-    size_t index = 0;
-    for (size_t chart = 0; chart < panel->chart_count; chart++) {
-        for (const Series *series = panel->series; series < panel->series + panel->series_count; series++) {
-            for (const Point *point = series->points; point < series->points + series->count; point++) {
-                index++;
-                if (chart == 0)
-                    set_number(script, "X", index, point->x);
-                double ceiling = figure_ceiling(point->row, panel->y[chart]);
-                set_number(script, "Y", index,
-                           series->role == ROLE_CEILING ? ceiling
-                                                        : figure_value(point->row, panel->y[chart]));
-                if (!panel->x)
-                    set_number(script, "Ceiling", index, ceiling);
-            }
-        }
+static void write_point(Text *script, const Panel *panel, const Series *series, const Point *point,
+                        size_t chart, size_t index) {
+    double ceiling = figure_ceiling(point->entry->row, panel->y[chart]);
+    Ratio value =
+        series->role == ROLE_CEILING ? (Ratio){ceiling, NAN} : figure_value(point->entry, panel->y[chart]);
+    if (chart == 0)
+        set_number(script, "X", index, point->x);
+    set_number(script, "Y", index, value.value);
+    if (panel->y[chart] == &speedup_column || panel->y[chart] == &step_column) {
+        set_number(script, "Margin", index, value.margin);
+        if (!panel->x.field)
+            set_string(script, label_printf("Shown[%zu]", index).text, ratio_label(value).text, NAME_LIMIT);
     }
+    if (!panel->x.field)
+        set_number(script, "Ceiling", index, ceiling);
 }
 
-static void write_page(Text *script, const Figure *figure, const char *format, int columns) {
+static void write_points(Text *script, const Panel *panel) {
+    text_append(script, "array X[point_count]\n");
+    static const char *const arrays[] = {"Y", "Ceiling", "Margin", "Shown"};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        text_append(script, "array %s[chart_count * point_count]\n", arrays[i]);
+    size_t index = 0;
+    for (size_t chart = 0; chart < panel->chart_count; chart++)
+        for (const Series *series = panel->series; series < panel->series + panel->series_count; series++)
+            for (const Point *point = series->points; point < series->points + series->count; point++)
+                write_point(script, panel, series, point, chart, ++index);
+}
+
+/* The longest name on a slanted axis; else 0. */
+static size_t slant_of(const Panel *panel) {
+    size_t count = 0, longest = 0;
+    Tick *ticks =
+        panel->x.kind > AXIS_DATE ? axis_ticks(panel, 2 * (size_t)SLANTED_TICKS, true, &count) : NULL;
+    for (size_t i = 0; i < count; i++)
+        longest = size_max(longest, size_min(utf8_count(ticks[i].label.text), TICK_LIMIT));
+    free(ticks);
+    return longest;
+}
+
+static void write_page(Text *script, const Page *page, const char *format) {
+    const Figure *figure = page->figure;
+    const PlotRequest *request = figure->request;
     text_append(script, "set encoding utf8\nformat = '%s'\ntext_columns = %d\npanel_count = %zu\n", format,
-                columns, figure->count);
+                page->text_columns, figure->count);
     text_append(script, "array PanelSeries[panel_count]\narray PanelBars[panel_count]\n");
-    size_t name_length = 0, most_charts = 0;
+    size_t name_length = 0, most_charts = 0, slant = 0;
     for (size_t i = 0; i < figure->count; i++) {
         const Panel *panel = &figure->panels[i];
         text_append(script, "PanelSeries[%zu] = %zu; PanelBars[%zu] = %d\n", i + 1, panel->series_count,
-                    i + 1, !panel->x);
+                    i + 1, !panel->x.field);
         most_charts = size_max(most_charts, panel->chart_count);
+        slant = size_max(slant, slant_of(panel));
         for (size_t j = 0; j < panel->series_count; j++) {
-            Text name = series_name(panel, &panel->series[j]);
-            name_length = size_max(name_length, size_min(utf8_count(name.data), NAME_LIMIT));
+            Text name = series_name(panel, &panel->series[j], has_ideas(page));
+            name_length = size_max(name_length, size_min(utf8_count(name.data), page->name_limit));
             text_free(&name);
         }
     }
+    set_string(script, "page_title", request->title ? request->title : "", TITLE_LIMIT);
+    set_string(script, "against", request->against ? request->against : "", NAME_LIMIT);
+    text_append(script, "is_grid = %d; is_wide = %d; slant_length = %zu\n", figure->is_grid, page->is_wide,
+                slant);
     text_append(script, "name_length = %zu\nmost_charts = %zu\n%s", name_length, most_charts,
                 embedded_plot_page);
 }
 
 Text script_write(const Figure *figure, const char *format, int columns) {
+    Page page = {figure, strcmp(format, "text") == 0, .text_columns = columns};
+    page.name_limit = has_ideas(&page) ? TITLE_LIMIT + NAME_LIMIT : NAME_LIMIT;
+    page.is_wide = !page.is_text && !figure->is_grid;
+    for (size_t i = 0; i < figure->count; i++)
+        page.is_wide &= figure->panels[i].chart_count == 1 && figure->panels[i].x.kind > AXIS_LOG;
     Text script = {0};
-    write_page(&script, figure, format, columns);
+    write_page(&script, &page, format);
     for (size_t i = 0; i < figure->count; i++) {
         const Panel *panel = &figure->panels[i];
         text_append(&script, "panel = %zu\n", i + 1);
-        write_titles(&script, panel);
+        write_titles(&script, &page, panel);
         write_charts(&script, panel);
-        write_ticks(&script, panel);
-        write_series(&script, panel);
+        write_ticks(&script, &page, panel);
+        write_range(&script, figure, panel);
+        write_series(&script, &page, panel);
         write_points(&script, panel);
         text_append(&script, "%s", embedded_plot_panel);
     }

@@ -6,14 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_listed(const char *list, const char *name) {
-    size_t length = strlen(name);
-    for (const char *at = list; at && length && (at = strstr(at, name)); at += length)
-        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
-            return true;
-    return false;
-}
-
 static bool varies(const Entry entries[], size_t count, const char *name) {
     char *first = entry_field(entries, name);
     bool differs = false;
@@ -50,13 +42,14 @@ static const char *implied_by(const char *name) {
 
 /* `problem` stands for the workload, the type and some keys; and so on. */
 static bool is_excepted(const char *except, const char *name, bool is_key) {
-    const char *whole = is_key                             ? (field_is_method(name) ? "method" : "problem")
-                        : is_listed("workload type", name) ? "problem"
-                        : is_listed("host device", name)   ? "machine"
-                                                           : name;
-    return is_listed(except, name) || is_listed(except, whole) || (is_key && is_listed(except, "params")) ||
-           (is_listed(except, "case") && !is_listed("host device label file", name)) ||
-           (is_listed(except, "elements") && strcmp(name, "size") == 0);
+    const char *whole = is_key ? (field_is_method(name) ? "method" : "problem")
+                        : words_list_has("workload type", name) ? "problem"
+                        : words_list_has("host device", name)   ? "machine"
+                                                                : name;
+    return words_list_has(except, name) || words_list_has(except, whole) ||
+           (is_key && words_list_has(except, "params")) ||
+           (words_list_has(except, "case") && !words_list_has("host device label file", name)) ||
+           (words_list_has(except, "elements") && strcmp(name, "size") == 0);
 }
 
 Naming naming_make(const Entry entries[], size_t count, const char *except) {
@@ -71,10 +64,10 @@ Naming naming_make(const Entry entries[], size_t count, const char *except) {
     words_split(&fields, "host label file", ' ');
     for (size_t i = 0; i < fields.count && count; i++) {
         const char *name = fields.items[i];
-        if (is_excepted(except, name, i >= first_key && i < end_of_keys))
+        if (is_excepted(except ? except : "", name, i >= first_key && i < end_of_keys))
             continue;
         if (!varies(entries, count, name)) {
-            if (!is_listed("device_index file", name))
+            if (!words_list_has("device_index file", name))
                 words_add(&naming.shared, name);
         } else if (!implied_by(name) || !is_implied(entries, count, name, implied_by(name))) {
             words_add(&naming.varying, name);
@@ -94,7 +87,8 @@ void naming_append_field(Text *text, const Entry *entry, const char *name, const
     entry_append_label(&value, entry, name);
     if (value.length) {
         text_append_item(text, separator, "");
-        if (!is_listed("workload variant backend device type label file problem method machine case", name))
+        if (!words_list_has("workload variant backend device type label file problem method machine case",
+                            name))
             text_append(text, "%s=", strchr(name, '.') ? strchr(name, '.') + 1 : name);
         text_append(text, "%s", value.data);
     }
@@ -109,7 +103,7 @@ void naming_append(Text *text, const Entry *entry, const Words *fields, const ch
 void naming_append_briefly(Text *text, const Entry *entry, const Words *fields, const char *separator) {
     for (size_t i = 0; i < fields->count; i++) {
         Text value = {0};
-        if (is_listed("pipeline cache host-memory isa params.config", fields->items[i]))
+        if (words_list_has("pipeline cache host-memory isa params.config", fields->items[i]))
             entry_append_label(&value, entry, fields->items[i]);
         if (value.length)
             text_append_item(text, separator, value.data);

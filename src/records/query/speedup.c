@@ -7,14 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_any_of(const char *name, const char *list) {
-    Words names = {0};
-    words_split(&names, list, ' ');
-    bool found = words_contain(&names, name);
-    words_free(&names);
-    return found;
-}
-
 bool against_parse(const char *text, Against *against, Error *error) {
     /* A slash within a value, as in file=a/r.csv, is one that no FIELD= follows. */
     const char *conditions = strchr(text, '=') ? strchr(text, '=') : text + strlen(text);
@@ -44,7 +36,7 @@ bool against_parse(const char *text, Against *against, Error *error) {
         text_free(&part);
     }
     for (size_t i = 0; i < against->fields.count; i++)
-        if (is_any_of(against->fields.items[i], "workload size elements bytes problem case"))
+        if (words_list_has("workload size elements bytes problem case", against->fields.items[i]))
             return error_set(
                 error, ERROR_USAGE,
                 "--against cannot name a %s, since a speed-up is for the same work; compare rates",
@@ -94,7 +86,7 @@ bool against_check(const Against *against, const Entry pool[], size_t count, Err
 static bool names_any_of(const Against *against, const char *list) {
     bool found = false;
     for (size_t i = 0; i < against->fields.count; i++)
-        found |= is_any_of(against->fields.items[i], list);
+        found |= words_list_has(list, against->fields.items[i]);
     return found;
 }
 
