@@ -23,14 +23,16 @@ static bool is_check(const Row *row) {
 static void gather_checks(const FilteredRows *filtered, const Words *paths, Results *checks) {
     for (size_t f = 0; f < filtered->file_count; f++) {
         const Results *file = &filtered->files[f];
-        size_t first = checks->count;
+        size_t first = checks->count, tests = 0;
         for (size_t i = 0; i < file->count; i++) {
             Row row = file->rows[i];
             row.host = *row.host ? row.host : file_name(paths->items[f]);
-            if (is_check(&row) && !row_is_timeline(&row))
+            tests += is_check(&row) && !row_is_timeline(&row);
+            /* A timeline is not judged, but its last row names the node of a file that ends in it. */
+            if (is_check(&row) && (!row_is_timeline(&row) || i + 1 == file->count))
                 results_add(checks, &row);
         }
-        if (file->cut_line && checks->count > first)
+        if ((file->cut_line || !tests) && checks->count > first)
             check_mark_cut(checks);
     }
 }
@@ -52,9 +54,11 @@ static FleetSubject convert_subject(const Subject *subject) {
 /* Of the hosts that --where kept. */
 static Fleet convert_judgement(const Judgement *judgement, const FilteredRows *filtered) {
     Words hosts = {0};
-    for (size_t i = 0; i < filtered->count; i++)
-        if (is_check(filtered->entries[i].row) && !row_is_timeline(filtered->entries[i].row))
-            words_intern(&hosts, filtered->entries[i].row->host);
+    for (size_t i = 0; i < filtered->count; i++) {
+        const Row *row = filtered->entries[i].row;
+        if (is_check(row) && (!hosts.count || strcmp(hosts.items[hosts.count - 1], row->host) != 0))
+            words_intern(&hosts, row->host);
+    }
     Fleet fleet = {0};
     for (size_t i = 0; i < judgement->subject_count; i++)
         if (words_contain(&hosts, judgement->subjects[i].findings->row->host) || words_contain(&hosts, ""))

@@ -135,10 +135,11 @@ def test_a_fleet_is_judged_as_check_does_and_the_worst_comes_first(report, tmp_p
         files.append(write(tmp_path / f"{host}.csv", tests + timeline))
     files[4].write_text(files[4].read_text()[:-40])
     page = report(*files)
-    assert re.search("2 of 5 nodes fail: [de], [de].*1 of 5 nodes has a warning: b.*2 of 5 nodes pass", page.parts[""])
+    assert re.search("2 of 5 nodes fail: d, e.*1 of 5 nodes has a warning: b.*2 of 5 nodes pass", page.parts[""])
     assert re.search(r"fail d cuda:1 answers wrong answer: bad sum.*warn b cuda:1 read .*only 83%", page.open)
     assert "Under load" in page.open and list(page.parts) == ["", "fleet"]
     assert "1 of 1 node has a warning" in report(*files, "--where=host=b").printed
+    assert "1 of 2 nodes fails: e" in report(files[0], write(files[4], timeline)).printed
 
 
 @pytest.mark.parametrize("name", HOSTILE)

@@ -60,7 +60,7 @@ static void write_chart(const Page *page, const Timeline timelines[], size_t cou
         Curve *curve = chart_add_curve(&chart, STROKE_PLAIN);
         const Row *row = timelines[i].points.entries->row;
         has_any |= add_points(curve, timelines[i].points, column_find(column));
-        text_append(&curve->name, "%s %s:%.0f", row->host, row->backend, fmax(row->device_index, 0));
+        text_append(&curve->name, "%s %s", row->host, page_device_label(row).text);
     }
     if (has_any)
         page_figure(page, caption, "", &chart);

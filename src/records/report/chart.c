@@ -49,7 +49,7 @@ static double down(Axis axis, double value) {
 static Label label_round(double value, bool is_time) {
     static const char *const times[] = {" ns", " us", " ms", " s"}, *const counts[] = {"", "k", "M", "G"};
     int unit = 0;
-    for (; unit < 3 && value >= 999.95; unit++)
+    for (; unit < 3 && value >= (is_time || unit ? 999.95 : 9999.5); unit++)
         value /= 1000;
     return label_printf("%.4g%s", value, is_time ? times[unit] : counts[unit]);
 }
@@ -158,8 +158,9 @@ static void write_curve(FILE *file, const Chart *chart, const Curve *curve, Axis
     fputs("\"/>", file);
     for (size_t i = 0; i < curve->count && has_dots; i++) {
         const Dot *dot = &curve->dots[i];
+        size_t most = curve->stroke == STROKE_RUNS ? MOST_DOTS : MOST_DOTS / 3;
         if (!is_known(chart, dot) ||
-            (curve->count > MOST_DOTS && curve->stroke != STROKE_POINTS && !dot->is_outlier))
+            (curve->count > most && curve->stroke != STROKE_POINTS && !dot->is_outlier))
             continue;
         fprintf(file, "<circle%s cx=\"%.1f\" cy=\"%.1f\" r=\"%s\">",
                 dot->is_outlier ? " class=\"hollow\"" : "", across(x, dot->x), down(y, dot->y),

@@ -14,12 +14,15 @@ typedef struct Node {
     size_t count;
     Grade grade;
     size_t faults; /* findings of that grade */
+    bool is_wrong; /* it gave a wrong answer, which is worse than any slowness */
 } Node;
 
 static int by_gravity(const void *left, const void *right) {
     const Node *a = left, *b = right;
     if (a->grade != b->grade)
         return a->grade > b->grade ? -1 : 1;
+    if (a->is_wrong != b->is_wrong)
+        return a->is_wrong ? -1 : 1;
     if (a->grade >= GRADE_WARN && a->faults != b->faults)
         return a->faults > b->faults ? -1 : 1;
     return (a->subjects > b->subjects) - (a->subjects < b->subjects);
@@ -36,17 +39,17 @@ static Node *find_nodes(Fleet fleet, size_t *count) {
         node->count++;
         node->faults = subject->grade > node->grade ? 0 : node->faults;
         node->grade = subject->grade > node->grade ? subject->grade : node->grade;
-        for (size_t i = 0; i < subject->count; i++)
-            node->faults += subject->findings[i].grade == node->grade;
+        for (const FleetFinding *finding = subject->findings; finding < subject->findings + subject->count; finding++) {
+            node->faults += finding->grade == node->grade;
+            node->is_wrong |= finding->row && finding->row->status == STATUS_WRONG;
+        }
     }
     qsort(nodes, *count, sizeof *nodes, by_gravity);
     return nodes;
 }
 
 static Label device_label(const FleetSubject *subject) {
-    const Row *row = subject->row;
-    return subject->is_node ? (Label){""}
-                            : label_printf("%.20s:%.0f", row->backend, fmax(row->device_index, 0));
+    return subject->is_node ? (Label){""} : page_device_label(subject->row);
 }
 
 static Label measured_label(const Row *row) {
@@ -107,16 +110,13 @@ static void write_spread(const Page *page, RowGroup test) {
     qsort(test.entries, test.count, sizeof(Entry), by_rate);
     const Row *lowest = test.entries->row, *median = test.entries[test.count / 2].row;
     double share = lowest->rate / median->rate;
-    markup_write(page->file, "<tr><td><code>%s</code><td class=n>%s<td class=\"n wide\">%s<td class=n>%s ",
-                 lowest->variant, measured_label(median).text,
-                 measured_label(test.entries[test.count - 1].row).text,
-                 label_printf("%.0f%%", 100 * share).text);
+    markup_write(page->file, "<tr><td><code>%s</code>", lowest->variant);
+    if (share < 1)
+        markup_write(page->file, " <small>lowest on %s %s</small>", lowest->host, page_device_label(lowest).text);
+    markup_write(page->file, "<td class=n>%s<td class=\"n wide\">%s<td class=n>%s ", measured_label(median).text,
+                 measured_label(test.entries[test.count - 1].row).text, label_printf("%.0f%%", 100 * share).text);
     page_bar(page, share, lowest);
-    markup_write(page->file, "<td>%s\n",
-                 share < 1 ? label_printf("%.40s %.10s:%.0f", lowest->host, lowest->backend,
-                                          fmax(lowest->device_index, 0))
-                                 .text
-                           : "");
+    fputc('\n', page->file);
 }
 
 /* How far the devices of each model are apart in each test. */
@@ -131,7 +131,7 @@ static void write_spreads(const Page *page) {
             markup_write(page->file, "<h3>%s <small>%s devices under %s</small></h3>\n",
                          model->entries->row->device, label_printf("%zu", devices.count).text,
                          model->entries->row->backend);
-            page_open_table(page, "spread", "test|>median|~highest|>lowest, of the median|on");
+            page_open_table(page, "", "test|>median|~highest|>lowest, of the median");
             for (size_t i = 0; i < size_min(tests.count, MOST_SPREADS); i++)
                 write_spread(page, tests.groups[i]);
             page_close_table(page);
@@ -145,7 +145,7 @@ static void write_spreads(const Page *page) {
 
 static void write_node(const Page *page, const Node *node, size_t number, bool is_open) {
     fprintf(page->file, "<details%s><summary id=node-%zu>", is_open ? " open" : "", number);
-    markup_write(page->file, "<b class=\"tag %s\">%s</b> %s <small>checked at %s</small></summary>\n",
+    markup_write(page->file, "<b class=\"tag %s\">%s</b> %s <small>%s</small></summary>\n",
                  grade_name(node->grade), node->grade ? grade_name(node->grade) : "not judged",
                  node->subjects->row->host, node->subjects->row->date);
     page_open_table(page, "problems", "|test|>measured");

@@ -69,6 +69,10 @@ void page_append_shared(Text *text, const Page *page, RowGroup rows, const char 
     text_free(&all);
 }
 
+Label page_device_label(const Row *row) {
+    return label_printf(row->device_index >= 0 ? "%.40s:%.0f" : "%.40s", row->backend, row->device_index);
+}
+
 Label page_rate_label(const Row *row) {
     return row->rate > 0 ? label_printf("%s %.20s", label_figure(row->rate).text, row->unit)
                          : label_time(row->median_ns);

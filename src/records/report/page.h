@@ -42,6 +42,8 @@ void page_append_place(Text *text, const Page *page, const Row *row);
 void page_append_name(Text *text, const Page *page, const Entry *entry, const Words *fields);
 /* The same, for what the rows have in common apart from `except`. */
 void page_append_shared(Text *text, const Page *page, RowGroup rows, const char *except);
+/* Such as cuda:0. */
+Label page_device_label(const Row *row);
 /* Such as 4650 GB/s, or else the time. */
 Label page_rate_label(const Row *row);
 

@@ -55,6 +55,11 @@ static const struct {
 };
 
 static void write_contents(const Page *page, char *const bodies[]) {
+    size_t count = page->section_count;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        count += bodies[i] && *bodies[i];
+    if (count < 2)
+        return;
     fputs("<nav aria-label=Contents>", page->file);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         for (size_t s = 0; !parts[i].write && s < page->section_count; s++)
