@@ -140,8 +140,17 @@ void ladders_write_others(const Page *page, const Section *section) {
         else
             free(rungs.entries);
     }
+    Words backends = {0};
+    Text list = {0};
+    for (size_t i = 0; i < count; i++)
+        words_intern(&backends, ladders[i].entries->row->backend);
+    for (size_t i = 0; i < backends.count; i++)
+        text_append_item(&list, ", ", backends.items[i]);
     if (count)
-        fprintf(page->file, "<details><summary>%zu more ladder%s</summary>\n", count, plural(count));
+        markup_write(page->file, "<details><summary>%s more ladder%s <small>on %s</small></summary>\n",
+                     label_printf("%zu", count).text, plural(count), list.data);
+    words_free(&backends);
+    text_free(&list);
     for (size_t i = 0; i < count; i++) {
         write_ladder(page, ladders[i]);
         free(ladders[i].entries);

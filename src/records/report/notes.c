@@ -130,7 +130,7 @@ void notes_remark_doubts(const Page *page, Remarks *remarks) {
         Grouping reasons = grouping_by(skipped.entries, skipped.count, "reason");
         text_append(remarks_add(remarks, GRADE_NONE, "warnings"), "%zu case%s skipped%s %.120s.",
                     skipped.count, skipped.count == 1 ? " was" : "s were",
-                    reasons.count > 1 ? ", as in:" : ":", largest_group(&reasons)->entries->row->reason);
+                    reasons.count > 1 ? ". One reason:" : ":", largest_group(&reasons)->entries->row->reason);
         grouping_free(&reasons);
     }
     free(warned.entries);

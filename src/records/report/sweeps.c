@@ -154,7 +154,7 @@ static void add_chart(Sweeps *sweeps, RowGroup rows, const char *x, const RowGro
     if (!sweep->chart.is_time && ceilings.count == 1)
         add_ceiling(&sweep->chart, curves, count, x);
     grouping_free(&ceilings);
-    sweep->merit += has_headline ? FILTERED_ROWS_LIMIT : 0;
+    sweep->merit += has_headline ? (size_t)FILTERED_ROWS_LIMIT << has_variants : 0;
 }
 
 /* Rows share a curve if they differ in nothing but x. Too many curves become several charts. With
