@@ -44,6 +44,7 @@ records_library = static_library(
   'report/findings.c',
   'report/fleet.c',
   'report/headline.c',
+  'report/hierarchy.c',
   'report/ladders.c',
   'report/machines.c',
   'report/notes.c',

@@ -104,6 +104,19 @@ def test_the_stored_results_give_a_short_page_with_readable_charts(report):
     assert "repay" in page.parts["w-sort"] and "trend" not in page.parts and len(page.open) < len(page.text) / 3
 
 
+def test_a_sweep_of_the_memory_gives_levels_and_their_slopes(report, tmp_path):
+    rows = [row(workload="matmul", unit="GFLOP/s", rate=100, ceiling=200, bytes=1e6, flags="tuned", min_ns="")]
+    assert "memory:" not in report(write(tmp_path / "r.csv", rows)).parts["roofline"]
+    for size in (4096 << step for step in range(18)):
+        time, rate = (20, 9000) if size <= 2**17 else (100, 3000) if size <= 2**23 else (400, 1000)
+        cells = {"workload": "memory", "size": size, "elements": size, "ceiling": "", "cache": "warm", "min_ns": time}
+        rows += [row("chase", time, params="op=latency", flags="latency" + " past-caches" * (size > 2**25), **cells),
+                 row("read", params="op=bandwidth", flags="bandwidth", rate=rate, **cells)]
+    page = report(write(tmp_path / "r.csv", rows))
+    assert re.search("L1 128 KiB 20.0 ns 9000 GB/s L2 8 MiB 100 ns 3000 GB/s memory 400 ns 1000 GB/s", page.open)
+    assert "L1: 9000 GB/s" in page.parts["roofline"] and "400 ns" in page.printed
+
+
 def test_many_series_become_several_charts(report, tmp_path):
     page = report(write(tmp_path / "r.csv", [row(f"v{variant}", size=size, elements=size) for variant in range(20)
                                              for size in (8, 64, 512)]))

@@ -39,7 +39,8 @@ static Node *find_nodes(Fleet fleet, size_t *count) {
         node->count++;
         node->faults = subject->grade > node->grade ? 0 : node->faults;
         node->grade = subject->grade > node->grade ? subject->grade : node->grade;
-        for (const FleetFinding *finding = subject->findings; finding < subject->findings + subject->count; finding++) {
+        for (const FleetFinding *finding = subject->findings; finding < subject->findings + subject->count;
+             finding++) {
             node->faults += finding->grade == node->grade;
             node->is_wrong |= finding->row && finding->row->status == STATUS_WRONG;
         }
@@ -112,9 +113,11 @@ static void write_spread(const Page *page, RowGroup test) {
     double share = lowest->rate / median->rate;
     markup_write(page->file, "<tr><td><code>%s</code>", lowest->variant);
     if (share < 1)
-        markup_write(page->file, " <small>lowest on %s %s</small>", lowest->host, page_device_label(lowest).text);
-    markup_write(page->file, "<td class=n>%s<td class=\"n wide\">%s<td class=n>%s ", measured_label(median).text,
-                 measured_label(test.entries[test.count - 1].row).text, label_printf("%.0f%%", 100 * share).text);
+        markup_write(page->file, " <small>lowest on %s %s</small>", lowest->host,
+                     page_device_label(lowest).text);
+    markup_write(page->file, "<td class=n>%s<td class=\"n wide\">%s<td class=n>%s ",
+                 measured_label(median).text, measured_label(test.entries[test.count - 1].row).text,
+                 label_printf("%.0f%%", 100 * share).text);
     page_bar(page, share, lowest);
     fputc('\n', page->file);
 }

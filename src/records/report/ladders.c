@@ -74,7 +74,7 @@ static void write_rung(const Page *page, const Entry *entry, const Naming *namin
     page_bar(page, least_ns / row->median_ns, row);
     page_time_cell(page, row);
     markup_write(page->file, "<td class=\"n wide\">%s<td class=n>",
-                 row->rate > 0 ? page_rate_label(row).text : "");
+                 page_shows_rate(row) ? page_rate_label(row).text : "");
     page_ratio(page, entry_step(entry), false);
     fputs("<td class=n>", page->file);
     page_ratio(page, ratio_of(row, page->request->against ? entry->against : foot), false);
@@ -190,7 +190,7 @@ static void write_devices(const Page *page, RowGroup rows) {
         page_bar(page, rows.entries->row->median_ns / entry->row->median_ns, entry->row);
         page_time_cell(page, entry->row);
         markup_write(page->file, "<td class=\"n wide\">%s<td class=n>",
-                     entry->row->rate > 0 ? page_rate_label(entry->row).text : "");
+                     page_shows_rate(entry->row) ? page_rate_label(entry->row).text : "");
         const Row *slowest = devices.groups[devices.count - 1].entries->row;
         page_ratio(page, ratio_of(entry->row, page->request->against ? entry->against : slowest), false);
         text_free(&place);
@@ -229,7 +229,7 @@ static void write_case(const Page *page, const Entry *entry, const Naming *namin
     markup_write(page->file, "<tr><td>%s", name.length ? name.data : row->variant);
     page_time_cell(page, row);
     markup_write(page->file, "<td class=n>%s<td class=\"n wide\">%s<td class=n>",
-                 row->rate > 0 ? page_rate_label(row).text : "",
+                 page_shows_rate(row) ? page_rate_label(row).text : "",
                  row->of_peak > 0 ? label_printf("%.0f%%", 100 * row->of_peak).text : "");
     page_ratio(page, ratio_of(row, *row->library ? NULL : library), row_has_flag(row, FLAG_TUNED));
     if (page->request->against) {
@@ -250,7 +250,7 @@ void ladders_write_cases(const Page *page, const Section *section) {
     for (size_t i = 0; i < rows.count; i++) {
         has_library |= libraries[i] != NULL;
         has_ceiling |= rows.entries[i].row->of_peak > 0;
-        has_rate |= rows.entries[i].row->rate > 0;
+        has_rate |= page_shows_rate(rows.entries[i].row);
     }
     bool has_ladder = count_variants(rows) > 1 && !row_has_flag(rows.entries->row, FLAG_IMPORTED);
     fprintf(page->file, "<details%s><summary>%s%zu case%s ",

@@ -20,7 +20,8 @@ void machines_write_list(const Page *page) {
         page_open_table(page, "", "device|backend|~gpubench|>cases");
     for (size_t i = 0; i < size_min(devices.count, MOST_DEVICES); i++) {
         const Row *row = devices.groups[i].entries->row;
-        markup_write(page->file, "<tr><td>%s <small>%s</small><td>%s <small>%s</small><td class=\"n wide\">%s",
+        markup_write(page->file,
+                     "<tr><td>%s <small>%s</small><td>%s <small>%s</small><td class=\"n wide\">%s",
                      row->device, row->host, page_device_label(row).text, row->driver, row->version);
         fprintf(page->file, "<td class=n>%zu\n", devices.groups[i].count);
     }

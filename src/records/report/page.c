@@ -73,9 +73,13 @@ Label page_device_label(const Row *row) {
     return label_printf(row->device_index >= 0 ? "%.40s:%.0f" : "%.40s", row->backend, row->device_index);
 }
 
+bool page_shows_rate(const Row *row) {
+    return row->rate > 0 && !row_has_flag(row, FLAG_LATENCY);
+}
+
 Label page_rate_label(const Row *row) {
-    return row->rate > 0 ? label_printf("%s %.20s", label_figure(row->rate).text, row->unit)
-                         : label_time(row->median_ns);
+    return page_shows_rate(row) ? label_printf("%s %.20s", label_figure(row->rate).text, row->unit)
+                                : label_time(row->median_ns);
 }
 
 void page_open_table(const Page *page, const char *class_name, const char *headings) {

@@ -1,6 +1,7 @@
 /* What the report's parts share. */
 #pragma once
 
+#include "src/records/levels.h"
 #include "src/records/markup.h"
 #include "src/records/query/query.h"
 #include "src/records/report/chart.h"
@@ -44,6 +45,8 @@ void page_append_name(Text *text, const Page *page, const Entry *entry, const Wo
 void page_append_shared(Text *text, const Page *page, RowGroup rows, const char *except);
 /* Such as cuda:0. */
 Label page_device_label(const Row *row);
+/* Whether people would ask for its rate, and not its time. */
+bool page_shows_rate(const Row *row);
 /* Such as 4650 GB/s, or else the time. */
 Label page_rate_label(const Row *row);
 
@@ -104,7 +107,11 @@ Standing headline_standing(const Page *page, const Section *section, const Entry
 /* For qsort, on entries: the rungs from the foot up, then the user's own, then the libraries. */
 int ladders_compare_rungs(const void *left, const void *right);
 
+/* hierarchy.c: from one device's rows, at its most threads. */
+Levels hierarchy_find(RowGroup rows);
+
 /* The parts of a workload's section. */
+void hierarchy_write(const Page *page, const Section *section);
 void ladders_write_main(const Page *page, const Section *section);
 void ladders_write_devices(const Page *page, const Section *section);
 void ladders_write_others(const Page *page, const Section *section);

@@ -31,6 +31,7 @@ static void write_section(const Page *page, const Section *section) {
     markup_write(page->file, "<section id=%s><h2>%s <small>%s</small></h2>\n", section->anchor.text,
                  section->workload, page->request->summary_of(section->workload));
     write_standing(page, section);
+    hierarchy_write(page, section);
     ladders_write_main(page, section);
     ladders_write_devices(page, section);
     sweeps_write(page, section);

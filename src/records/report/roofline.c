@@ -21,34 +21,46 @@ static bool is_resident(const Row *row) {
     return row_is_timed(row) && !*row->pipeline;
 }
 
-static bool is_drawn(const Row *row) {
-    double intensity = intensity_of(row);
-    return strcmp(row->unit, "GFLOP/s") == 0 && row_has_flag(row, FLAG_TUNED) && row->ceiling > 0 &&
-           intensity > 0 && intensity < MOST_INTENSITY;
+static bool counts_arithmetic(const Row *row) {
+    return strcmp(row->unit, "GFLOP/s") == 0;
 }
 
-/* Each footprint of a warm case has its own ceiling. The slope is that of the largest, which is nearest to
- * memory, among the rows that do little arithmetic. */
+static bool is_drawn(const Row *row) {
+    double intensity = intensity_of(row);
+    return counts_arithmetic(row) && row_has_flag(row, FLAG_TUNED) && row->ceiling > 0 && intensity > 0 &&
+           intensity < MOST_INTENSITY;
+}
+
+/* From the rows whose ceiling is set by memory: those that count no arithmetic, or whose ceiling is below
+ * another of their type. Each footprint of a warm case has its own ceiling, so the slope is that of the
+ * largest, which is nearest to memory. It is 0 if no row tells. */
 static double find_bandwidth(RowGroup rows) {
-    enum { LITTLE_ARITHMETIC = 8 };
+    Grouping types = grouping_by(rows.entries, rows.count, "type unit threads");
     double bandwidth = 0, best_bytes = 0;
-    for (size_t i = 0; i < rows.count; i++) {
-        const Row *row = rows.entries[i].row;
-        double own = row->ceiling / intensity_of(row);
-        double bytes = strcmp(row->cache, "cold") == 0         ? INFINITY
-                       : intensity_of(row) < LITTLE_ARITHMETIC ? row->bytes
-                                                               : 0;
-        if (row->bytes > 4096 && own > 0 && isfinite(own) &&
-            (bytes > best_bytes || (bytes == best_bytes && own > bandwidth))) {
-            bandwidth = own;
-            best_bytes = bytes;
+    for (const RowGroup *type = types.groups; type < types.groups + types.count; type++) {
+        double highest = 0;
+        for (size_t i = 0; i < type->count; i++)
+            if (!catalogue_rung(type->entries[i].row).is_apart)
+                highest = fmax(highest, type->entries[i].row->ceiling);
+        for (size_t i = 0; i < type->count; i++) {
+            const Row *row = type->entries[i].row;
+            double own = row->ceiling / intensity_of(row),
+                   bytes = strcmp(row->cache, "cold") == 0 ? INFINITY : row->bytes;
+            if (row->bytes > 4096 && own > 0 && isfinite(own) &&
+                (!counts_arithmetic(row) || row->ceiling < 0.8 * highest) &&
+                (bytes > best_bytes || (bytes == best_bytes && own > bandwidth))) {
+                bandwidth = own;
+                best_bytes = bytes;
+            }
         }
     }
+    grouping_free(&types);
     return bandwidth;
 }
 
 typedef struct Roof {
     double bandwidth, least_x, most_x;
+    double highest_bandwidth; /* of any level */
 } Roof;
 
 static Curve *add_line(Chart *chart, Stroke stroke, Dot from, Dot to) {
@@ -66,13 +78,17 @@ static double add_roofs(Chart *chart, RowGroup drawn, Roof roof) {
          type++) {
         double rate = 0;
         for (size_t i = 0; i < type->count; i++)
-            if (type->entries[i].row->ceiling < 0.8 * roof.bandwidth * intensity_of(type->entries[i].row))
+            if (!roof.bandwidth ||
+                type->entries[i].row->ceiling < 0.8 * roof.bandwidth * intensity_of(type->entries[i].row))
                 rate = fmax(rate, type->entries[i].row->ceiling);
         if (rate > 0)
-            text_append(&add_line(chart, STROKE_CEILING, (Dot){rate / roof.bandwidth, rate},
-                                  (Dot){2 * roof.most_x, rate})
-                             ->name,
-                        "%s: %s GFLOP/s", type->entries->row->type, label_figure(rate).text);
+            text_append(
+                &add_line(
+                     chart, STROKE_CEILING,
+                     (Dot){roof.highest_bandwidth ? rate / roof.highest_bandwidth : roof.least_x / 2, rate},
+                     (Dot){2 * roof.most_x, rate})
+                     ->name,
+                "%s: %s GFLOP/s", type->entries->row->type, label_figure(rate).text);
         highest = fmax(highest, rate);
     }
     grouping_free(&types);
@@ -80,10 +96,28 @@ static double add_roofs(Chart *chart, RowGroup drawn, Roof roof) {
 }
 
 static void add_slope(Chart *chart, Roof roof, const char *name, double bandwidth, double top) {
-    double from = fmin(roof.least_x, top / bandwidth) / 2;
+    double from = fmin(roof.least_x / 2, top / bandwidth / 8);
     text_append(
         &add_line(chart, STROKE_LEVEL, (Dot){from, from * bandwidth}, (Dot){top / bandwidth, top})->name,
         "%s: %s GB/s", name, label_figure(bandwidth).text);
+}
+
+/* With a sweep of the memory, each level has its slope. */
+static void add_limits(Chart *chart, RowGroup rows, RowGroup drawn, Roof roof) {
+    Levels levels = hierarchy_find(rows);
+    bool has_memory = false;
+    roof.highest_bandwidth = roof.bandwidth;
+    for (const Level *level = levels.items; level < levels.items + levels.count; level++) {
+        has_memory |= level->is_memory && level->bandwidth;
+        roof.highest_bandwidth = fmax(roof.highest_bandwidth, level->bandwidth ? level->bandwidth->rate : 0);
+    }
+    double top = add_roofs(chart, drawn, roof);
+    top = top > 0 ? top : 2 * roof.most_x * roof.bandwidth;
+    if (!has_memory && roof.bandwidth)
+        add_slope(chart, roof, "memory", roof.bandwidth, top);
+    for (const Level *level = levels.items + levels.count; level-- > levels.items;)
+        if (level->bandwidth && level->bandwidth->rate > 0)
+            add_slope(chart, roof, level->name.text, level->bandwidth->rate, top);
 }
 
 static void write_device(const Page *page, RowGroup rows, RowGroup drawn) {
@@ -102,10 +136,7 @@ static void write_device(const Page *page, RowGroup rows, RowGroup drawn) {
             roof.most_x = fmax(roof.most_x, x);
         }
     }
-    if (roof.bandwidth > 0) {
-        double top = add_roofs(&chart, drawn, roof);
-        add_slope(&chart, roof, "memory", roof.bandwidth, top > 0 ? top : 2 * roof.most_x * roof.bandwidth);
-    }
+    add_limits(&chart, rows, drawn, roof);
     Text caption = {0};
     page_append_place(&caption, page, rows.entries->row);
     page_figure(page, caption.data, page->has_several_models ? "" : rows.entries->row->device, &chart);

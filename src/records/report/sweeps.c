@@ -103,7 +103,8 @@ static Chart start_chart(RowGroup rows, const char *x) {
     const Row *first = rows.entries->row;
     bool is_time = false;
     for (size_t i = 0; i < rows.count; i++)
-        is_time |= !(rows.entries[i].row->rate > 0) || strcmp(rows.entries[i].row->unit, first->unit) != 0;
+        is_time |=
+            !page_shows_rate(rows.entries[i].row) || strcmp(rows.entries[i].row->unit, first->unit) != 0;
     bool is_shape = strcmp(x, "size") == 0 && strchr(first->size, 'x');
     return (Chart){is_shape ? "size (the first side)" : x, is_time ? "time" : first->unit, is_time, true};
 }
