@@ -1,6 +1,7 @@
 /* The front's kernels: built once per device, and checked against its limits at each launch. */
 #include "backends/backend.h"
 
+#include "backends/launch_log.h"
 #include "base/memory.h"
 #include "base/system.h"
 
@@ -122,6 +123,26 @@ static bool arguments_fit(Device *device, const Argument arguments[], size_t cou
     return true;
 }
 
+static _Thread_local LaunchLog *launch_log;
+
+void queue_log_launches(LaunchLog *log) {
+    launch_log = log;
+}
+
+static void launch_and_log(Queue *queue, Kernel *kernel, Grid grid, const Argument arguments[],
+                           size_t count) {
+    queue_finish(queue);
+    double start = system_now_ns();
+    if (device_ok(queue->device))
+        queue->device->backend->launch(queue, kernel, grid, arguments, count);
+    queue_finish(queue);
+    launch_log_add(launch_log,
+                   (Launched){label_printf("%s", kernel->name), kernel->native,
+                              grid.blocks[0] * grid.blocks[1] * grid.blocks[2],
+                              (uint64_t)grid.threads[0] * grid.threads[1] * grid.threads[2],
+                              grid.shared_bytes, kernel->static_shared_bytes, system_now_ns() - start});
+}
+
 void queue_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument arguments[], size_t count) {
     Device *device = queue->device;
     if (!device_ok(device) || grid.blocks[0] == 0)
@@ -131,7 +152,7 @@ void queue_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument argume
         grid.threads[i] += grid.threads[i] == 0;
     }
     if (grid_fits(device, kernel, grid) && arguments_fit(device, arguments, count))
-        device->backend->launch(queue, kernel, grid, arguments, count);
+        (launch_log ? launch_and_log : device->backend->launch)(queue, kernel, grid, arguments, count);
 }
 
 TensorMap span_map_tensor(Span span, TensorLayout layout) {

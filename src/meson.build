@@ -3,11 +3,17 @@ subdir('schedule')
 
 measure_library = static_library(
   'measure',
+  'explain/figures.c',
+  'explain/limits.c',
+  'explain/metrics.c',
+  'explain/print.c',
+  'explain/sentence.c',
   'measure/audit.c',
   'measure/axes.c',
   'measure/cases.c',
   'measure/ceilings.c',
   'measure/failing_sizes.c',
+  'measure/counting.c',
   'measure/energy.c',
   'measure/fixture/device_group.c',
   'measure/fixture/end_to_end.c',

@@ -21,6 +21,10 @@ const Command commands[] = {
      "  gpubench run wordcount --input=book.txt --pipeline --chunk=16K,1M,16M --trace=t.json\n"
      "  gpubench run matmul --variant=tuned --split=cuda:0,cuda:0+cuda:1\n",
      run_command},
+    {"explain", FOR_EXPLAIN, "WORKLOAD...", "what limits each rung, and what changed from the rung below",
+     "  gpubench explain reduction --backend=cuda\n  gpubench explain matmul --source=mine.cu "
+     "--csv=why.csv\n",
+     run_command},
     {"verify", FOR_VERIFY, "[WORKLOAD...]", "check every variant at awkward sizes, without timing",
      "  gpubench verify\n  compute-sanitizer gpubench verify --quick --no-guards --backend=cuda\n",
      verify_command},

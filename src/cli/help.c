@@ -48,7 +48,7 @@ void help_command(const Command *command) {
         if (option->commands & command->bit)
             print_option(option);
     print_option(&(Option){"help", .help = "show this"});
-    if (command->bit & (FOR_RUN | FOR_VERIFY | FOR_TUNE)) {
+    if (command->bit & (FOR_RUN | FOR_VERIFY | FOR_EXPLAIN | FOR_TUNE)) {
         puts("\nA LIST has commas between its values, and the cases are the product of the lists.");
         for (const Workload *const *workload = workloads; *workload; workload++) {
             printf("\nOptions of %s:\n", (*workload)->name);

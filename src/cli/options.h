@@ -18,6 +18,7 @@ enum {
     FOR_AB = 1 << 9,
     FOR_EXPORT = 1 << 10,
     FOR_COMPILE = 1 << 11,
+    FOR_EXPLAIN = 1 << 14,
     FOR_NEW = 1 << 25,
     FOR_TUNE = 1 << 16,
     FOR_TABLE = 1 << 20,

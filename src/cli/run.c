@@ -1,4 +1,4 @@
-/* gpubench run */
+/* gpubench run, and gpubench explain, which counts the same cases too and prints them in its own way. */
 #include "src/cli/commands.h"
 
 #include "src/cli/failures.h"
@@ -11,6 +11,7 @@
 #include "src/cli/sources.h"
 #include "src/cli/trace.h"
 #include "src/cli/tuning_option.h"
+#include "src/explain/print.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/runner.h"
 
@@ -27,7 +28,7 @@ typedef struct Audience {
     Pairs pairs;
     Trace trace;
     Suspects suspects;
-    bool has_table;
+    bool has_table, has_explanations;
     Writer *writer;
     const char *label; /* or NULL */
     size_t counts[4];
@@ -57,15 +58,16 @@ static RunPlan read_plan(const Arguments *arguments, const CaseList *list, Error
                     select_max_memory(arguments, error),
                     arguments_value(arguments, "output"),
                     arguments_value(arguments, "no-ceilings"),
-                    arguments_value(arguments, "energy")};
+                    arguments_value(arguments, "energy"),
+                    arguments->bit == FOR_EXPLAIN};
     static const char *const repeating[] = {"energy", "output", "trace", "rounds", "min-time", "quick"};
     for (size_t i = 0; i < COUNT_OF(repeating) && plan.timing.is_profiled; i++)
         if (arguments_value(arguments, repeating[i]))
             error_set(error, ERROR_USAGE, "--profile calls each case once, and --%s needs more; drop one",
                       repeating[i]);
-    if (arguments->ranks && (plan.timing.is_profiled || plan.measures_energy))
+    if (arguments->ranks && (plan.timing.is_profiled || plan.measures_energy || plan.explains))
         error_set(error, ERROR_USAGE,
-                  "--profile and --energy work in one process; use gpubench, without MPI");
+                  "explain, --profile and --energy work in one process; use gpubench, without MPI");
     plan.skips_ceilings |= plan.timing.is_profiled;
     return plan;
 }
@@ -102,6 +104,10 @@ static bool on_rows(void *context, const Group *group, const Row rows[], const O
         labelled.label = audience->label ? audience->label : "";
         if (audience->writer && error_ok(error))
             writer_add(audience->writer, &labelled, error);
+    }
+    if (audience->has_explanations) {
+        fputs(group->number ? "\n" : "", stdout);
+        explain_print(rows, group->case_count);
     }
     if (audience->has_table) {
         run_table_add(&audience->table, group, rows);
@@ -176,7 +182,9 @@ void run_command(const Arguments *arguments, Error *error) {
     if (plan.timing.is_profiled && !isolation.is_asked_for)
         isolation.timeout_ns = 0;
     const char *csv = arguments_value(arguments, "csv"), *trace = arguments_value(arguments, "trace");
-    Audience audience = {.has_table = !csv || strcmp(csv, "-") != 0,
+    bool prints = !csv || strcmp(csv, "-") != 0;
+    Audience audience = {.has_table = prints && !plan.explains,
+                         .has_explanations = prints && plan.explains,
                          .label = arguments_value(arguments, "label")};
     if (select_from(arguments, PURPOSE_RUN, &selection, error) && ranks_is_first(arguments->ranks) &&
         !isolation.briefing) {

@@ -3,6 +3,7 @@
 #include "backends/marks.h"
 #include "base/memory.h"
 #include "src/measure/ceilings.h"
+#include "src/measure/counting.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/forecast.h"
 #include "src/measure/rows.h"
@@ -16,6 +17,7 @@ typedef struct Runner {
     Ceilings ceilings;
     Forecast forecast;
     bool saved;
+    Counted *counted; /* under `explain`, for each case of the group in hand */
 } Runner;
 
 /* Runs the first correct case again, `tuned` by preference, and writes its answer. */
@@ -65,6 +67,9 @@ static void measure_cases(Runner *runner, const Group *group, Outcome outcomes[]
         if (error_ok(&outcomes[i].failure))
             energy_measure(&fixture, &group->cases[i], timing.min_ns, &outcomes[i].energy,
                            &outcomes[i].failure);
+    for (size_t i = 0; i < group->case_count && runner->counted; i++)
+        if (error_ok(&outcomes[i].failure))
+            counting_measure(&fixture, &group->cases[i], &runner->counted[i], &outcomes[i].failure);
     if (runner->plan->output)
         save_answer(runner, &fixture, group, outcomes, error);
     fixture_close(&fixture);
@@ -103,6 +108,9 @@ static Findings *find_ceilings(Runner *runner, const Group *group, const Outcome
         findings[i] = (Findings){&outcomes[i], runner->plan->timing};
         findings[i].ceiling =
             ceiling_for(runner, group, &group->cases[i], &outcomes[i], &findings[i].ceiling_fault);
+        if (runner->counted && error_ok(&outcomes[i].failure) && !runner->plan->skips_ceilings)
+            counting_place(&runner->ceilings, &runner->machine, group, &group->cases[i],
+                           outcomes[i].summary.median, &runner->counted[i].figures);
     }
     ceilings_forget_footprints(&runner->ceilings);
     drop_beaten_ceilings(group, findings);
@@ -119,6 +127,8 @@ static void report_cases(Runner *runner, const Group *group, Outcome outcomes[],
         rows[i] = rows_make(group, &group->cases[i], &findings[i], &strings);
     }
     free(findings);
+    if (runner->counted)
+        counting_explain(group, runner->counted, rows, &strings);
     runner->plan->rows(runner->plan->context, group, rows, outcomes, error);
     words_free(&strings);
     free(rows);
@@ -139,6 +149,7 @@ bool runner_run(const RunPlan *plan, Error *error) {
         const Group *group = &plan->list->groups[g];
         Outcome *outcomes = memory_new(group->case_count, sizeof *outcomes);
         Error saving = {0};
+        runner.counted = plan->explains ? memory_new(group->case_count, sizeof *runner.counted) : NULL;
         plan->starting(plan->context, group, outcomes);
         measure_cases(&runner, group, outcomes, &saving);
         /* Rows outlive a failed write of the answer, but not bad input. */
@@ -149,6 +160,7 @@ bool runner_run(const RunPlan *plan, Error *error) {
         for (size_t i = 0; i < group->case_count; i++)
             outcome_free(&outcomes[i]);
         free(outcomes);
+        free(runner.counted);
     }
     ceilings_free(&runner.ceilings);
     forecast_free(&runner.forecast);

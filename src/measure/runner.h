@@ -10,7 +10,7 @@ typedef struct RunPlan {
     uint64_t max_memory; /* 0 for most of what is free */
     const char *output;  /* where to write the answer, or NULL */
     bool skips_ceilings;
-    bool measures_energy;
+    bool measures_energy, explains;
     size_t first_group;
     Watch *watch; /* or NULL */
 
