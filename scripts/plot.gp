@@ -95,6 +95,7 @@ most_charts = chart_count = 2
 array YName[2] = ['median_ns', 'rate']
 x_name = 'size'
 tick_count = 0
+level_count = 0
 text_columns = 100
 x_kind = 'log'
 page_title = against = ''

@@ -5,6 +5,7 @@
 #   x_kind                                    log, date, sequence, or names, which no line joins
 #   family_low, family_high                   what the y axis must hold, beside the panel's own points
 #   tick_count, TickX[], TickLabel[]          x ticks; with none, powers of two
+#   level_count, LevelName[], LevelEnd[]      the levels of memory along x; the last has no end
 #   series_count, and for each series:
 #     Name[], Role[]                          rung, tuned, library or ceiling
 #     Style[], Repeat[]                       from 0: they choose colour and dashes
@@ -188,6 +189,17 @@ do for [chart = 1:chart_count] {
         }
     }
     set yrange [y_foot:y_top]
+
+    do for [level = 1:level_count] {
+        level_start = level == 1 ? x_low : LevelEnd[level - 1]
+        level_end = known(LevelEnd[level]) ? LevelEnd[level] : x_high
+        set label LevelName[level] at first sqrt(level_start * level_end), graph 1 \
+            center offset 0, (is_text ? 0 : 0.5) noenhanced textcolor rgb ink
+        if (level < level_count && !is_text) {
+            set arrow from first level_end, graph 0 to first level_end, graph 1 nohead back \
+                linecolor rgb ceiling_colour linewidth 1.3 dashtype 2
+        }
+    }
 
     if (is_text) {
         set xlabel x_name noenhanced

@@ -1,6 +1,7 @@
 """`explain`, `run --profile` and `run --energy`."""
 
 import csv
+import html
 import io
 import os
 import shutil
@@ -92,6 +93,8 @@ def test_explain_counts_launches_and_compares_rungs(gpubench, backends, tmp_path
     assert "as k2" in k3["explanation"] and "fast" not in k2["explanation"]
     assert "launches" in text.splitlines()[1] and "\nk3: " in text
     assert ("instructions" in counters_of(k3)) != ("no counters: " in k3["reason"])
+    gpubench("report", tmp_path / "r.csv", f"--output={tmp_path}/r.html")
+    assert k3["explanation"] in html.unescape((tmp_path / "r.html").read_text())
 
 
 def test_explain_takes_a_users_file_and_survives_its_crash(gpubench, refused, tmp_path):

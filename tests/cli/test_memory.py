@@ -2,8 +2,11 @@
 
 import csv
 import io
+import re
 
 import pytest
+
+from results import row as made_up_row
 
 
 def test_a_row_is_one_load_or_one_pass(rows):
@@ -38,3 +41,16 @@ def test_peak_writes_rows_that_the_gate_reads(gpubench, tmp_path):
     assert float(fma["rate"]) * float(fma["median_ns"]) == pytest.approx(2**30, rel=1e-4)
     assert fma["workload"] == "peak" and fma["unit"] == "GFLOP/s" and "f32 FMA" in table
     assert "f32-fma" in gpubench("export", results, "--format=markdown").stdout
+
+
+def test_stored_rows_give_the_levels_to_table_and_plot(gpubench, tmp_path):
+    curve = {2**power: 1 if power <= 15 else 4 if power <= 20 else 80 for power in range(12, 29)}
+    made = [made_up_row("chase", time, workload="memory", size=size, elements=size, flags="latency", unit="Gload/s",
+                        device_kind="cpu", ceiling="") for size, time in curve.items()]
+    with (tmp_path / "m.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, made[0])
+        writer.writeheader()
+        writer.writerows(made)
+    levels = gpubench("table", tmp_path / "m.csv").stdout.partition("Levels of")[2].splitlines()[2:5]
+    assert [line.split()[:2] for line in levels] == [["L1", "32"], ["L2", "1"], ["memory", "-"]]
+    assert re.search(r"L1 +L2 +memory", gpubench("plot", tmp_path / "m.csv").stdout)

@@ -1,7 +1,9 @@
 /* scripts/plot_page.gp and scripts/plot_panel.gp describe the variables that are set here. */
 #include "src/records/plot/script.h"
 
+#include "base/memory.h"
 #include "embedded.h"
+#include "src/records/levels.h"
 #include "src/records/utf8.h"
 
 #include <math.h>
@@ -79,12 +81,42 @@ static void write_titles(Text *script, const Page *page, const Panel *panel) {
     text_free(&subtitle);
 }
 
+/* A load's time and a pass's have nothing in common, and nor have their rates. So where a panel has both of
+ * memory's curves, the first chart is for the latency and the second for the bandwidth. */
+static bool is_left_out(const Panel *panel, const Row *row, size_t chart) {
+    if (panel->chart_count < 2 || !panel->x.field ||
+        !row_has_flag(row, chart ? FLAG_LATENCY : FLAG_BANDWIDTH))
+        return false;
+    for (size_t i = 0; i < panel->entry_count; i++)
+        if (row_has_flag(panel->entries[i].row, chart ? FLAG_BANDWIDTH : FLAG_LATENCY))
+            return true;
+    return false;
+}
+
+/* Those of the panel's first sweep of the latency. */
+static void write_levels(Text *script, const Panel *panel) {
+    const Row **rows = memory_new(panel->entry_count, sizeof(const Row *)), *like = NULL;
+    for (size_t i = 0; i < panel->entry_count; i++) {
+        rows[i] = panel->entries[i].row;
+        like = !like && row_has_flag(rows[i], FLAG_LATENCY) ? rows[i] : like;
+    }
+    Levels levels =
+        like && axis_is_size(panel->x) ? levels_find(rows, panel->entry_count, like) : (Levels){0};
+    text_append(script, "level_count = %d\narray LevelEnd[%d]\narray LevelName[%d]\n", levels.count,
+                MOST_LEVELS, MOST_LEVELS);
+    for (int i = 0; i < levels.count; i++) {
+        set_number(script, "LevelEnd", (size_t)i + 1, levels.items[i].bytes);
+        set_string(script, label_printf("LevelName[%d]", i + 1).text, levels.items[i].name.text, TICK_LIMIT);
+    }
+    free(rows);
+}
+
 static void write_charts(Text *script, const Panel *panel) {
     Words units = {0};
     Text unit = {0};
     for (size_t i = 0; i < panel->entry_count && units.count < 4; i++) {
         const char *name = panel->entries[i].row->unit;
-        if (*name && !words_contain(&units, name)) {
+        if (*name && !words_contain(&units, name) && !is_left_out(panel, panel->entries[i].row, 1)) {
             words_add(&units, name);
             text_append_item(&unit, " or ", name);
         }
@@ -150,6 +182,8 @@ static void write_point(Text *script, const Panel *panel, const Series *series, 
     double ceiling = figure_ceiling(point->entry->row, panel->y[chart]);
     Ratio value =
         series->role == ROLE_CEILING ? (Ratio){ceiling, NAN} : figure_value(point->entry, panel->y[chart]);
+    if (is_left_out(panel, point->entry->row, chart))
+        value.value = NAN;
     if (chart == 0)
         set_number(script, "X", index, point->x);
     set_number(script, "Y", index, value.value);
@@ -226,6 +260,7 @@ Text script_write(const Figure *figure, const char *format, int columns) {
         write_titles(&script, &page, panel);
         write_charts(&script, panel);
         write_ticks(&script, &page, panel);
+        write_levels(&script, panel);
         write_range(&script, figure, panel);
         write_series(&script, &page, panel);
         write_points(&script, panel);

@@ -2,6 +2,7 @@
 #include "src/records/report/page.h"
 
 #include "base/memory.h"
+#include "src/records/params.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -64,6 +65,15 @@ int ladders_compare_rungs(const void *left, const void *right) {
     return places[0] != places[1] ? places[0] - places[1] : (rows[0] > rows[1]) - (rows[0] < rows[1]);
 }
 
+/* What `explain` found, on a line of its own under the rung. */
+static void write_explanation(const Page *page, const Row *row) {
+    Text counters = {0};
+    params_describe(&counters, row->counters, NULL);
+    markup_write(page->file, "<tr><td colspan=6><details><summary>%s</summary><small>%s</small></details>",
+                 row->explanation, text_string(&counters));
+    text_free(&counters);
+}
+
 static void write_rung(const Page *page, const Entry *entry, const Naming *naming, const Row *foot,
                        double least_ns) {
     const Row *row = entry->row;
@@ -78,6 +88,8 @@ static void write_rung(const Page *page, const Entry *entry, const Naming *namin
     page_ratio(page, entry_step(entry), false);
     fputs("<td class=n>", page->file);
     page_ratio(page, ratio_of(row, page->request->against ? entry->against : foot), false);
+    if (*row->explanation)
+        write_explanation(page, row);
     fputc('\n', page->file);
     text_free(&name);
 }
