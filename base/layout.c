@@ -2,6 +2,8 @@
  * either read or refused with its line. */
 #include "base/layout.h"
 
+#include "base/suggest.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -241,9 +243,10 @@ static bool choose_column(const Search *search, Layout *layout, Error *error) {
     Text names = {0};
     for (size_t i = 0; i < search->names.count && names.length < NAMES_BYTES; i++)
         text_append_item(&names, ", ", sheet_label(search->names.items[i]).text);
-    error_set(error, ERROR_USAGE, "%s has no column '%s'; give --column a number from 1 to %zu%s%s",
+    error_set(error, ERROR_USAGE, "%s has no column '%s'; give --column a number from 1 to %zu%s%s%s",
               search->sheet->name, column.text, search->first->width.cells,
-              names.length ? ", or one of: " : "", text_string(&names));
+              names.length ? ", or one of: " : "", text_string(&names),
+              suggest_hint(search->column, &search->names).text);
     text_free(&names);
     return false;
 }

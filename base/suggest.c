@@ -1,13 +1,11 @@
 #include "base/suggest.h"
 
-#include "base/size.h"
-
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-enum { LONGEST_NAME = 48 };
+enum { LONGEST_NAME = 44 };
 
 static int folded(char letter) {
     return letter == '_' ? '-' : tolower((unsigned char)letter);
@@ -50,6 +48,23 @@ const char *suggest_nearest(const char *typed, const Words *names) {
         }
     }
     return nearest;
+}
+
+Label suggest_hint(const char *typed, const Words *names) {
+    const char *nearest = suggest_nearest(typed, names);
+    return nearest ? label_printf("; did you mean '%s'?", nearest) : (Label){""};
+}
+
+Label suggest_hint_from(const char *typed, const char *list) {
+    Words names = {0};
+    for (; *list; list += strspn(list, ", ")) {
+        size_t length = strcspn(list, ", ");
+        words_add(&names, label_printf("%.*s", (int)length, list).text);
+        list += length;
+    }
+    Label hint = suggest_hint(typed, &names);
+    words_free(&names);
+    return hint;
 }
 
 bool suggest_fail(Error *error, const char *typed, const Words *names, const char *lead, const char *problem,

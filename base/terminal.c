@@ -1,8 +1,12 @@
 #include "base/terminal.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { FEWEST_COLUMNS = 60 };
@@ -52,6 +56,8 @@ void terminal_wrap(FILE *file, const char *text, int column, int indent) {
     while (*text) {
         size_t blanks = strspn(text, " "), length = word_length(text + blanks);
         const char *word = text + blanks;
+        if (columns_of(word, length) > width - indent && strcspn(word, ",") < length)
+            length = strcspn(word, ",") + 1;
         int columns = columns_of(word, length);
         if (*word == '\n') {
             fputc('\n', file);
@@ -79,4 +85,28 @@ void terminal_print(int indent, const char *format, ...) {
         terminal_wrap(stdout, text, 0, indent);
         free(text);
     }
+}
+
+static bool is_dropped;
+
+bool terminal_drop_if_unread(void) {
+    int cause = errno;
+    struct pollfd output = {STDOUT_FILENO, POLLOUT};
+    struct stat status;
+    bool is_unread = fstat(STDOUT_FILENO, &status) == 0 &&
+                     (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) && poll(&output, 1, 0) == 1 &&
+                     (output.revents & (POLLERR | POLLHUP));
+    int nowhere = is_unread ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1;
+    if (nowhere >= 0) {
+        is_dropped = dup2(nowhere, STDOUT_FILENO) >= 0;
+        close(nowhere);
+    }
+    if (is_dropped)
+        clearerr(stdout);
+    errno = cause;
+    return is_dropped;
+}
+
+bool terminal_is_dropped(void) {
+    return is_dropped;
 }

@@ -20,7 +20,13 @@ const char *terminal_style(const char *code);
 int terminal_columns(const char *text);
 
 /* Writes text from `column` on, and a newline. It breaks lines at blanks, and starts each further line with
- * `indent` blanks. A word that is wider than the line stays whole. */
+ * `indent` blanks. A word that is wider than a line breaks only after its commas. */
 void terminal_wrap(FILE *file, const char *text, int column, int indent);
 /* Prints a line to stdout in that way, from the first column. */
 void terminal_print(int indent, const char *format, ...) PRINTF_LIKE(2);
+
+/* For after a failed write to stdout. If that is a pipe that its reader has closed, as `head` does, this
+ * sends the rest of the output nowhere, and gives true. */
+bool terminal_drop_if_unread(void);
+/* Whether that has happened. */
+bool terminal_is_dropped(void);

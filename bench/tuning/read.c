@@ -3,6 +3,7 @@
 
 #include "base/encoding.h"
 #include "base/memory.h"
+#include "base/suggest.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -63,7 +64,8 @@ static SizeRange read_range(const json_t *from, const json_t *to, const TuningEn
 /* `known` is NULL for a user's code, whose defines can be anything. */
 static bool check_config(const char *name, const Words *known, Error *error) {
     return !known || words_contain(known, name) ||
-           error_set(error, ERROR_USAGE, "there is no configuration '%s' (see 'gpubench list')", name);
+           error_set(error, ERROR_USAGE, "there is no configuration '%s' (see 'gpubench list')%s", name,
+                     suggest_hint(name, known).text);
 }
 
 static void read_choices(json_t *list, const Words *known, TuningEntry *entry, Error *error) {

@@ -1,6 +1,7 @@
 /* Finds a node's devices, and takes them through the tests. */
 #include "backends/driver.h"
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "base/system.h"
 #include "src/check/device_test.h"
 #include "src/measure/rows.h"
@@ -88,8 +89,8 @@ bool check_find_backend(const char *name, BackendId *backend, Error *error) {
     for (*backend = 0; *backend < BACKEND_COUNT; ++*backend)
         if (strcmp(backend_name(*backend), name) == 0)
             return true;
-    return error_set(error, ERROR_USAGE, "--backend takes one of cpu, openmp, cuda and opencl, not '%s'",
-                     name);
+    return error_set(error, ERROR_USAGE, "--backend takes one of cpu, openmp, cuda and opencl, not '%s'%s",
+                     name, suggest_hint_from(name, "cpu openmp cuda opencl").text);
 }
 
 static bool find_devices(const char *name, Node *node, Error *error) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/process.h"
+#include "base/suggest.h"
 #include "src/cli/sources.h"
 
 #include <errno.h>
@@ -250,6 +251,7 @@ const ProgramKind *program_kind_find(const char *name, const Words *operands, Er
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (!name || strcmp(name, kinds[i].name) == 0)
             return &kinds[i];
-    error_set(error, ERROR_USAGE, "--kind takes gpubench, google or csv, not '%s'", name);
+    error_set(error, ERROR_USAGE, "--kind takes gpubench, google or csv, not '%s'%s", name,
+              suggest_hint_from(name, "gpubench google csv").text);
     return kinds;
 }

@@ -1,6 +1,9 @@
 #include "src/cli/commands.h"
 
 #include "backends/threads.h"
+#include "base/suggest.h"
+#include "base/terminal.h"
+#include "bench/workload.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -84,18 +87,29 @@ bool stdout_flush(Error *error) {
     static int cause;
     if (fflush(stdout) != 0)
         cause = errno;
-    return !ferror(stdout) ||
+    return !ferror(stdout) || terminal_drop_if_unread() ||
            error_set(error, ERROR_SYSTEM, "cannot write to stdout: %s", strerror(cause ? cause : EIO));
 }
 
+/* Such an end has no message. */
+bool stdout_flush_or_stop(Error *error) {
+    return stdout_flush(error) && (!terminal_is_dropped() || error_set(error, ERROR_SYSTEM, "%s", ""));
+}
+
 static const Command *find_command(const char *name, Error *error) {
-    Text names = {0};
+    Words names = {0};
     const Command *command = commands;
     for (; command->name && strcmp(command->name, name) != 0; command++)
-        text_append_item(&names, ", ", command->name);
-    if (!command->name)
-        error_set(error, ERROR_USAGE, "unknown command '%s'; valid: %s", name, text_string(&names));
-    text_free(&names);
+        words_add(&names, command->name);
+    if (!command->name && workload_find(name))
+        error_set(error, ERROR_USAGE, "'%s' is a workload; did you mean 'gpubench run %s'?", name, name);
+    words_split(&names, "help --help --version", ' ');
+    if (!command->name && suggest_nearest(name, &names))
+        error_set(error, ERROR_USAGE, "unknown command '%s'%s", name, suggest_hint(name, &names).text);
+    else if (!command->name)
+        suggest_fail(error, name, &(Words){names.items, (size_t)(command - commands)},
+                     "valid:", "unknown command '%s'", name);
+    words_free(&names);
     return command->name ? command : NULL;
 }
 
@@ -106,7 +120,7 @@ static bool is_help(const char *word) {
 static void run(const Command *command, char *const words[], const Ranks *ranks, Error *error) {
     for (char *const *word = words; *word && strcmp(*word, "--") != 0; word++) {
         if (is_help(*word)) {
-            help_command(command);
+            help_command(command, words);
             return;
         }
     }
@@ -128,12 +142,22 @@ static void on_lost_input(int number) {
 }
 
 void commands_start(void) {
-    /* A closed pipe or a file size limit is then a failed write, with a message and an exit code. */
+    /* A closed pipe or a file size limit is then a failed write, which leaves time to finish the files. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGBUS, on_lost_input);
     threads_initialise();
     catalogue_start();
+}
+
+/* In a log it stays one line, for grep. */
+static void print_error(Error *error) {
+    text_make_printable(error->text);
+    fputs("gpubench: ", stderr);
+    if (isatty(STDERR_FILENO))
+        terminal_wrap(stderr, error->text, strlen("gpubench: "), 4);
+    else
+        fprintf(stderr, "%s\n", error->text);
 }
 
 int commands_main(char *const words[], const Ranks *ranks) {
@@ -147,14 +171,15 @@ int commands_main(char *const words[], const Ranks *ranks) {
         if (!words[1])
             help_overview();
         else if ((command = find_command(words[1], &error)))
-            help_command(command);
+            help_command(command, words + 2);
     } else if ((command = find_command(words[0], &error))) {
         run(command, words + 1, ranks, &error);
     }
     if ((stdout_flush(&error) && error_ok(&error)) || !ranks_is_first(ranks))
         return 0;
-    text_make_printable(error.text);
-    fprintf(stderr, "gpubench: %s\n", error.text);
+    if (!*error.text && terminal_is_dropped())
+        return 128 + SIGPIPE;
+    print_error(&error);
     /* A limit that ends a command means that nothing could run. */
     return error.kind == ERROR_LIMIT ? ERROR_SYSTEM : (int)error.kind;
 }

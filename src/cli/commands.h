@@ -69,7 +69,11 @@ void report_write_page(const Arguments *arguments, const FilteredRows *filtered,
 extern const char *const exit_meanings[ERROR_SYSTEM + 1];
 Label help_usage(const Option *option);
 void help_overview(void);
-void help_command(const Command *command);
+/* If `words` name workloads, it gives their options. */
+void help_command(const Command *command, char *const words[]);
 
-/* Flushes stdout. A failure, now or earlier, is ERROR_SYSTEM. */
+/* Flushes stdout. A failure, now or earlier, is ERROR_SYSTEM. A closed pipe is none: the rest of the output
+ * is dropped, and the command goes on to finish its files and to give its exit code. */
 bool stdout_flush(Error *error);
+/* The same for long work whose only product is its output. A closed pipe ends that, as SIGPIPE would. */
+bool stdout_flush_or_stop(Error *error);

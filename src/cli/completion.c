@@ -23,7 +23,7 @@ static void print_options(const Command *command) {
             words_add(&words, label_printf("--%s%s", option->name, needs_value ? "=" : "").text);
     }
     for (const Workload *const *workload = workloads;
-         *workload && (command->bit & (FOR_RUN | FOR_VERIFY | FOR_EXPLAIN | FOR_TUNE)); workload++)
+         *workload && options_take_parameters(command->bit); workload++)
         for (const Parameter *parameter = (*workload)->parameters; parameter->name; parameter++)
             words_intern(&words, label_printf("--%s=", parameter->name).text);
     words_add(&words, "--help");

@@ -3,6 +3,7 @@
 
 #include "backends/driver.h"
 #include "backends/nvrtc.h"
+#include "base/terminal.h"
 #include "src/records/json.h"
 
 #include <stdio.h>
@@ -85,6 +86,6 @@ void devices_command(const Arguments *arguments, Error *error) {
             print_device(&info);
         }
         if (!error_ok(&why))
-            printf("  %s: %s\n", count ? "note" : "missing", why.text);
+            terminal_print(4, "  %s: %s", count ? "note" : "missing", why.text);
     }
 }

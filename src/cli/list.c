@@ -1,4 +1,5 @@
 /* gpubench list */
+#include "base/terminal.h"
 #include "src/cli/commands.h"
 #include "src/cli/select.h"
 
@@ -17,11 +18,11 @@ void list_describe(const Parameter *parameter, Text *usage, Text *help) {
     text_append(help, "%s%s%s", parameter->help, fallback ? "; by default " : "", fallback ? fallback : "");
 }
 
-void list_parameters(const Workload *workload) {
+static void list_parameters(const Workload *workload) {
     for (const Parameter *parameter = workload->parameters; parameter->name; parameter++) {
         Text usage = {0}, help = {0};
         list_describe(parameter, &usage, &help);
-        printf("  %s\n      %s\n", usage.data, help.data);
+        terminal_print(6, "  %s\n      %s", usage.data, help.data);
         text_free(&usage);
         text_free(&help);
     }
@@ -37,30 +38,28 @@ static Label backends_label(unsigned backends) {
 
 static void list_variants(const Workload *workload) {
     for (const Variant *variant = workload->variants; variant->name; variant++)
-        printf("  %-10s %-12s %s%s\n", variant->name, backends_label(variant->backends).text,
-               variant->flags & VARIANT_LIBRARY ? "library: " : "", variant->idea);
+        terminal_print(26, "  %-10s %-12s %s%s", variant->name, backends_label(variant->backends).text,
+                       variant->flags & VARIANT_LIBRARY ? "library: " : "", variant->idea);
 }
 
 static void list_configs(const Variant *variant) {
-    enum { WIDTH = 110 };
     Words names = {0};
+    Text line = {0};
     config_add_names(variant->configs, &names);
+    for (size_t i = 0; i < names.count; i++)
+        text_append_item(&line, " ", names.items[i]);
     if (names.count)
-        printf("\n  --config for %s on %s:", variant->name, backends_label(variant->backends).text);
-    size_t column = WIDTH;
-    for (size_t i = 0; i < names.count; i++) {
-        if (column + strlen(names.items[i]) >= WIDTH)
-            column = (size_t)printf("\n     ");
-        column += (size_t)printf(" %s%s", names.items[i], i + 1 == names.count ? "\n" : "");
-    }
+        terminal_print(6, "\n  --config for %s on %s:\n      %s", variant->name,
+                       backends_label(variant->backends).text, line.data);
+    text_free(&line);
     words_free(&names);
 }
 
-static void list_workload(const Workload *workload) {
+void list_workload(const Workload *workload) {
     Problem problem = {workload, workload->types[0]};
     Sizes gpu = workload->sizes(&problem, true), cpu = workload->sizes(&problem, false);
-    printf(
-        "%s: %s\n  --size counts %s\n      by default %s on GPUs and %s on CPUs; --shmoo sweeps %s and %s\n",
+    terminal_print(
+        6, "%s: %s\n  --size counts %s\n      by default %s on GPUs and %s on CPUs; --shmoo sweeps %s and %s",
         workload->name, workload->summary, workload->size_counts, gpu.size, cpu.size, gpu.shmoo, cpu.shmoo);
     if (workload->types[0] != TYPE_BYTE) {
         for (const Type *type = workload->types; *type; type++)
@@ -70,8 +69,6 @@ static void list_workload(const Workload *workload) {
     list_parameters(workload);
     printf("\n  %-10s %-12s %s\n", "variant", "backends", "idea");
     list_variants(workload);
-    for (const Variant *variant = workload->variants; variant->name; variant++)
-        list_configs(variant);
 }
 
 void list_command(const Arguments *arguments, Error *error) {
@@ -81,6 +78,8 @@ void list_command(const Arguments *arguments, Error *error) {
         if (i)
             putchar('\n');
         list_workload(selection.workloads[i]);
+        for (const Variant *variant = selection.workloads[i]->variants; variant->name; variant++)
+            list_configs(variant);
     }
     selection_free(&selection);
 }

@@ -1,6 +1,7 @@
 /* gpubench new */
 #include "src/cli/commands.h"
 
+#include "base/suggest.h"
 #include "bench/user/user.h"
 #include "src/cli/sources.h"
 
@@ -51,9 +52,9 @@ static const char *find_copy(const Workload *workload, const char *name, Languag
     if (named)
         explain_refusal(&why, workload, named);
     if (!text)
-        error_set(error, ERROR_USAGE, "'%s' %s; for %s in a %s file, --from takes: %s", name,
+        error_set(error, ERROR_USAGE, "'%s' %s; for %s in a %s file, --from takes: %s%s", name,
                   named ? why.data : "is not a rung", workload->name, user_extension(language),
-                  text_string(&list));
+                  text_string(&list), named ? "" : suggest_hint(name, &valid).text);
     text_free(&why);
     text_free(&list);
     words_free(&valid);
@@ -65,8 +66,9 @@ static const char *find_starter(const char *name, const char *path, const char *
     const Workload *workload = workload_find(name);
     Language language;
     if (!workload || !workload->user)
-        error_set(error, ERROR_USAGE, "'%s' has no starting point; valid: %s", name,
-                  sources_list_workloads());
+        error_set(error, ERROR_USAGE, "'%s' has no starting point; valid: %s%s", name,
+                  sources_list_workloads(),
+                  workload ? "" : suggest_hint_from(name, sources_list_workloads()).text);
     else if (find_language(path, &language, error))
         return from ? find_copy(workload, from, language, error)
                     : user_embedded_file(label_printf("%s%s", name, user_extension(language)).text);

@@ -166,6 +166,10 @@ const Option options[] = {
     {0},
 };
 
+bool options_take_parameters(unsigned bit) {
+    return bit & (FOR_CASES | FOR_EXPLAIN | FOR_TUNE);
+}
+
 static bool is_named(const char *name, const char *word, size_t length) {
     return strlen(name) == length && strncmp(name, word, length) == 0;
 }
@@ -174,14 +178,35 @@ static Option find_option(unsigned bit, const char *word, size_t length) {
     for (const Option *option = options; option->name; option++)
         if ((option->commands & bit) && is_named(option->name, word, length))
             return *option;
-    for (const Workload *const *workload = workloads;
-         *workload && (bit & (FOR_CASES | FOR_EXPLAIN | FOR_TUNE)); workload++)
+    for (const Workload *const *workload = workloads; *workload && options_take_parameters(bit); workload++)
         for (const Parameter *parameter = (*workload)->parameters; parameter->name; parameter++)
             if (is_named(parameter->name, word, length))
                 return parameter->kind == PARAMETER_TEXT
                            ? (Option){parameter->name, OPTION_TEXTS, .value = "TEXT"}
                            : (Option){parameter->name, OPTION_LIST, .value = "LIST"};
     return (Option){0};
+}
+
+static bool refuse_option(const char *command, unsigned bit, const char *word, size_t length, Error *error) {
+    Words names = {0};
+    words_add(&names, "help");
+    for (const Option *option = options; option->name; option++)
+        if (option->commands & bit)
+            words_add(&names, option->name);
+    for (const Workload *const *workload = workloads; *workload && options_take_parameters(bit); workload++)
+        for (const Parameter *parameter = (*workload)->parameters; parameter->name; parameter++)
+            words_intern(&names, parameter->name);
+    size_t dashes = strspn(word, "-");
+    Label typed = label_printf("%.*s", (int)(length - dashes), word + dashes);
+    const char *meant = words_contain(&names, typed.text) ? typed.text : suggest_nearest(typed.text, &names);
+    if (meant)
+        error_set(error, ERROR_USAGE, "'%s' has no option %.*s; did you mean '--%s'?", command, (int)length,
+                  word, meant);
+    else
+        error_set(error, ERROR_USAGE, "'%s' has no option %.*s; see 'gpubench %s --help'", command,
+                  (int)length, word, command);
+    words_free(&names);
+    return false;
 }
 
 static Given *find_given(const Arguments *arguments, const char *name) {
@@ -253,8 +278,7 @@ bool arguments_parse(Arguments *arguments, const char *command, unsigned bit, ch
                 words_add(&arguments->unlisted, label_printf("%.*s", (int)length - 2, word + 2).text),
                 OPTION_LIST, .value = "LIST"};
         if (!option.name)
-            return error_set(error, ERROR_USAGE, "'%s' has no option %.*s; see 'gpubench %s --help'", command,
-                             (int)length, word, command);
+            return refuse_option(command, bit, word, length, error);
         const char *value = word[length] ? word + length + 1 : takes_next(option, words[1]) ? *++words : NULL;
         value = !value && option.kind == OPTION_CHOICES ? option.value : value;
         if (option.kind == OPTION_FLAG && value)

@@ -44,6 +44,8 @@ typedef struct Option {
 
 /* Ends with a zeroed entry. `run` and `verify` also take each workload's parameters, as lists. */
 extern const Option options[];
+/* Whether the command selects cases, and so takes those. */
+bool options_take_parameters(unsigned bit);
 
 typedef struct Given {
     const char *name;

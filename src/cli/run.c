@@ -28,7 +28,7 @@ typedef struct Audience {
     Pairs pairs;
     Trace trace;
     Suspects suspects;
-    bool has_table, has_explanations;
+    bool has_table, has_explanations, has_files;
     Writer *writer;
     const char *label; /* or NULL */
     size_t counts[4];
@@ -113,7 +113,7 @@ static bool on_rows(void *context, const Group *group, const Row rows[], const O
         run_table_add(&audience->table, group, rows);
         pairs_add(&audience->pairs, group, rows);
     }
-    return stdout_flush(error) && error_ok(error);
+    return (audience->has_files ? stdout_flush : stdout_flush_or_stop)(error) && error_ok(error);
 }
 
 static bool start_table(const Arguments *arguments, const RunPlan *plan, Audience *audience, Error *error) {
@@ -199,6 +199,7 @@ void run_command(const Arguments *arguments, Error *error) {
         error_set(
             error, ERROR_USAGE,
             "--trace shows the end-to-end runs of one process; it needs --pipeline or --split, and no MPI");
+    audience.has_files = (csv && audience.has_table) || plan.output || trace;
     isolation_keep_inputs(&isolation, &selection);
     Tuning tuning = {0};
     tuning_option_load(arguments, &tuning, error);

@@ -1,6 +1,7 @@
 #include "src/cli/select.h"
 
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "bench/user/user.h"
 #include "src/cli/sources.h"
 #include "src/measure/fixture/kind.h"
@@ -34,8 +35,8 @@ static bool select_workloads(const Arguments *arguments, Selection *selection, E
         if (named)
             add_workload(selection, named);
         else if (strcmp(names->items[i], "all") != 0)
-            error_set(error, ERROR_USAGE, "unknown workload '%s'; valid: %s, all", names->items[i],
-                      text_string(&valid));
+            error_set(error, ERROR_USAGE, "unknown workload '%s'; valid: %s, all%s", names->items[i],
+                      text_string(&valid), suggest_hint_from(names->items[i], text_string(&valid)).text);
     }
     text_free(&valid);
     return error_ok(error);

@@ -24,6 +24,7 @@ void select_finish(const Selection *selection, const CaseList *list, bool leads,
 void select_conclude(const size_t counts[4], bool no_skips, Error *error);
 
 /* list.c */
-void list_parameters(const Workload *workload);
+/* Its sizes, types, options and variants. */
+void list_workload(const Workload *workload);
 /* Appends the option with its values, and what it means. */
 void list_describe(const Parameter *parameter, Text *usage, Text *help);

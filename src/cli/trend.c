@@ -28,14 +28,12 @@ static void conclude(const Trend *trend, Error *error) {
 }
 
 void trend_command(const Arguments *arguments, Error *error) {
-    const char *output = arguments_value(arguments, "output"), *format = arguments_value(arguments, "format");
+    const char *output = arguments_value(arguments, "output");
     Rules rules = {arguments_values(arguments, "threshold"), arguments_values(arguments, "allow-missing"),
                    arguments_value(arguments, "strict")};
     gate_check_rules(&rules, error);
     int recent = arguments_count(arguments, "recent", 1, HISTORY_RUN_LIMIT, TREND_DEFAULT_RECENT, error);
-    bool is_json = format && strcmp(format, "json") == 0;
-    if (format && !is_json && strcmp(format, "text") != 0)
-        error_set(error, ERROR_USAGE, "--format takes text or json, not '%s'", format);
+    bool is_json = arguments_choice(arguments, "format", "text json", error) == 1;
     if (!arguments->operands.count)
         error_set(error, ERROR_USAGE, "name the results files of several runs: gpubench trend nightly/*.csv");
     Files files = {0};

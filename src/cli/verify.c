@@ -104,7 +104,7 @@ static void on_result(Audience *audience, const Group *group, size_t index, cons
         progress_clear(&audience->progress);
         close_tally(tally, group, audience->totals);
     }
-    stdout_flush(error);
+    stdout_flush_or_stop(error);
 }
 
 static void on_packet(void *audience, const Group *group, size_t index, Packet *packet, Error *error) {

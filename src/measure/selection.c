@@ -1,6 +1,7 @@
 #include "src/measure/selection.h"
 
 #include "base/memory.h"
+#include "base/suggest.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -38,20 +39,16 @@ void selector_match(Selector *selector, const char *value) {
 }
 
 static bool refuse_value(const Selector *selector, const char *value, Error *error) {
-    Text valid = {0};
-    for (size_t i = 0; i < selector->offered.count; i++)
-        text_append_item(&valid, ", ", selector->offered.items[i]);
     if (words_contain(&selector->offered, value))
         error_set(error, ERROR_USAGE,
                   "--%s=%s exists, but not together with the other options; see 'gpubench list'",
                   selector->name, value);
-    else if (valid.length)
-        error_set(error, ERROR_USAGE, "--%s=%s matches nothing selected; valid here: %s", selector->name,
-                  value, valid.data);
+    else if (selector->offered.count)
+        suggest_fail(error, value, &selector->offered, "valid here:", "--%s=%s matches nothing selected",
+                     selector->name, value);
     else
         error_set(error, ERROR_USAGE, "--%s applies to nothing selected; see 'gpubench list'",
                   selector->name);
-    text_free(&valid);
     return false;
 }
 

@@ -1,5 +1,6 @@
 #include "src/records/export.h"
 
+#include "base/suggest.h"
 #include "src/records/json.h"
 #include "src/records/markup.h"
 #include "src/records/result_index.h"
@@ -117,7 +118,9 @@ const Exporter *export_find(const char *format, Error *error) {
     for (size_t i = 0; format && i < COUNT_OF(exporters); i++)
         if (strcmp(format, exporters[i].name) == 0)
             return &exporters[i];
-    error_set(error, ERROR_USAGE, "give --format=google, github-action, bencher, bencher-v1 or markdown");
+    error_set(
+        error, ERROR_USAGE, "give --format=google, github-action, bencher, bencher-v1 or markdown%s",
+        suggest_hint_from(format ? format : "", "google github-action bencher bencher-v1 markdown").text);
     return NULL;
 }
 

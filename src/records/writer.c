@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/sheet.h"
 #include "base/system.h"
+#include "base/terminal.h"
 #include "src/records/utf8.h"
 
 #include <csv.h>
@@ -81,7 +82,8 @@ static bool write_waiting(Writer *writer, Error *error) {
     while (ok && done < lines->length) {
         ssize_t count = write(descriptor, lines->data + done, lines->length - done);
         done += count > 0 ? (size_t)count : 0;
-        ok = count >= 0 || errno == EINTR;
+        ok = count >= 0 || errno == EINTR ||
+             (writer->is_stdout && !terminal_is_dropped() && terminal_drop_if_unread());
     }
     if (ok)
         writer->length += (off_t)done;

@@ -1,6 +1,7 @@
 /* A comparison as a table, Markdown or JUnit XML, and as an exit code. */
 #include "src/records/gate/gate.h"
 
+#include "base/suggest.h"
 #include "src/records/markup.h"
 #include "src/records/utf8.h"
 
@@ -15,7 +16,8 @@ bool gate_read_format(const char *name, GateFormat *format, Error *error) {
     for (*format = GATE_TABLE; *format <= GATE_JUNIT; ++*format)
         if (!name || strcmp(name, names[*format]) == 0)
             return true;
-    return error_set(error, ERROR_USAGE, "--format takes table, markdown or junit, not '%s'", name);
+    return error_set(error, ERROR_USAGE, "--format takes table, markdown or junit, not '%s'%s", name,
+                     suggest_hint_from(name, "table markdown junit").text);
 }
 
 typedef struct Cells {

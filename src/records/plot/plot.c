@@ -57,6 +57,7 @@ static bool run_gnuplot(const Text *script, ProcessResult *result, Error *error)
 static bool write_picture(FILE *file, const void *context, Error *error) {
     const Text *picture = context;
     return (fwrite(picture->data, 1, picture->length, file) == picture->length && fflush(file) == 0) ||
+           (file == stdout && terminal_drop_if_unread()) ||
            error_set(error, ERROR_SYSTEM, "cannot write the plot: %s", strerror(errno));
 }
 
