@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LONGEST_NAME = 44 };
+enum { LONGEST_NAME = 44, SHORT_LIST = 16 };
 
 static int folded(char letter) {
     return letter == '_' ? '-' : tolower((unsigned char)letter);
@@ -76,12 +76,13 @@ bool suggest_fail(Error *error, const char *typed, const Words *names, const cha
     va_end(arguments);
     Text text = {0};
     const char *nearest = suggest_nearest(typed, names);
-    if (nearest)
-        text_append(&text, "%s; did you mean '%s'?", cause.text, nearest);
-    else
-        text_append(&text, "%s; %s", cause.text, lead);
-    for (size_t i = 0; i < names->count && !nearest; i++)
+    bool is_listed = !nearest || names->count <= SHORT_LIST;
+    text_append(&text, "%s%s", cause.text, suggest_hint(typed, names).text);
+    if (is_listed)
+        text_append(&text, nearest ? " (%s" : "; %s", lead);
+    for (size_t i = 0; i < names->count && is_listed; i++)
         text_append(&text, "%s%.80s", i ? ", " : " ", names->items[i]);
+    text_append(&text, "%s", nearest && is_listed ? ")" : "");
     text_make_printable(text.data);
     error_set(error, ERROR_USAGE, "%s", text.data);
     text_free(&text);

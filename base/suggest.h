@@ -12,7 +12,7 @@ Label suggest_hint(const char *typed, const Words *names);
 /* The same for a list of names, with spaces or commas between. */
 Label suggest_hint_from(const char *typed, const char *list);
 
-/* Fails with ERROR_USAGE and "PROBLEM; did you mean 'NAME'?". If no name is close, the message is "PROBLEM;
- * LEAD A, B, C" instead, where `lead` is such as "valid:". */
+/* Fails with ERROR_USAGE and "PROBLEM; did you mean 'NAME'?", and then the names if they are few. If none is
+ * close, the message is "PROBLEM; LEAD A, B, C". `lead` is such as "valid:". */
 bool suggest_fail(Error *error, const char *typed, const Words *names, const char *lead, const char *problem,
                   ...) PRINTF_LIKE(5);

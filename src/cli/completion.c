@@ -22,8 +22,8 @@ static void print_options(const Command *command) {
         if (option->commands & command->bit)
             words_add(&words, label_printf("--%s%s", option->name, needs_value ? "=" : "").text);
     }
-    for (const Workload *const *workload = workloads;
-         *workload && options_take_parameters(command->bit); workload++)
+    for (const Workload *const *workload = workloads; *workload && options_take_parameters(command->bit);
+         workload++)
         for (const Parameter *parameter = (*workload)->parameters; parameter->name; parameter++)
             words_intern(&words, label_printf("--%s=", parameter->name).text);
     words_add(&words, "--help");

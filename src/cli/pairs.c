@@ -1,6 +1,7 @@
 #include "src/cli/pairs.h"
 
 #include "base/memory.h"
+#include "base/terminal.h"
 #include "src/measure/fixture/kind.h"
 #include "src/measure/rows.h"
 
@@ -88,8 +89,9 @@ static Label cell(const Pairs *pairs, const PairResult *model, int device, int p
 static void print_matrix(const Pairs *pairs, const PairResult *model, bool is_rate) {
     const Problem *problem = &model->group->problem;
     size_t title = model->title;
-    printf("\n%s: %s at size %s\n%-9s", pairs->titles.items[title], is_rate ? problem->work.unit : "time",
-           label_shape_short(problem->shape).text, "");
+    terminal_print(4, "\n%s: %s at size %s", pairs->titles.items[title],
+                   is_rate ? problem->work.unit : "time", label_shape_short(problem->shape).text);
+    printf("%-9s", "");
     for (int peer = -1; (peer = next_end(pairs, title, 1, peer)) >= 0;)
         printf(" %9s", label_printf("peer %d", peer).text);
     for (int device = -1; (device = next_end(pairs, title, 0, device)) >= 0;) {

@@ -199,7 +199,7 @@ void run_command(const Arguments *arguments, Error *error) {
         error_set(
             error, ERROR_USAGE,
             "--trace shows the end-to-end runs of one process; it needs --pipeline or --split, and no MPI");
-    audience.has_files = (csv && audience.has_table) || plan.output || trace;
+    audience.has_files = (csv && prints) || plan.output || trace;
     isolation_keep_inputs(&isolation, &selection);
     Tuning tuning = {0};
     tuning_option_load(arguments, &tuning, error);

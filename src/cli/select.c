@@ -22,12 +22,13 @@ static void add_workload(Selection *selection, const Workload *workload) {
 
 static bool select_workloads(const Arguments *arguments, Selection *selection, Error *error) {
     const Words *names = &arguments->operands;
-    Text valid = {0};
+    Words valid = {0};
     for (const Workload *const *workload = workloads; *workload; workload++) {
-        text_append_item(&valid, ", ", (*workload)->name);
+        words_add(&valid, (*workload)->name);
         if (!names->count || words_contain(names, "all"))
             add_workload(selection, *workload);
     }
+    words_add(&valid, "all");
     for (size_t i = 0; i < names->count; i++) {
         const Workload *named = sources_is_file(names->items[i])
                                     ? sources_load_workload(arguments, selection, names->items[i], error)
@@ -35,10 +36,9 @@ static bool select_workloads(const Arguments *arguments, Selection *selection, E
         if (named)
             add_workload(selection, named);
         else if (strcmp(names->items[i], "all") != 0)
-            error_set(error, ERROR_USAGE, "unknown workload '%s'; valid: %s, all%s", names->items[i],
-                      text_string(&valid), suggest_hint_from(names->items[i], text_string(&valid)).text);
+            suggest_fail(error, names->items[i], &valid, "valid:", "unknown workload '%s'", names->items[i]);
     }
-    text_free(&valid);
+    words_free(&valid);
     return error_ok(error);
 }
 

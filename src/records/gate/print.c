@@ -2,6 +2,7 @@
 #include "src/records/gate/gate.h"
 
 #include "base/suggest.h"
+#include "base/terminal.h"
 #include "src/records/markup.h"
 #include "src/records/utf8.h"
 
@@ -9,7 +10,7 @@
 #include <string.h>
 
 /* A pull request's comment holds 65536 characters. */
-enum { TABLE_ROWS = 1000, MARKDOWN_ROWS = 100, WIDEST_NAME = 90 };
+enum { TABLE_ROWS = 1000, MARKDOWN_ROWS = 100, FIGURES_WIDTH = 42 };
 
 bool gate_read_format(const char *name, GateFormat *format, Error *error) {
     static const char *const names[] = {"table", "markdown", "junit"};
@@ -76,29 +77,52 @@ static Text name_devices(const Comparison *comparison) {
     return text;
 }
 
+static void print_wrapped(FILE *file, const char *text, int indent) {
+    Text clean = {0};
+    text_append(&clean, "%*s", indent, "");
+    utf8_append_printable(&clean, text, SIZE_MAX);
+    terminal_wrap(file, clean.data, 0, indent + 2);
+    text_free(&clean);
+}
+
+/* The figures go below a name that leaves no room for them, and so does a note. */
+static void print_change(const Comparison *comparison, const Change *change, int verdicts, int names,
+                         FILE *file) {
+    Cells cells = cells_of(comparison, change);
+    fprintf(file, "%-*s  ", verdicts, ruling_name(change->ruling));
+    char *rest = cells.name.data;
+    /* One that is wider than the line breaks before a slash. */
+    size_t room = (size_t)(terminal_width(file) - verdicts - 2);
+    for (char *slash; strlen(rest) > room && (slash = memrchr(rest + 1, '/', room)); rest = slash)
+        fprintf(file, "%.*s\n%*s", (int)(slash - rest), rest, verdicts + 2, "");
+    markup_plain(file, rest, names);
+    if (terminal_columns(rest) > names)
+        fprintf(file, "\n%*s", verdicts + 2 + names, "");
+    fprintf(file, " %8s %8s %6s  %s\n", cells.base.text, cells.fresh.text, cells.ratio.text,
+            cells.interval.text);
+    if (*change->note)
+        print_wrapped(file, change->note, verdicts + 4);
+    text_free(&cells.name);
+}
+
 static void print_table(const Comparison *comparison, const char *title, const char *summary, FILE *file) {
-    size_t shown = size_min(comparison->count, TABLE_ROWS), width = strlen("case");
+    size_t shown = size_min(comparison->count, TABLE_ROWS), verdicts = strlen("verdict"),
+           names = strlen("case");
     for (size_t i = 0; i < shown; i++) {
         Cells cells = cells_of(comparison, &comparison->changes[i]);
-        width = size_min(size_max(width, utf8_count(cells.name.data)), WIDEST_NAME);
+        verdicts = size_max(verdicts, strlen(ruling_name(comparison->changes[i].ruling)));
+        names = size_max(names, utf8_count(cells.name.data));
         text_free(&cells.name);
     }
-    markup_plain(file, title, 0);
-    fprintf(file, "\n%-12s  %-*s %9s %9s %7s  %s\n", "verdict", (int)width, "case", "old", "new", "ratio",
-            "95% interval");
-    for (const Change *change = comparison->changes; change < comparison->changes + shown; change++) {
-        Cells cells = cells_of(comparison, change);
-        fprintf(file, "%-12s  ", ruling_name(change->ruling));
-        markup_plain(file, cells.name.data, (int)width);
-        fprintf(file, " %9s %9s %7s  %-*s", cells.base.text, cells.fresh.text, cells.ratio.text,
-                *change->note ? 16 : 0, cells.interval.text);
-        markup_plain(file, change->note, 0);
-        fputc('\n', file);
-        text_free(&cells.name);
-    }
+    names = size_min(names, (size_t)terminal_width(file) - FIGURES_WIDTH - verdicts - 2);
+    print_wrapped(file, title, 0);
+    fprintf(file, "%-*s  %-*s %8s %8s %6s  %s\n", (int)verdicts, "verdict", (int)names, "case", "old", "new",
+            "ratio", "95% interval");
+    for (const Change *change = comparison->changes; change < comparison->changes + shown; change++)
+        print_change(comparison, change, (int)verdicts, (int)names, file);
     if (shown < comparison->count)
         fprintf(file, "and %zu more, which --format=junit lists\n", comparison->count - shown);
-    fprintf(file, "%s\n", summary);
+    print_wrapped(file, summary, 0);
 }
 
 static void print_markdown(const Comparison *comparison, const char *title, const char *summary, FILE *file) {

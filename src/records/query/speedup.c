@@ -143,8 +143,6 @@ static bool suits_better(const Search *search, size_t own, size_t a, size_t b) {
             return values[a] == values[own];
     }
     const Row *later = search->rows[a].row, *earlier = search->rows[b].row;
-    if (later == search->rows[own].row || earlier == search->rows[own].row)
-        return later == search->rows[own].row;
     return !row_is_timed(earlier) || (row_is_timed(later) && later->median_ns < earlier->median_ns);
 }
 
