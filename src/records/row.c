@@ -1,5 +1,6 @@
 #include "src/records/row.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -137,7 +138,7 @@ const char *status_name(Status status) {
 
 const Column *column_find(const char *name) {
     for (const Column *column = row_columns; column < row_columns + ROW_COLUMNS; column++)
-        if (strcasecmp(column->name, name) == 0)
+        if (*column->name == tolower((unsigned char)*name) && strcasecmp(column->name, name) == 0)
             return column;
     return NULL;
 }

@@ -76,6 +76,12 @@ def test_against_and_where_choose_the_rows(report, refused, tmp_path):
     assert "--against" in refused("report", path, "--against=k9", f"--output={tmp_path}/r.html")
 
 
+def test_two_files_compare_either_way(report, tmp_path):
+    files = write(tmp_path / "a.csv", [row(nanoseconds=2e6)]), write(tmp_path / "b.csv", [row(nanoseconds=1e6)])
+    assert "2.00x file=a.csv" in report(*files, "--against=file=a.csv").printed
+    assert "0.50x file=b.csv" in report(*files, "--against=file=b.csv").printed
+
+
 def test_what_was_wrong_comes_first(report, tmp_path):
     page = report(write(tmp_path / "r.csv", [*ladder(reason="noisy"), unmeasured("wrong", "sum is 3", variant="k2"),
                                              unmeasured("skipped", "no memory", variant="k3")]))
@@ -115,6 +121,13 @@ def test_a_sweep_of_the_memory_gives_levels_and_their_slopes(report, tmp_path):
     page = report(write(tmp_path / "r.csv", rows))
     assert re.search("L1 128 KiB 20.0 ns 9000 GB/s L2 8 MiB 100 ns 3000 GB/s memory 400 ns 1000 GB/s", page.open)
     assert "L1: 9000 GB/s" in page.parts["roofline"] and "400 ns" in page.printed
+
+
+def test_explanations_stand_beside_their_rungs(report, tmp_path):
+    explained = [own | {"explanation": f"<Why {own['variant']}.>"} for own in ladder()[:2]]
+    page = report(write(tmp_path / "e.csv", explained),
+                  write(tmp_path / "r.csv", ladder() + ladder(size=4096, elements=4096)))
+    assert re.search(r"The ladder f32, 2\^10.* k0 .*<Why k0.> k1 .*<Why k1.> tuned", page.text)
 
 
 def test_many_series_become_several_charts(report, tmp_path):

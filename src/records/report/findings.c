@@ -48,8 +48,7 @@ static void add_line(const Page *page, const Section *section, const Entry *entr
     const Row *row = entry->row;
     bool is_imported = row_has_flag(row, FLAG_IMPORTED);
     Line *line = MEMORY_APPEND(*lines, *count);
-    *line =
-        (Line){section, headline_standing(page, section, entry), is_imported ? row->variant : row->workload};
+    *line = (Line){section, headline_standing(section, entry), is_imported ? row->variant : row->workload};
     page_append_shared(&line->detail, page, (RowGroup){(Entry *)entry, 1},
                        is_imported                     ? "variant backend machine"
                        : row_has_flag(row, FLAG_TUNED) ? "variant threads"
@@ -103,7 +102,7 @@ static Label share_label(const Row *row) {
 }
 
 static const char *base_name(const Page *page, const Standing *standing) {
-    return page->request->against ? page->request->against : standing->base->variant;
+    return standing->entry->against ? page->request->against : standing->base->variant;
 }
 
 static void write_line(const Page *page, const Line *line, Filled filled) {
@@ -120,7 +119,7 @@ static void write_line(const Page *page, const Line *line, Filled filled) {
         page_bar(page, row->of_peak, row);
     }
     if (filled.library) {
-        fputs("<td class=\"n ratio\">", page->file);
+        fputs(page->request->against ? "<td class=\"n wide ratio\">" : "<td class=\"n ratio\">", page->file);
         page_ratio(page, ratio_of(row, standing->library), true);
         if (standing->library)
             markup_write(page->file, " <small>(%s)</small>", standing->library->variant);
@@ -147,7 +146,9 @@ static void write_table(const Page *page) {
     Filled filled = find_filled(lines, count);
     Text headings = {0};
     text_append(&headings, "workload|>speed%s%s%s", filled.ceiling ? "|~of its ceiling" : "",
-                filled.library ? "|>over its library|~on average" : "",
+                !filled.library          ? ""
+                : page->request->against ? "|~over its library|~on average"
+                                         : "|>over its library|~on average",
                 !filled.base                                ? ""
                 : filled.library && !page->request->against ? "|~speed-up (over)"
                                                             : "|>speed-up (over)");

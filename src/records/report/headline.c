@@ -51,12 +51,12 @@ static const Row *find_foot(RowGroup timed, const Row *below) {
     return below;
 }
 
-Standing headline_standing(const Page *page, const Section *section, const Entry *entry) {
+Standing headline_standing(const Section *section, const Entry *entry) {
     RowGroup timed = section->timed;
     size_t own = (size_t)(entry - timed.entries);
     const Row **libraries = libraries_find(timed.entries, timed.count);
     Standing standing = {entry, *entry->row->library ? NULL : libraries[own],
-                         page->request->against ? entry->against : find_foot(timed, entry->below)};
+                         entry->against ? entry->against : find_foot(timed, entry->below)};
     Grouping devices = grouping_by(timed.entries, timed.count, FIELDS_OF_DEVICE);
     RatioMean mean = {0};
     for (size_t i = 0; i < timed.count; i++) {

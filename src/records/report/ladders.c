@@ -21,6 +21,14 @@ static size_t count_variants(RowGroup rows) {
     return count;
 }
 
+/* A size that `explain` ran at teaches more than any other. */
+static size_t merit_of_ladder(RowGroup rows) {
+    size_t explained = 0;
+    for (size_t i = 0; i < rows.count; i++)
+        explained += *rows.entries[i].row->explanation != '\0';
+    return count_variants(rows) + (explained > 1 ? FILTERED_ROWS_LIMIT : 0);
+}
+
 static bool has_row(RowGroup rows, const Row *row) {
     for (size_t i = 0; i < rows.count; i++)
         if (rows.entries[i].row == row)
@@ -69,17 +77,28 @@ int ladders_compare_rungs(const void *left, const void *right) {
 static void write_explanation(const Page *page, const Row *row) {
     Text counters = {0};
     params_describe(&counters, row->counters, NULL);
-    markup_write(page->file, "<tr><td colspan=6><details><summary>%s</summary><small>%s</small></details>",
+    markup_write(page->file,
+                 "<tr class=why><td colspan=6><details><summary>%s</summary><small>%s</small></details>",
                  row->explanation, text_string(&counters));
     text_free(&counters);
 }
 
+/* Where --against names no row of this problem, a table falls back on its own slowest. */
+static bool has_baseline(RowGroup rows) {
+    for (size_t i = 0; i < rows.count; i++)
+        if (rows.entries[i].against)
+            return true;
+    return false;
+}
+
+/* With no `foot`, the speed-up is over the --against row. */
 static void write_rung(const Page *page, const Entry *entry, const Naming *naming, const Row *foot,
                        double least_ns) {
     const Row *row = entry->row;
     Text name = {0};
     page_append_name(&name, page, entry, &naming->varying);
-    markup_write(page->file, "<tr><td><code>%s</code> <small>%s</small><td class=speed>", text_string(&name),
+    markup_write(page->file, "<tr class=\"%s\"><td><code>%s</code> <small>%s</small><td class=speed>",
+                 *row->explanation ? "explained" : "", text_string(&name),
                  *row->library ? row->library : catalogue_rung(row).idea);
     page_bar(page, least_ns / row->median_ns, row);
     page_time_cell(page, row);
@@ -87,7 +106,7 @@ static void write_rung(const Page *page, const Entry *entry, const Naming *namin
                  page_shows_rate(row) ? page_rate_label(row).text : "");
     page_ratio(page, entry_step(entry), false);
     fputs("<td class=n>", page->file);
-    page_ratio(page, ratio_of(row, page->request->against ? entry->against : foot), false);
+    page_ratio(page, ratio_of(row, foot ? foot : entry->against), false);
     if (*row->explanation)
         write_explanation(page, row);
     fputc('\n', page->file);
@@ -102,9 +121,9 @@ static void write_ladder(const Page *page, RowGroup rungs) {
     Text title = {0}, headings = {0};
     page_append_shared(&title, page, rungs, "");
     markup_write(page->file, "<h3>The ladder <small>%s</small></h3>\n", text_string(&title));
-    const Row *foot = rungs.entries->row;
+    const Row *foot = has_baseline(rungs) ? NULL : rungs.entries->row;
     text_append(&headings, "rung|speed|>time|~rate|>step gain|>over %s",
-                page->request->against ? page->request->against : foot->variant);
+                foot ? foot->variant : page->request->against);
     for (char *bar = strstr(headings.data, ">over"); bar && (bar = strchr(bar, '|'));)
         *bar = '/';
     page_open_table(page, "ladder", headings.data);
@@ -133,7 +152,7 @@ void ladders_write_main(const Page *page, const Section *section) {
     for (size_t i = 0; i < families.count; i++) {
         if (!has_row(families.groups[i], section->headline->row))
             continue;
-        RowGroup rungs = fullest_size(families.groups[i], count_variants);
+        RowGroup rungs = fullest_size(families.groups[i], merit_of_ladder);
         if (count_variants(rungs) > 1 && !row_has_flag(rungs.entries->row, FLAG_IMPORTED))
             write_ladder(page, rungs);
         free(rungs.entries);
@@ -146,7 +165,7 @@ void ladders_write_others(const Page *page, const Section *section) {
     RowGroup ladders[MOST_LADDERS];
     size_t count = 0;
     for (size_t i = 0; i < families.count && count < MOST_LADDERS; i++) {
-        RowGroup rungs = fullest_size(families.groups[i], count_variants);
+        RowGroup rungs = fullest_size(families.groups[i], merit_of_ladder);
         if (is_ladder(rungs) && !has_row(families.groups[i], section->headline->row))
             ladders[count++] = rungs;
         else
@@ -190,8 +209,8 @@ static void write_devices(const Page *page, RowGroup rows) {
     page_append_shared(&title, page, rows, "variant threads");
     markup_write(page->file, "<h3>The fastest on each device <small>%s</small></h3>\n", text_string(&title));
     page_open_table(page, "ladder",
-                    page->request->against ? "device|speed|>time|~rate|>speed-up"
-                                           : "device|speed|>time|~rate|>over slowest");
+                    has_baseline(rows) ? "device|speed|>time|~rate|>speed-up"
+                                       : "device|speed|>time|~rate|>over slowest");
     for (size_t i = 0; i < size_min(devices.count, MOST_DEVICES); i++) {
         const Entry *entry = devices.groups[i].entries;
         Text place = {0}, name = {0};
@@ -204,7 +223,7 @@ static void write_devices(const Page *page, RowGroup rows) {
         markup_write(page->file, "<td class=\"n wide\">%s<td class=n>",
                      page_shows_rate(entry->row) ? page_rate_label(entry->row).text : "");
         const Row *slowest = devices.groups[devices.count - 1].entries->row;
-        page_ratio(page, ratio_of(entry->row, page->request->against ? entry->against : slowest), false);
+        page_ratio(page, ratio_of(entry->row, has_baseline(rows) ? entry->against : slowest), false);
         text_free(&place);
         text_free(&name);
     }

@@ -32,8 +32,8 @@ static void write_reasons(const Page *page, RowGroup rows, const char *fields) {
         markup_write(page->file, "<tr><td>");
         if (has_failed(row))
             markup_write(page->file, "<b class=\"tag fail\">%s</b> ", status_name(row->status));
-        markup_write(page->file, "<strong>%s</strong> %s <small>%s%s%s%s</small>", row->workload, text_string(&name),
-                     line.count > 1 && *row->size && !has_warning(row) ? "first at " : "",
+        markup_write(page->file, "<strong>%s</strong> %s <small>%s%s%s%s</small>", row->workload,
+                     text_string(&name), line.count > 1 && *row->size && !has_warning(row) ? "first at " : "",
                      line.count > 1 && !has_warning(row) ? row_size_label(row).text : "",
                      line.count > 1 && *row->size && !has_warning(row) ? ": " : "", row->reason);
         fprintf(page->file, "<td class=n>%zu\n", line.count);

@@ -91,24 +91,26 @@ static void write_charts(const Page *page, const CaseTrend *const cases[], size_
 
 /* The newest first. */
 static void write_changes(const Page *page, const ChangePoint points[], size_t count) {
-    page_open_table(page, "", "run|case|>time|~before|~after");
+    page_open_table(page, "", "case|>time|~before|~after");
     for (size_t end = count, first = count; end; end = first) {
         while (first && points[first - 1].run == points[end - 1].run)
             first--;
+        const Run *run = &page->trend->history.runs[points[first].run];
+        markup_write(page->file, "<tr><td colspan=4><strong>%s</strong> <small>after %s</small>\n",
+                     run->name.text, run[-1].name.text);
         for (const ChangePoint *point = points + first; point < points + end; point++) {
             const Step *step = point->step;
             const char *field = point->own->changed[step->at];
-            markup_write(
-                page->file,
-                "<tr><td>%s<td class=case>%s <small>%s%s</small><td class=n><span class=%s>%s</span> "
-                "<span class=margin>%s</span><td class=\"n wide\">%s<td class=\"n wide\">%s\n",
-                point == points + first ? page->trend->history.runs[point->run].name.text : "",
-                point->own->name.data, field ? "with a new " : "", field ? field : "",
-                field                        ? "tie"
-                : step->after > step->before ? "loss"
-                                             : "win",
-                step_label(step).text, step_margin_label(step).text, label_time(exp(step->before)).text,
-                label_time(exp(step->after)).text);
+            markup_write(page->file,
+                         "<tr><td class=case>%s <small>%s%s</small><td class=n><span class=%s>%s</span> "
+                         "<span class=margin>%s</span><td class=\"n wide\">%s<td class=\"n wide\">%s\n",
+
+                         point->own->name.data, field ? "with a new " : "", field ? field : "",
+                         field                        ? "tie"
+                         : step->after > step->before ? "loss"
+                                                      : "win",
+                         step_label(step).text, step_margin_label(step).text,
+                         label_time(exp(step->before)).text, label_time(exp(step->after)).text);
         }
     }
     page_close_table(page);

@@ -102,7 +102,7 @@ typedef struct Standing {
 } Standing;
 
 const Entry *headline_choose(RowGroup timed);
-Standing headline_standing(const Page *page, const Section *section, const Entry *entry);
+Standing headline_standing(const Section *section, const Entry *entry);
 
 /* For qsort, on entries: the rungs from the foot up, then the user's own, then the libraries. */
 int ladders_compare_rungs(const void *left, const void *right);

@@ -11,7 +11,7 @@
 enum { MOST_SECTIONS = 64 };
 
 static void write_standing(const Page *page, const Section *section) {
-    Standing standing = headline_standing(page, section, section->headline);
+    Standing standing = headline_standing(section, section->headline);
     if (standing.compared < 2)
         return;
     Text place = {0}, worst = {0};

@@ -34,17 +34,24 @@ RowGroup snapshot_of_history(const Trend *trend) {
     return newest;
 }
 
-/* The row from the fullest ladder wins, since ratios mean most within one run; then the newest. A time never
- * hides a failure. */
+/* A row that has another as its --against row wins; then one from `explain`; then the one from the fullest
+ * ladder, since ratios mean most within one run. */
+static size_t merit_of(RowGroup rows, const Grouping *ladders, size_t at) {
+    const Entry *entry = &rows.entries[at];
+    size_t rank = 2U * (entry->against && entry->against != entry->row) + (*entry->row->explanation != '\0');
+    return rank * rows.count + ladders->groups[ladders->group_of[at]].count;
+}
+
+/* Of equal merit, the newest wins. A time never hides a failure. */
 RowGroup snapshot_of_repeats(RowGroup rows) {
     Grouping cases = grouping_by(rows.entries, rows.count, "case machine status"),
              ladders = grouping_by(rows.entries, rows.count, FIELDS_OF_LADDER " file label");
     size_t *best = memory_new(cases.count, sizeof *best); /* 1 more than an index */
     for (size_t i = 0; i < rows.count; i++) {
-        size_t *known = &best[cases.group_of[i]], company = ladders.groups[ladders.group_of[i]].count,
-               rival = *known ? ladders.groups[ladders.group_of[*known - 1]].count : 0;
-        if (company > rival || (company == rival && !(row_seconds(rows.entries[i].row) <
-                                                      row_seconds(rows.entries[*known - 1].row))))
+        size_t *known = &best[cases.group_of[i]], merit = merit_of(rows, &ladders, i),
+               rival = *known ? merit_of(rows, &ladders, *known - 1) : 0;
+        if (merit > rival || (merit == rival && !(row_seconds(rows.entries[i].row) <
+                                                  row_seconds(rows.entries[*known - 1].row))))
             *known = i + 1;
     }
     RowGroup kept = {0};
