@@ -5,9 +5,10 @@ import html
 import io
 import math
 import re
+import sys
 
 import pytest
-from conftest import BRIEF
+from conftest import BRIEF, ROOT
 from results import HOSTILE, row, unmeasured, write
 
 CPU = {"backend": "cpu", "device": "Chip", "cache": "warm"}
@@ -169,3 +170,18 @@ def test_text_stays_text(table, name, pivot):
 def test_bad_requests(table, option, cause):
     done = table([unmeasured("skipped", "no", variant="k0"), row()], option, status=2)
     assert cause in done.stderr and done.stdout == ""
+
+
+def test_each_table_in_the_manual_is_its_commands_output(gpubench, build):
+    said = gpubench(build / "gpubench", program=ROOT / "scripts/doc_tables.py").stdout
+    assert int(said.split()[0]) >= 10
+
+
+@pytest.mark.parametrize("name", ["tests/data/results-format-1.csv", "results/h200/split.csv"])
+def test_the_pandas_recipe(name, monkeypatch, capsys):
+    pytest.importorskip("pandas")
+    monkeypatch.setattr(sys, "argv", ["recipe", ROOT / name])
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/tables.md").read_text(encoding="utf-8"), re.S)[1], {})
+    with open(ROOT / name, encoding="utf-8") as file:
+        measured = sum(one["status"] == "ok" for one in csv.DictReader(file))
+    assert len(capsys.readouterr().out.splitlines()) == 1 + measured

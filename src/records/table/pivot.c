@@ -205,7 +205,7 @@ static void append_case(Text *text, const RowGroup *cell, const Entry *entry) {
         const char *field = naming.varying.items[i];
         if (strcmp(field, "size") == 0)
             text_append_item(&name, " ", row_size_label(entry->row).text);
-        else if (!entry_matches(entry, field, ""))
+        else if (!entry_matches(entry, field, "") && (!name.length || strcmp(field, "file") != 0))
             naming_append_field(&name, entry, field, " ");
     }
     text_append(text, "%s%s", name.length ? " at " : "", text_string(&name));
@@ -291,12 +291,13 @@ static void print_title(const Pivot *pivot, const Words *shared) {
 static void print_notes(const Pivot *pivot) {
     Text note = {0};
     if (pivot->fullest_cell > 1)
-        text_append(&note, "Each mean is geometric, over up to %zu cases.", pivot->fullest_cell);
+        text_append(&note, "Each mean is geometric, over up to %zu cases. ", pivot->fullest_cell);
     if (pivot->failures)
-        text_append(&note, "%sLeft out: %zu skipped, wrong or failed.", note.length ? " " : "",
-                    pivot->failures);
+        text_append(&note, "Cases that were skipped, wrong or failed are left out (%zu). ", pivot->failures);
     if (pivot->valueless)
-        text_append(&note, "%sLeft out: %zu with no such figure.", note.length ? " " : "", pivot->valueless);
+        text_append(&note, "Cases with no such figure are left out (%zu). ", pivot->valueless);
+    if (note.length)
+        note.data[--note.length] = '\0';
     if (note.length && is_raw(pivot))
         fprintf(stderr, "gpubench: note: %s\n", note.data);
     else if (note.length)
