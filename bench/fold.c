@@ -73,6 +73,13 @@ void fold_prepare_tuned(Fold *fold, Job *job, const Module *module, const char *
     plan(fold, job, module, name, all.text, vectors, config.loads, config.waves);
 }
 
+void fold_widen_blocks(Fold *fold, uint32_t least_tiles) {
+    if (fold->tiles_per_block >= least_tiles)
+        return;
+    fold->grid.blocks[0] = size_divide_up(fold->grid.blocks[0] * fold->tiles_per_block, least_tiles);
+    fold->tiles_per_block = least_tiles;
+}
+
 void fold_run(Fold *fold, Job *job, uint64_t count) {
     Span second = job->inputs[job->inputs[1].buffer != NULL];
     fold->ticket++;

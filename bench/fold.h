@@ -24,5 +24,8 @@ extern const ConfigList fold_configs;
 void fold_prepare_tuned(Fold *fold, Job *job, const Module *module, const char *name, const char *defines,
                         uint64_t vectors);
 
+/* Has fewer blocks take more tiles, if each takes under this many. */
+void fold_widen_blocks(Fold *fold, uint32_t least_tiles);
+
 /* Launches it on the job's inputs, with FOLD_PARAMETERS; `count` is passed through. */
 void fold_run(Fold *fold, Job *job, uint64_t count);

@@ -1,5 +1,5 @@
 workload = {
-  'sources': ['search.c', 'cpu.c', 'gpu.c'],
+  'sources': ['search.c', 'code.c', 'cpu.c', 'gpu.c', 'pattern.c', 'text.c'],
   'simd': ['simd.c'],
-  'kernels': ['kernels.cl'],
+  'kernels': ['ladder.cl', 'tuned.cl'],
 }

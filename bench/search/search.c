@@ -1,18 +1,14 @@
-/* Search: the occurrences of a pattern in a text. Its input, checker and ladder. */
+/* Search: the occurrences of a pattern in a text. Its parameters, checker and ladder. */
 #include "bench/search/search.h"
 
-#include "base/random.h"
 #include "bench/fold.h"
 #include "bench/mistakes.h"
-#include "bench/prose.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The last is no option: it tells a chunk the length of the whole text. */
-enum { SETTING_PATTERN, SETTING_HEX, SETTING_DATA, SETTING_FIRST, SETTING_WHOLE_BYTES };
-enum { PATTERN_PADDING = 8, PLANTING_SPAN = 1 << 16, MOST_OPENING_COPIES = 5, CHECK_BLOCK = 1 << 20 };
+enum { CHECK_BLOCK = 1 << 20 };
 
 static const char *hex_of(const Problem *problem) {
     return problem->settings[SETTING_HEX].text;
@@ -27,16 +23,17 @@ uint64_t search_positions(const Problem *problem) {
     return problem->elements - size_min(problem->elements, search_length(problem) - 1);
 }
 
-static uint64_t whole_bytes(const Problem *problem) {
+uint64_t search_whole_bytes(const Problem *problem) {
     return size_max(problem->elements, problem->settings[SETTING_WHOLE_BYTES].number);
 }
 
 static Sizes sizes(const Problem *problem, bool is_gpu) {
-    bool starts_late = problem->settings[SETTING_FIRST].given;
+    bool needs_length =
+        problem->settings[SETTING_FIRST].given || problem->settings[SETTING_DATA].number == DATA_CODE;
     return (Sizes){
         .size = is_gpu ? "2^30" : "2^26",
         .shmoo = is_gpu ? "2^12:2^31" : "2^12:2^28",
-        .verify = starts_late ? "65541" : "0,1,3,8,15,16,17,33,65,1025,4097,16385,65541,1000003",
+        .verify = needs_length ? "65541" : "0,1,3,8,15,16,17,33,65,1025,4097,16385,65541,1000003",
         .verify_quick = "0,3,17,1027",
         .verify_huge = "2^32+1025",
     };
@@ -62,7 +59,7 @@ static bool plan(Problem *problem, Error *error) {
     if (!check_usage(problem, error))
         return false;
     problem->elements = problem->inputs[0].bytes = problem->shape.extent[0];
-    problem->inputs[1].bytes = sizeof(Pattern) + size_round_up(search_length(problem), 4) + PATTERN_PADDING;
+    problem->inputs[1].bytes = pattern_port_bytes(search_length(problem));
     problem->inputs[1].is_control = true;
     problem->outputs[0].bytes = sizeof(Matches);
     double bytes = (double)problem->elements;
@@ -84,50 +81,8 @@ static const Pattern *make_pattern(Problem *problem, Error *error) {
     memset(pattern, 0, problem->inputs[1].bytes);
     pattern->length = search_length(problem);
     write_pattern(problem, pattern->bytes);
+    pattern_plan(pattern);
     return pattern;
-}
-
-/* Writes the pattern at `start` of the whole text, as far as that lies in this chunk. */
-static void plant(const Problem *problem, const Pattern *pattern, uint64_t start, uint8_t *text) {
-    uint64_t origin = problem->origin, end = size_min(start + pattern->length, origin + problem->elements);
-    for (uint64_t i = size_max(start, origin); i < end; i++)
-        text[i - origin] = pattern->bytes[i - start];
-}
-
-/* Once in each span after the first. */
-static void plant_in_spans(const Problem *problem, const Pattern *pattern, uint8_t *text) {
-    uint64_t end = problem->origin + problem->elements, room = PLANTING_SPAN - pattern->length;
-    for (uint64_t span = size_max(problem->origin / PLANTING_SPAN, 1); span * PLANTING_SPAN < end; span++)
-        plant(problem, pattern, span * PLANTING_SPAN + random_bits(~problem->seed, span) % room, text);
-}
-
-/* The pattern again and again, with a wrong byte in about every third copy and a slip in every 251 bytes. */
-static void repeat(const Problem *problem, const Pattern *pattern, uint8_t *text) {
-#pragma omp parallel for schedule(static) if (problem->elements > 1 << 16)
-    for (uint64_t i = 0; i < problem->elements; i++) {
-        uint64_t at = problem->origin + i, bits = random_bits(problem->seed, at);
-        uint8_t flip = (uint32_t)bits % (3 * pattern->length + 1) == 0 ? (uint8_t)(1 << (bits >> 61)) : 0;
-        text[i] = pattern->bytes[(at + at / (251 * (pattern->length / 32 + 1))) % pattern->length] ^ flip;
-    }
-}
-
-/* The pattern is at both ends, so that a search which misses either is wrong. The seed decides how many
- * copies open the text, so that seeds differ in their answers. A text too short for both ends keeps the last.
- */
-static void generate(const Problem *problem, const Pattern *pattern, uint8_t *text) {
-    if (problem->settings[SETTING_DATA].number) {
-        repeat(problem, pattern, text);
-    } else {
-        prose_generate(text, problem->origin, problem->elements, problem->seed, false);
-        plant_in_spans(problem, pattern, text);
-    }
-    uint64_t first = problem->settings[SETTING_FIRST].number, origin = problem->origin;
-    if (first > origin)
-        memset(text, pattern->bytes[0] ^ 1, size_min(first - origin, problem->elements));
-    for (uint64_t copy = 0; copy <= problem->seed % MOST_OPENING_COPIES; copy++)
-        plant(problem, pattern, first + copy * pattern->length, text);
-    if (whole_bytes(problem) >= first + pattern->length)
-        plant(problem, pattern, whole_bytes(problem) - pattern->length, text);
 }
 
 /* The definition itself, sharing no code with the variants. `offsets` may be NULL. */
@@ -159,7 +114,7 @@ static bool fill(Problem *problem, Error *error) {
     if (problem->source) {
         problem->inputs[0].data = problem->source->arrays[0].data;
     } else {
-        generate(problem, pattern, text);
+        search_generate(problem, pattern, text);
     }
     uint64_t count = 0, first = UINT64_MAX, positions = search_positions(problem);
 #pragma omp parallel for reduction(+ : count) reduction(min : first) schedule(static) if (positions > CHECK_BLOCK)
@@ -212,7 +167,7 @@ static void split(const Problem *whole, Chunk *chunk) {
     chunk->problem.shape.extent[0] =
         size_min(chunk->count + search_length(whole) - 1, whole->elements - chunk->first);
     chunk->input_offsets[0] = chunk->first;
-    chunk->problem.settings[SETTING_WHOLE_BYTES].number = whole_bytes(whole);
+    chunk->problem.settings[SETTING_WHOLE_BYTES].number = search_whole_bytes(whole);
 }
 
 static void merge(const Problem *whole, const ChunkResult results[], size_t count, void *const outputs[]) {
@@ -229,13 +184,13 @@ static void merge(const Problem *whole, const ChunkResult results[], size_t coun
 static const Variant variants[] = {
     {"plain", "a loop over positions and pattern bytes; on OpenMP, a range per core", ON_HOST, 0, NULL,
      search_plain_run},
-    {"tuned", "three of the pattern's bytes sift 64 positions at once, over several memory streams", ON_HOST,
+    {"tuned", "the pattern's rarest bytes sift 64 positions at once, over several memory streams", ON_HOST,
      VARIANT_TUNED | VARIANT_ISA, NULL, search_simd_run},
     {"positions", "a thread per position", ON_KERNELS, VARIANT_BLOCK, search_positions_prepare,
      search_fold_run},
     {"pairs", "a step back: a thread per position and pattern byte, which cannot stop at a mismatch",
      ON_KERNELS, VARIANT_BLOCK | VARIANT_STEP_BACK, search_pairs_prepare, search_fold_run},
-    {"tuned", "16-byte loads, whose aligned words are compared with four shifts of the pattern", ON_KERNELS,
+    {"tuned", "16-byte loads, whose aligned words are compared with the pattern's rarest part", ON_KERNELS,
      VARIANT_TUNED | VARIANT_BLOCK, search_tuned_prepare, search_fold_run, .configs = &fold_configs},
     {"memmem", "the C library's memmem, restarted after each match", ON_HOST, VARIANT_LIBRARY,
      search_memmem_prepare, search_memmem_run},
@@ -245,14 +200,13 @@ static const Variant variants[] = {
 static const Parameter parameters[] = {
     [SETTING_PATTERN] = {"pattern", "the bytes to find, taken as they are; may be repeated", .least = 1,
                          .most = LONGEST_PATTERN, .fallback = "pipeline",
-                         .verify =
-                             "pipeline,a,aaaa,na\xc3\xafve,abcabca,a pattern of more than thirty-two bytes",
-                         .verify_quick = "pipeline,aa,ababa", PARAMETER_TEXT},
+                         .verify = "pipeline,a,aaaa,na\xc3\xafve,abcabca,  if ,        return ,a pattern of "
+                                   "more than thirty-two bytes",
+                         .verify_quick = "pipeline,aa,  aba,aaaaaaaaaZa", PARAMETER_TEXT},
     [SETTING_HEX] = {"hex", "the same in hexadecimal digits, for a pattern with a zero byte", .least = 2,
                      .most = 2 * LONGEST_PATTERN, .kind = PARAMETER_TEXT},
-    [SETTING_DATA] = {"data",
-                      "generated input: text with the pattern once in 64 KiB, or little else but the pattern",
-                      (const char *const[]){"text", "dense", NULL}, .verify_quick = "dense"},
+    [SETTING_DATA] = {"data", "generated input: prose; little else but the pattern; or indented source code",
+                      (const char *const[]){"text", "dense", "code", NULL}, .verify_quick = "dense"},
     [SETTING_FIRST] = {"first", "generated input: the offset of its first match", .most = SIZE_LIMIT,
                        .fallback = "0", .verify = "0,40003", .verify_quick = "0"},
     {0},

@@ -4,13 +4,41 @@
 #include "bench/simd.h"
 #include "bench/workload.h"
 
-enum { LONGEST_PATTERN = 4096 };
+/* The last is no option: it tells a chunk the length of the whole text. */
+enum { SETTING_PATTERN, SETTING_HEX, SETTING_DATA, SETTING_FIRST, SETTING_WHOLE_BYTES };
+enum { DATA_TEXT, DATA_DENSE, DATA_CODE };
+enum { LONGEST_PATTERN = 4096, SIEVE_BYTES = 3 };
+/* The GPU compares words of the text with this many of the pattern's bytes, or with four if it has fewer. */
+enum { WINDOW_BYTES = 7 };
 
-/* The port ends a little after the pattern's last byte, in zeroes. kernels.cl has the same. */
+/* The pattern, and what the tuned searches plan from it alone. Its bytes are padded with zeros, and its
+ * borders follow them. common.cl.h has the same. */
 typedef struct Pattern {
     uint32_t length;
+    uint16_t window;             /* where the window that is likely the rarest starts */
+    uint16_t sieve[SIEVE_BYTES]; /* where its rarest distinct bytes are */
     uint8_t bytes[];
 } Pattern;
+
+static inline uint32_t pattern_padded_length(uint32_t length) {
+    return (length + 3) / 4 * 4 + 8;
+}
+
+/* Entry k is the length of the longest proper prefix of the first k bytes that also ends them, as in Knuth,
+ * Morris and Pratt's search. */
+static inline const uint16_t *pattern_borders(const Pattern *pattern) {
+    return (const uint16_t *)(pattern->bytes + pattern_padded_length(pattern->length));
+}
+
+/* pattern.c */
+uint64_t pattern_port_bytes(uint32_t length);
+/* Completes a zeroed port that has its length and its bytes. */
+void pattern_plan(Pattern *pattern);
+
+/* text.c: the problem's part of the generated text. */
+void search_generate(const Problem *problem, const Pattern *pattern, uint8_t *text);
+/* code.c: bytes [origin, origin + size) of an endless Python program. */
+void search_generate_code(uint8_t *text, uint64_t origin, uint64_t size, uint64_t seed);
 
 /* The output. */
 typedef struct Matches {
@@ -27,6 +55,8 @@ static inline Matches matches_join(Matches a, Matches b) {
 /* The offsets at which a match could start. */
 uint64_t search_positions(const Problem *problem);
 uint32_t search_length(const Problem *problem);
+/* Of the text that the problem is a chunk of. */
+uint64_t search_whole_bytes(const Problem *problem);
 
 /* Finds the matches that start in [begin, end), which are such offsets. */
 typedef Matches RangeSearcher(const uint8_t *text, const Pattern *pattern, uint64_t begin, uint64_t end);
