@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MERITS = 10 };
+enum { MERITS = 11 };
 
 /* Speed comes last, so the headline is the plain case at its largest, and not the most flattering one. */
 const Entry *headline_choose(RowGroup timed) {
@@ -18,6 +18,7 @@ const Entry *headline_choose(RowGroup timed) {
         const double merits[MERITS] = {!*row->pipeline,
                                        row_has_flag(row, FLAG_TUNED),
                                        strcmp(row->device_kind, "gpu") == 0,
+                                       timed.entries[i].against != NULL,
                                        !*row->params && isnan(row->block),
                                        (double)problems.groups[problems.group_of[i]].count,
                                        row->of_peak > 0 && strcmp(row->device_kind, "gpu") == 0,
