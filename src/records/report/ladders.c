@@ -91,8 +91,7 @@ static bool has_baseline(RowGroup rows) {
     return false;
 }
 
-/* With no `foot`, the speed-up is over the --against row. */
-static void write_rung(const Page *page, const Entry *entry, const Naming *naming, const Row *foot,
+static void write_rung(const Page *page, const Entry *entry, const Naming *naming, const Row *base,
                        double least_ns) {
     const Row *row = entry->row;
     Text name = {0};
@@ -106,7 +105,7 @@ static void write_rung(const Page *page, const Entry *entry, const Naming *namin
                  page_shows_rate(row) ? page_rate_label(row).text : "");
     page_ratio(page, entry_step(entry), false);
     fputs("<td class=n>", page->file);
-    page_ratio(page, ratio_of(row, foot ? foot : entry->against), false);
+    page_ratio(page, ratio_of(row, base), false);
     if (*row->explanation)
         write_explanation(page, row);
     fputc('\n', page->file);
@@ -121,15 +120,16 @@ static void write_ladder(const Page *page, RowGroup rungs) {
     Text title = {0}, headings = {0};
     page_append_shared(&title, page, rungs, "");
     markup_write(page->file, "<h3>The ladder <small>%s</small></h3>\n", text_string(&title));
-    const Row *foot = has_baseline(rungs) ? NULL : rungs.entries->row;
+    const Row *foot = rungs.entries->row;
+    bool is_against = has_baseline(rungs);
     text_append(&headings, "rung|speed|>time|~rate|>step gain|>over %s",
-                foot ? foot->variant : page->request->against);
+                is_against ? page->request->against : foot->variant);
     for (char *bar = strstr(headings.data, ">over"); bar && (bar = strchr(bar, '|'));)
         *bar = '/';
     page_open_table(page, "ladder", headings.data);
     Naming naming = naming_make(rungs.entries, rungs.count, "label");
     for (size_t i = 0; i < size_min(rungs.count, MOST_RUNGS); i++)
-        write_rung(page, &rungs.entries[i], &naming, foot, least_ns);
+        write_rung(page, &rungs.entries[i], &naming, is_against ? rungs.entries[i].against : foot, least_ns);
     page_close_table(page);
     if (rungs.count > MOST_RUNGS)
         fprintf(page->file, "<p>And %zu more.\n", rungs.count - MOST_RUNGS);
