@@ -11,11 +11,11 @@ false alarm.
 import argparse
 import json
 import math
+import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -103,9 +103,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         simulation = Simulation(args.program, Path(folder), args.cases, args.noise / 100, random.Random(args.seed))
         is_met = measure(simulation, args.histories, args.runs, args.step)
-        paths, start = simulation.write(args.files, lambda case, run: 1), time.monotonic()
+        paths, start = simulation.write(args.files, lambda case, run: 1), os.times()
         simulation.judge(paths)
-        print(f"{args.files} files: {time.monotonic() - start:.1f} s")
+        end = os.times()
+        seconds = end.children_user + end.children_system - start.children_user - start.children_system
+        print(f"{args.files} files: {seconds:.1f} s of CPU time")
     sys.exit(0 if is_met else 1)
 
 
