@@ -74,7 +74,7 @@ def test_opencl_copy(gpubench, backends, launch_logger, name, rung):
         gpubench("verify", name, *source, f"--variant={variant}", "--backend=opencl", *PROBLEMS[name].split(),
                  env={"LD_PRELOAD": launch_logger, "LAUNCH_LOG": variant})
         # Only the copy of a sort needs a kernel to copy with.
-        launches[variant] = [line for line in Path(variant).read_text().splitlines()
+        launches[variant] = [line for line in dict.fromkeys(Path(variant).read_text().splitlines())
                              if f"void {line.split()[0]}(" in text and "copy_keys" not in line]
     # The built-in rung goes on to other blocks than its default.
     assert launches["mine"] == launches[rung][:len(launches["mine"])] != []

@@ -39,7 +39,7 @@ def fixture_spoil(gpubench, tmp_path, monkeypatch):
      ["without the last 232 elements (from 768 on)", "not a multiple of 256"]),
     ("wordcount", "at == 0 ||", "at > 0 &&", "--quick", ["size 1: ", "words: 1 too few"]),
     ("search", "matches[0] = count;", "", "--quick", ["never written"]),
-], ids=lambda value: value if isinstance(value, str) and value.isalpha() else "")
+], ids=["rows", "not square", "large", "vector", "passes", "a key", "fft", "reduction", "wordcount", "search"])
 def test_verify_reports_the_smallest_size_and_the_pattern(gpubench, spoil, name, old, new, options, expected):
     report = gpubench("verify", *spoil(name, old, new, *["--from=radix"] * (name == "sort")), *options.split(),
                       status=1).stdout
