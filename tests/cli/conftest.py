@@ -19,7 +19,8 @@ BRIEF = ["--rounds=1", "--min-time=0", "--max-time=0.5", "--max-memory=15M"]
 SLOWEST = re.compile(r"test_verify\[(fft|matmul|reduction|sort|heat)-opencl]|stray_access\[(matmul|reduction|heat)]"
                      r"|test_tuned_launches_these_kernels_without_a_race\[.*chirp|test_many_rows_end"
                      r"|test_verify\[memory-opencl]"
-                     r"|test_(c|opencl|cuda)_copy(_at|\[(?!matmul-(shared|blocked)]))")
+                     r"|test_cuda_copy|test_(c|opencl)_copy(_at|\[(?!matmul-(shared|blocked)]))"
+                     r"|and_the_pattern\[(large|not square|a key)|small_loss_is_caught\[(?!matmul)")
 
 
 def run_program(*args, status=0, env=None, stdin=None, program=BUILD / "gpubench", wrapper=()):
