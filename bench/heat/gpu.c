@@ -65,6 +65,11 @@ static void prepare_blocks(Job *job, Rung rung) {
     Gpu *gpu = prepare(job, rung);
     gpu->cool = job_plain_kernel(job, &heat_ladder_module, "cool_shared");
     gpu->grid = (Grid){{gpu->count}, {CELLS}};
+    /* AMD's OpenCL allows 256 threads. */
+    if (gpu->cool && gpu->cool->max_block < CELLS) {
+        gpu->cool = job_kernel(job, &heat_ladder_module, "cool_shared", "EACH=2");
+        gpu->grid.threads[0] = CELLS / 2;
+    }
 }
 
 void heat_shared_prepare(Job *job) {

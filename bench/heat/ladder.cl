@@ -52,23 +52,35 @@ DEVICE Node grouped_node(const GLOBAL Model *model, u32 thread) {
     return node_at(model, lane % RINGS, lane < RINGS ? 0 : LEVELS - 1);
 }
 
-/* Both `shared` and `grouped`, with CELLS threads a block. */
+/* Nodes for each thread: 2 on a device whose blocks cannot have CELLS threads. */
+#ifndef EACH
+#define EACH 1
+#endif
+
+/* Both `shared` and `grouped`, with CELLS / EACH threads a block. */
 KERNEL void cool_shared(COOLING_PARAMETERS, u32 is_grouped) {
     SHARED f32 both[2 * CELLS];
-    u32 cooling = BLOCK_X, thread = THREAD_X, step = 0, sample = 0;
-    Node node = is_grouped ? grouped_node(stored, thread) : node_at(stored, thread % RINGS, thread / RINGS);
-    u32 cell = node.level * RINGS + node.ring, from = 0;
+    u32 cooling = BLOCK_X, thread = THREAD_X, step = 0, sample = 0, from = 0, cells[EACH];
+    Node nodes[EACH];
+    for (u32 i = 0, slot = thread; i < EACH; i++, slot += CELLS / EACH) {
+        nodes[i] = is_grouped ? grouped_node(stored, slot) : node_at(stored, slot % RINGS, slot / RINGS);
+        cells[i] = nodes[i].level * RINGS + nodes[i].ring;
+        both[cells[i]] = model.excess;
+    }
     const GLOBAL f32 *table = tables + (u64)cooling * model.heights * model.times;
     f32 misfit = 0;
-    both[cell] = model.excess;
     BARRIER();
 
     for (u32 interval = 0; interval + 1 < model.times; interval++) {
-        Ramp ramp = ramp_for(&model, table, interval, node.level);
+        Ramp ramps[EACH];
+        for (u32 i = 0; i < EACH; i++)
+            ramps[i] = ramp_for(&model, table, interval, nodes[i].level);
         f32 steps = 0;
         for (u32 left = samples_per_interval(&model); left > 0; left--, sample++) {
             for (u32 end = steps_by_sample(&model, sample + 1); step < end; step++) {
-                both[CELLS - from + cell] = next_from_shared(&model, both + from, node, ramp, steps);
+                for (u32 i = 0; i < EACH; i++)
+                    both[CELLS - from + cells[i]] =
+                        next_from_shared(&model, both + from, nodes[i], ramps[i], steps);
                 from = CELLS - from;
                 steps += 1;
                 BARRIER();
@@ -83,7 +95,8 @@ KERNEL void cool_shared(COOLING_PARAMETERS, u32 is_grouped) {
     misfits[thread] = misfit;
     BARRIER();
     if (!model.is_fitting) {
-        grids[(u64)cooling * CELLS + thread] = both[from + thread];
+        for (u32 i = 0, slot = thread; i < EACH; i++, slot += CELLS / EACH)
+            grids[(u64)cooling * CELLS + slot] = both[from + slot];
     } else if (thread == 0) {
         for (u32 i = 1; i < model.probes; i++)
             misfit += misfits[i];

@@ -148,3 +148,11 @@ def test_bad_input(refused, text, options, cause):
 ])
 def test_a_file_that_contradicts_the_model_is_refused(refused, text, options, cause):
     assert cause in refused("run", "heat", "--input=-", *options.split(), stdin=text)
+
+
+def test_the_block_rungs_fit_a_limit_of_256_threads(rows, backends):
+    if "opencl" not in backends:
+        pytest.skip("no OpenCL")
+    found = rows("heat", "--backend=opencl", "--variant=shared,grouped", "--size=2", "--steps=40", "--no-ceilings",
+                 "--max-time=60", env={"POCL_MAX_WORK_GROUP_SIZE": "256"})
+    assert [each["status"] for each in found] == ["ok", "ok"]
