@@ -3,13 +3,20 @@
 
 #include "backends/nvml.h"
 #include "backends/nvrtc.h"
+#include "backends/specification.h"
 
 #include <stdio.h>
 
+/* cudaErrorContained, cudaErrorTensorMemoryLeak and cudaErrorMpsClientTerminated, which not every toolkit
+ * names. */
+enum { CONTAINED = 226, TENSOR_MEMORY_LEAK = 721, MPS_CLIENT_TERMINATED = 810 };
+
 /* After these, every call in the process fails. */
-static bool kills_context(cudaError_t status) {
+static bool kills_context(int status) {
     return status == cudaErrorIllegalAddress || status == cudaErrorLaunchTimeout ||
            status == cudaErrorAssert || status == cudaErrorECCUncorrectable ||
+           status == cudaErrorExternalDevice || status == CONTAINED || status == TENSOR_MEMORY_LEAK ||
+           status == MPS_CLIENT_TERMINATED ||
            (status >= cudaErrorHardwareStackError && status <= cudaErrorLaunchFailure);
 }
 
@@ -21,8 +28,10 @@ bool cuda_check(Device *device, cudaError_t status, const char *what) {
         device->lost = true;
         device->error.kind = ERROR_NONE; /* it outranks a skip */
     }
-    return error_set(&device->error, status == cudaErrorMemoryAllocation ? ERROR_LIMIT : ERROR_SYSTEM,
-                     "CUDA, %s: %s", what, cudaGetErrorString(status));
+    return error_set(
+        &device->error, status == cudaErrorMemoryAllocation ? ERROR_LIMIT : ERROR_SYSTEM, "CUDA, %s: %s%s",
+        what, cudaGetErrorString(status),
+        status == cudaErrorLaunchTimeout ? "; a card that drives a display limits the time of a kernel" : "");
 }
 
 void cuda_select(Device *device) {
@@ -62,28 +71,6 @@ static int attribute_of(int index, enum cudaDeviceAttr which) {
     return value;
 }
 
-static Specification specification_of(int index, const struct cudaDeviceProp *card, int kilohertz) {
-    /* Multiply-adds per multiprocessor and cycle. */
-    static const struct {
-        int capability, f32, f64;
-    } designs[] = {{75, 64, 2},   {80, 64, 32},   {86, 128, 2},  {87, 128, 2}, {89, 128, 2},
-                   {90, 128, 64}, {100, 128, 64}, {103, 128, 2}, {120, 128, 2}};
-    /* Memory moves data on both edges of its clock. */
-    Specification specified = {2e-6 * attribute_of(index, cudaDevAttrMemoryClockRate) * card->memoryBusWidth /
-                               8};
-    double per_lane = 2e-6 * kilohertz * card->multiProcessorCount;
-    /* Some models of a design have most of their f64 units turned off. */
-    int ratio = attribute_of(index, cudaDevAttrSingleToDoublePrecisionPerfRatio);
-    for (size_t i = 0; i < COUNT_OF(designs); i++) {
-        if (designs[i].capability == 10 * card->major + card->minor) {
-            specified.f32 = per_lane * designs[i].f32;
-            specified.f64 =
-                ratio > designs[i].f32 / designs[i].f64 ? specified.f32 / ratio : per_lane * designs[i].f64;
-        }
-    }
-    return specified;
-}
-
 static void cuda_describe(int index, DeviceInfo *info) {
     struct cudaDeviceProp card = {0};
     int kilohertz = 0;
@@ -91,6 +78,7 @@ static void cuda_describe(int index, DeviceInfo *info) {
     cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index);
     snprintf(info->name, sizeof info->name, "%s", card.name);
     nvml_format_uuid((const unsigned char *)card.uuid.bytes, info->id);
+    nvml_name_instance(info->id);
     snprintf(info->driver, sizeof info->driver, "%s%sCUDA %d.%d", nvml_driver_version(),
              *nvml_driver_version() ? ", " : "", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
     info->is_gpu = info->has_fp64 = true;
@@ -105,7 +93,11 @@ static void cuda_describe(int index, DeviceInfo *info) {
     info->cache_bytes = (uint64_t)card.l2CacheSize;
     info->memory_bytes = info->max_buffer_bytes = card.totalGlobalMem;
     info->alignment = 16;
-    info->specified = specification_of(index, &card, kilohertz);
+    info->vendor = VENDOR_NVIDIA;
+    info->has_watchdog = attribute_of(index, cudaDevAttrKernelExecTimeout);
+    info->specified = specification_of(
+        info, (CardReport){kilohertz, attribute_of(index, cudaDevAttrMemoryClockRate), card.memoryBusWidth,
+                           attribute_of(index, cudaDevAttrSingleToDoublePrecisionPerfRatio)});
 }
 
 static void cuda_open(Device *device) {

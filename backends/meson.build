@@ -2,7 +2,7 @@ backend_sources = files(
   'binary.c', 'checksum.c', 'device.c', 'driver.c', 'evict.c', 'host.c', 'isa.c', 'kernel.c', 'kernel_cache.c', 'nvml.c',
   'cupti.c', 'cupti_counters.c', 'cupti_launches.c', 'launch_log.c', 'marks.c', 'meter.c', 'occupancy.c',
   'perf_events.c',
-  'nvrtc.c', 'peer.c', 'queue.c', 'registry.c', 'stand_in.c', 'threads.c', 'timer.c',
+  'nvrtc.c', 'peer.c', 'queue.c', 'registry.c', 'specification.c', 'stand_in.c', 'threads.c', 'timer.c',
 )
 backend_kernels = ['blocking.cu', 'checksum.cl', 'delay.cl', 'evict.cl']
 if cuda.found()

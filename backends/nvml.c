@@ -1,9 +1,13 @@
 #include "backends/nvml.h"
 
 #include "base/library.h"
+#include "base/size.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
+
+#define MIG_PREFIX "MIG-"
 
 /* Bits of nvmlClocksThrottleReasons. */
 enum { POWER_CAP = 0x4, HARDWARE_SLOWDOWN = 0x8, THERMAL = 0x20 | 0x40, POWER_BRAKE = 0x80 };
@@ -27,6 +31,7 @@ static struct {
     int (*find)(const char *uuid, void **device);
     /* A driver may lack any of the rest. */
     const char *(*describe)(int status);
+    int (*parent)(void *instance, void **device);
     int (*throttle_reasons)(void *device, unsigned long long *reasons);
     IndexedQuery *clock, *temperature;
     Query *power, *power_limit, *default_power_limit, *generation, *lanes, *best_generation, *best_lanes;
@@ -48,6 +53,7 @@ static bool nvml_ready(void) {
                                      {"nvmlDeviceGetHandleByUUID", &nvml.find},
                                      {0}};
     static const Symbol optional[] = {{"nvmlErrorString", &nvml.describe},
+                                      {"nvmlDeviceGetDeviceHandleFromMigDeviceHandle", &nvml.parent},
                                       {"nvmlDeviceGetCurrentClocksThrottleReasons", &nvml.throttle_reasons},
                                       {"nvmlDeviceGetClockInfo", &nvml.clock},
                                       {"nvmlDeviceGetTemperature", &nvml.temperature},
@@ -78,8 +84,25 @@ const char *nvml_driver_version(void) {
     return nvml_ready() && nvml.driver_version(version, sizeof version) == 0 ? version : "";
 }
 
+static bool is_mig(const char *uuid) {
+    return strncmp(uuid, MIG_PREFIX, strlen(MIG_PREFIX)) == 0;
+}
+
+/* A MIG instance has no sensors or counters of its own, so this gives the card that it is a part of. */
+static int find_handle(const char *uuid, void **device) {
+    int status = nvml.find(uuid, device);
+    return status == 0 && is_mig(uuid) && nvml.parent ? nvml.parent(*device, device) : status;
+}
+
 static bool find_card(const char *uuid, void **device) {
-    return *uuid && nvml_ready() && nvml.find(uuid, device) == 0;
+    return *uuid && nvml_ready() && find_handle(uuid, device) == 0;
+}
+
+void nvml_name_instance(char *uuid) {
+    void *device;
+    Label instance = label_printf(MIG_PREFIX "%s", uuid + strlen(MIG_PREFIX));
+    if (nvml_ready() && nvml.find(uuid, &device) != 0 && nvml.find(instance.text, &device) == 0)
+        memcpy(uuid, instance.text, strlen(MIG_PREFIX));
 }
 
 static unsigned long long ask_reasons(void *device) {
@@ -126,7 +149,8 @@ Sensors nvml_sensors(const char *uuid) {
 double nvml_joules(const char *uuid) {
     void *device;
     unsigned long long millijoules;
-    return find_card(uuid, &device) && nvml.energy && nvml.energy(device, &millijoules) == 0
+    /* A MIG instance's neighbours would count too. */
+    return !is_mig(uuid) && find_card(uuid, &device) && nvml.energy && nvml.energy(device, &millijoules) == 0
                ? (double)millijoules / 1e3
                : NAN;
 }
@@ -137,7 +161,8 @@ Card nvml_card(const char *uuid) {
         return (Card){0};
     return (Card){{ask(nvml.best_generation, device), ask(nvml.best_lanes, device)},
                   ask(nvml.power_limit, device) / 1000,
-                  ask(nvml.default_power_limit, device) / 1000};
+                  ask(nvml.default_power_limit, device) / 1000,
+                  is_mig(uuid)};
 }
 
 static bool answered(CardMemory *memory, int status) {
@@ -164,7 +189,7 @@ CardMemory nvml_memory(const char *uuid) {
     CardMemory memory = {.has_library = *uuid && (nvml_ready() || nvml.is_loaded)};
     void *device;
     if (!memory.has_library || !answered(&memory, nvml.start_status) ||
-        !answered(&memory, nvml.find(uuid, &device)))
+        !answered(&memory, find_handle(uuid, &device)))
         return memory;
     memory.is_found = true;
     unsigned long long count;

@@ -23,6 +23,7 @@ typedef struct Sensors {
 typedef struct Card {
     PcieLink best_link; /* that the card and its slot allow */
     unsigned watt_limit, default_watt_limit;
+    bool is_shared; /* the UUID is that of a MIG instance, and all answers are of its whole card */
 } Card;
 
 typedef struct CardMemory {
@@ -46,3 +47,5 @@ double link_rate(PcieLink link);
 
 /* Writes 16 bytes in the form that nvidia-smi prints, which needs 41 characters. */
 void nvml_format_uuid(const unsigned char bytes[16], char *text);
+/* CUDA gives a MIG instance 16 bytes like any card's. This changes such a UUID's "GPU-" to "MIG-". */
+void nvml_name_instance(char *uuid);

@@ -12,7 +12,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, NVIDIA_VENDOR_ID = 0x10de, DEVICE_UUID_KHR = 0x106a };
+enum {
+    MOST_PLATFORMS = 16,
+    MOST_DEVICES = 64,
+    DEVICE_UUID_KHR = 0x106a,
+    DEVICE_KERNEL_EXEC_TIMEOUT_NV = 0x4005
+};
 
 static const char POCL_NAME[] = "Portable Computing Language";
 
@@ -103,7 +108,7 @@ static void list_devices(void) {
 }
 
 bool opencl_is_nvidia(cl_device_id device) {
-    return query_number(device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID;
+    return query_number(device, CL_DEVICE_VENDOR_ID) == VENDOR_NVIDIA;
 }
 
 bool opencl_is_pocl(cl_device_id device) {
@@ -160,6 +165,9 @@ void opencl_describe(int index, DeviceInfo *info) {
     unsigned char uuid[16];
     if (info->is_gpu && clGetDeviceInfo(device, DEVICE_UUID_KHR, sizeof uuid, uuid, NULL) == CL_SUCCESS)
         nvml_format_uuid(uuid, info->id);
+    info->vendor = (uint32_t)query_number(device, CL_DEVICE_VENDOR_ID);
+    info->platform = query_number(device, CL_DEVICE_PLATFORM);
+    info->has_watchdog = opencl_is_nvidia(device) && query_number(device, DEVICE_KERNEL_EXEC_TIMEOUT_NV);
     info->has_fp64 = query_number(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
     info->uses_host_memory = !info->is_gpu || query_number(device, CL_DEVICE_HOST_UNIFIED_MEMORY);
     info->units = (int)query_number(device, CL_DEVICE_MAX_COMPUTE_UNITS);

@@ -19,6 +19,8 @@ struct Record {
 static const double SAFE_WORK = 1 << 22, FIRST_TRIAL_WORK = 1 << 18;
 /* A small size runs from the cache, so it may flatter a rung by this much. */
 static const double DOUBT = 20;
+/* A display's watchdog ends a kernel after two seconds or more, and the context dies with it. */
+static const double WATCHDOG_NS = 1.5e9;
 
 /* A trial's input is generated in memory, which streaming a file is meant to spare. */
 enum { MOST_TRIALS = 64, TRIAL_GROWTH = 8, LARGEST_STREAMED_TRIAL = 32 << 20 };
@@ -130,6 +132,9 @@ void forecast_skip_slow(Forecast *forecast, Machine *machine, const Group *group
                         Outcome outcomes[]) {
     if (is_safe(group))
         return;
+    /* A whole application is many short kernels. */
+    bool is_watched = group->device->has_watchdog && !group->problem.is_timed_once && limit_ns > WATCHDOG_NS;
+    limit_ns = is_watched ? WATCHDOG_NS : limit_ns;
     Problem trials[MOST_TRIALS];
     int count = list_trials(group, trials);
     while (count-- > 0)
@@ -138,7 +143,12 @@ void forecast_skip_slow(Forecast *forecast, Machine *machine, const Group *group
     for (size_t i = 0; i < group->case_count; i++) {
         const Record *record = find(forecast, group, &group->cases[i]);
         double expected_ns = record ? predict(record, &group->problem) / group_process_count(group) : 0;
-        if (expected_ns > limit_ns)
+        if (expected_ns > limit_ns && is_watched)
+            error_set(&outcomes[i].failure, ERROR_LIMIT,
+                      "too slow for a card that drives a display: one run would take about %s, and the "
+                      "driver would end it",
+                      label_time(expected_ns).text);
+        else if (expected_ns > limit_ns)
             error_set(&outcomes[i].failure, ERROR_LIMIT,
                       "too slow: one run would take about %s; try --max-time=%g",
                       label_time(expected_ns).text, ceil(2e-9 * expected_ns));
