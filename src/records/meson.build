@@ -1,5 +1,6 @@
 embedded = custom_target(
-  input: files('../../scripts/plot_page.gp', '../../scripts/plot_panel.gp', 'report/chart.css', 'report/report.css'),
+  input: files('../../scripts/plot_page.gp', '../../scripts/plot_panel.gp', '../../scripts/plot_timeline.gp',
+               'report/chart.css', 'report/report.css'),
   output: 'embedded.h',
   command: [python, files('../../scripts/embed_text.py'), '@OUTPUT@', '@INPUT@'],
 )
@@ -28,6 +29,7 @@ records_library = static_library(
   'plot/plot.c',
   'plot/script.c',
   'plot/series.c',
+  'plot/timeline.c',
   'plot/values.c',
   'query/catalogue.c',
   'query/fields.c',

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/terminal.h"
 #include "src/records/plot/script.h"
+#include "src/records/plot/timeline.h"
 
 #include <errno.h>
 #include <string.h>
@@ -74,6 +75,24 @@ static bool print_picture(Text *picture, Error *error) {
     return write_picture(stdout, picture, error);
 }
 
+/* And frees the script. */
+static bool draw_script(Text *script, const char *output, Error *error) {
+    ProcessResult result;
+    bool drawn = run_gnuplot(script, &result, error) &&
+                 (output ? file_write_atomic(output, write_picture, &result.output, error)
+                         : print_picture(&result.output, error));
+    process_result_free(&result);
+    text_free(script);
+    return drawn;
+}
+
+static bool draw_timeline(const FilteredRows *filtered, const char *format, const PlotRequest *request,
+                          Error *error) {
+    Text script = {0};
+    return timeline_write_script(filtered, request->title, format, text_columns(), &script, error) &&
+           draw_script(&script, request->output, error);
+}
+
 /* A terminal's legend has no room for them. */
 static void print_ideas(const Figure *figure) {
     Words lines = {0};
@@ -93,14 +112,9 @@ static void print_ideas(const Figure *figure) {
 
 static bool draw_figure(const Figure *figure, const char *format, const char *output, Error *error) {
     Text script = script_write(figure, format, text_columns());
-    ProcessResult result;
-    bool drawn = run_gnuplot(&script, &result, error) &&
-                 (output ? file_write_atomic(output, write_picture, &result.output, error)
-                         : print_picture(&result.output, error));
+    bool drawn = draw_script(&script, output, error);
     if (drawn && !output && figure->request->has_ideas)
         print_ideas(figure);
-    process_result_free(&result);
-    text_free(&script);
     return drawn;
 }
 
@@ -110,9 +124,13 @@ bool plot_draw(const PlotRequest *request, Error *error) {
     Figure figure = {0};
     bool drawn = check_output(request, &format, error) &&
                  filtered_rows_load(&request->files, &request->where, &filtered, error) &&
-                 filtered_rows_check_limit(&filtered, error) &&
-                 figure_build(&filtered, request, &figure, error) &&
-                 draw_figure(&figure, format, request->output, error);
+                 filtered_rows_check_limit(&filtered, error);
+    if (drawn && !request->x && !request->y && !request->against && !request->series &&
+        timeline_is_all_to_draw(&filtered))
+        drawn = draw_timeline(&filtered, format, request, error);
+    else if (drawn)
+        drawn = figure_build(&filtered, request, &figure, error) &&
+                draw_figure(&figure, format, request->output, error);
     figure_free(&figure);
     filtered_rows_free(&filtered);
     return drawn;

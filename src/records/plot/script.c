@@ -52,7 +52,7 @@ static void append_string(Text *script, const char *string, size_t limit) {
     text_free(&clean);
 }
 
-static void set_string(Text *script, const char *variable, const char *string, size_t limit) {
+void script_set_string(Text *script, const char *variable, const char *string, size_t limit) {
     text_append(script, "%s = ", variable);
     append_string(script, string, limit);
     text_append(script, "\n");
@@ -68,14 +68,14 @@ static void write_titles(Text *script, const Page *page, const Panel *panel) {
     static const char *const kinds[] = {"log", "log", "date", "sequence", "names"};
     Text title = panel_title(panel), subtitle = panel_subtitle(panel);
     size_t limit = page->figure->is_grid ? GRID_TITLE_LIMIT : TITLE_LIMIT;
-    set_string(script, "panel_title", title.data, limit);
-    set_string(script, "panel_subtitle", text_string(&subtitle), limit);
-    set_string(script, "x_name",
-               !panel->x.field              ? ""
-               : axis_is_size(panel->x)     ? "size"
-               : panel->x.kind == AXIS_DATE ? "date (UTC)"
-                                            : panel->x.field,
-               NAME_LIMIT);
+    script_set_string(script, "panel_title", title.data, limit);
+    script_set_string(script, "panel_subtitle", text_string(&subtitle), limit);
+    script_set_string(script, "x_name",
+                      !panel->x.field              ? ""
+                      : axis_is_size(panel->x)     ? "size"
+                      : panel->x.kind == AXIS_DATE ? "date (UTC)"
+                                                   : panel->x.field,
+                      NAME_LIMIT);
     text_append(script, "x_kind = '%s'\n", kinds[panel->x.kind]);
     text_free(&title);
     text_free(&subtitle);
@@ -106,7 +106,8 @@ static void write_levels(Text *script, const Panel *panel) {
                 MOST_LEVELS, MOST_LEVELS);
     for (int i = 0; i < levels.count; i++) {
         set_number(script, "LevelEnd", (size_t)i + 1, levels.items[i].bytes);
-        set_string(script, label_printf("LevelName[%d]", i + 1).text, levels.items[i].name.text, TICK_LIMIT);
+        script_set_string(script, label_printf("LevelName[%d]", i + 1).text, levels.items[i].name.text,
+                          TICK_LIMIT);
     }
     free(rows);
 }
@@ -121,10 +122,10 @@ static void write_charts(Text *script, const Panel *panel) {
             text_append_item(&unit, " or ", name);
         }
     }
-    set_string(script, "rate_unit", text_string(&unit), NAME_LIMIT);
+    script_set_string(script, "rate_unit", text_string(&unit), NAME_LIMIT);
     text_append(script, "chart_count = %zu\narray YName[chart_count]\n", panel->chart_count);
     for (size_t i = 0; i < panel->chart_count; i++)
-        set_string(script, label_printf("YName[%zu]", i + 1).text, panel->y[i]->name, NAME_LIMIT);
+        script_set_string(script, label_printf("YName[%zu]", i + 1).text, panel->y[i]->name, NAME_LIMIT);
     words_free(&units);
     text_free(&unit);
 }
@@ -137,7 +138,8 @@ static void write_ticks(Text *script, const Page *page, const Panel *panel) {
                 count + 1);
     for (size_t i = 0; i < count; i++) {
         set_number(script, "TickX", i + 1, ticks[i].x);
-        set_string(script, label_printf("TickLabel[%zu]", i + 1).text, ticks[i].label.text, TICK_LIMIT);
+        script_set_string(script, label_printf("TickLabel[%zu]", i + 1).text, ticks[i].label.text,
+                          TICK_LIMIT);
     }
     free(ticks);
 }
@@ -169,8 +171,9 @@ static void write_series(Text *script, const Page *page, const Panel *panel) {
         text_append(script, "s = %zu; Role[s] = '%s'; Style[s] = %zu; Repeat[s] = %zu\n", i + 1,
                     roles[series->role], series->style, series->repeat);
         text_append(script, "First[s] = %zu; Last[s] = %zu\n", points + 1, points + series->count);
-        set_string(script, "Name[s]", name.data, page->name_limit);
-        set_string(script, "Note[s]", series_failure(series) ? series_failure(series) : "", NAME_LIMIT);
+        script_set_string(script, "Name[s]", name.data, page->name_limit);
+        script_set_string(script, "Note[s]", series_failure(series) ? series_failure(series) : "",
+                          NAME_LIMIT);
         points += series->count;
         text_free(&name);
     }
@@ -190,7 +193,8 @@ static void write_point(Text *script, const Panel *panel, const Series *series, 
     if (panel->y[chart] == &speedup_column || panel->y[chart] == &step_column) {
         set_number(script, "Margin", index, value.margin);
         if (!panel->x.field)
-            set_string(script, label_printf("Shown[%zu]", index).text, ratio_label(value).text, NAME_LIMIT);
+            script_set_string(script, label_printf("Shown[%zu]", index).text, ratio_label(value).text,
+                              NAME_LIMIT);
     }
     if (!panel->x.field)
         set_number(script, "Ceiling", index, ceiling);
@@ -238,8 +242,8 @@ static void write_page(Text *script, const Page *page, const char *format) {
             text_free(&name);
         }
     }
-    set_string(script, "page_title", request->title ? request->title : "", TITLE_LIMIT);
-    set_string(script, "against", request->against ? request->against : "", NAME_LIMIT);
+    script_set_string(script, "page_title", request->title ? request->title : "", TITLE_LIMIT);
+    script_set_string(script, "against", request->against ? request->against : "", NAME_LIMIT);
     text_append(script, "is_grid = %d; is_wide = %d; slant_length = %zu\n", figure->is_grid, page->is_wide,
                 slant);
     text_append(script, "name_length = %zu\nmost_charts = %zu\n%s", name_length, most_charts,
