@@ -77,19 +77,11 @@ static bool write_entry(FILE *file, const void *context, Error *error) {
     return true;
 }
 
-static void make_folders_above(char *path) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-}
-
 bool kernel_cache_write(CacheKey key, const Text *code, Error *error) {
     Text path = {0};
     if (!find_path(key, &path))
         return error_set(error, ERROR_SYSTEM, "neither GPUBENCH_CACHE nor HOME is set");
-    make_folders_above(path.data);
+    file_make_folders_above(path.data);
     bool written = file_write_atomic(path.data, write_entry, &(Entry){key, code}, error);
     text_free(&path);
     return written;

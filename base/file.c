@@ -244,6 +244,14 @@ static bool same_inode(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
+void file_make_folders_above(char *path) {
+    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+}
+
 bool file_same(const char *a, const char *b) {
     Place first, second;
     return strcmp(a, b) == 0 || same_inode(a, b) ||

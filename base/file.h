@@ -47,6 +47,8 @@ const char *file_name(const char *path);
 
 /* Whether `path` could be written; creates and changes nothing. Failure is ERROR_USAGE. */
 bool file_check_writable(const char *path, Error *error);
+/* Makes what it can of the folders that lead to `path`, which it changes and puts back. */
+void file_make_folders_above(char *path);
 /* Whether two paths name one file, through links too, whether or not it exists yet. */
 bool file_same(const char *a, const char *b);
 /* Whether `path` names the file that `descriptor` has open. */

@@ -1,6 +1,7 @@
 /* The tests that have a device to themselves. */
 #include "base/memory.h"
 #include "bench/ceiling/ceiling.h"
+#include "src/check/burn/patterns.h"
 #include "src/check/device_test.h"
 #include "src/measure/fixture/kind.h"
 
@@ -8,11 +9,7 @@
 
 static const Timing PROBE_TIMING = {3, 60e6, 300e6};
 
-enum { MEMORY_GRAIN = 4 << 20, LEAST_PROBE_BYTES = 16 << 20 };
-
-static Device *device_of(const DeviceTest *tested) {
-    return machine_open(tested->machine, tested->info.backend, tested->info.index)->device;
-}
+enum { MEMORY_GRAIN = 1 << 20, LEAST_PROBE_BYTES = 16 << 20 };
 
 static void verify_group(const DeviceTest *tested, const Group *group, Error *failure) {
     Fixture fixture;
@@ -31,12 +28,13 @@ static void test_answers(DeviceTest *tested) {
     Error failure = {0};
     Text right = {0};
     for (size_t i = 0; i < COUNT_OF(trials); i++) {
+        device_test_tell(tested, "answers");
         const char *type = trials[i].type;
         if (type && strcmp(type, "f64") == 0 && !tested->info.has_fp64)
             continue;
         CaseList list;
         Error error = {0};
-        if (device_test_plan(tested, trials[i].workload, type,
+        if (device_test_plan(&tested->info, trials[i].workload, type,
                              tested->info.is_gpu ? trials[i].on_gpu : trials[i].on_cpu, &list, &error))
             verify_group(tested, &list.groups[0], &error);
         cases_free(&list);
@@ -71,28 +69,32 @@ static Group probe_group(const DeviceTest *tested, Ceiling ceiling, uint64_t siz
 
 /* A device that uses the host's memory is given only enough to pass its caches. */
 static uint64_t usable_bytes(const DeviceTest *tested) {
-    const Device *device = device_of(tested);
-    uint64_t bytes = size_min(device->budget / 16 * 15, tested->info.max_buffer_bytes);
+    const Device *device = device_test_device(tested);
+    uint64_t bytes = device->budget / 16 * 15;
     if (tested->info.uses_host_memory)
         bytes = size_min(size_min(bytes, memory_available() / 2),
                          size_max(1 << 30, 4 * tested->info.cache_bytes));
     return bytes;
 }
 
-/* Fills most of the free memory with random data, and checks its sum twice. */
+uint64_t device_test_memory_bytes(const DeviceTest *tested) {
+    return size_max(usable_bytes(tested) / MEMORY_GRAIN, 1) * MEMORY_GRAIN;
+}
+
 static void test_memory(DeviceTest *tested) {
-    uint64_t bytes = size_max(usable_bytes(tested) / MEMORY_GRAIN, 1) * MEMORY_GRAIN;
-    Case one;
-    Group group = probe_group(tested, CEILING_READ, bytes, &one);
-    Error failure = {0};
-    verify_group(tested, &group, &failure);
+    Device *device = device_test_device(tested);
+    int rounds = tested->info.uses_host_memory ? 1 : 4;
+    device_test_tell(tested, "memory");
+    Score score = patterns_test(device, (MemoryTest){device_test_memory_bytes(tested), rounds});
+    device_settle(device, &score.fault);
     Row *row = &tested->rows[TEST_MEMORY];
-    row->size = device_test_keep(tested, label_shape(group.problem.shape).text);
-    if (device_test_settle(tested, TEST_MEMORY, &failure))
-        row->answer =
-            device_test_keep(tested, label_printf("%s of %s read back right", label_bytes((double)bytes).text,
-                                                  label_bytes((double)tested->info.memory_bytes).text)
-                                         .text);
+    row->size = device_test_keep(tested, label_shape((Shape){1, {size_max(score.compared, 1)}}).text);
+    if (device_test_settle(tested, TEST_MEMORY, &score.fault))
+        row->answer = device_test_keep(
+            tested,
+            label_printf("%s of %s read back right, in %d patterns", label_bytes((double)score.compared).text,
+                         label_bytes((double)tested->info.memory_bytes).text, 2 * rounds)
+                .text);
 }
 
 /* A power of two, for a few milliseconds of work. */
@@ -101,8 +103,8 @@ static uint64_t probe_size(const DeviceTest *tested, Ceiling ceiling, Error *unf
     if (ceiling == CEILING_FMA_F32 || ceiling == CEILING_FMA_F64)
         return UINT64_C(1) << (size_log2((uint64_t)info->units | 1) + (info->is_gpu ? 30 : 24));
     bool is_link = ceiling == CEILING_UPLOAD || ceiling == CEILING_DOWNLOAD;
-    uint64_t bytes =
-        size_min(usable_bytes(tested) / (ceiling == CEILING_READ ? 1 : 2), is_link ? 64 << 20 : 1U << 31);
+    uint64_t usable = size_min(usable_bytes(tested), info->max_buffer_bytes);
+    uint64_t bytes = size_min(usable / (ceiling == CEILING_READ ? 1 : 2), is_link ? 64 << 20 : 1U << 31);
     if (is_link && info->uses_host_memory)
         error_set(unfit, ERROR_LIMIT, "the device shares the host's memory");
     if (bytes < LEAST_PROBE_BYTES)
@@ -113,6 +115,7 @@ static uint64_t probe_size(const DeviceTest *tested, Ceiling ceiling, Error *unf
 static void test_rate(DeviceTest *tested, TestId test, Ceiling ceiling, double specified) {
     Outcome outcome = {0};
     Row *row = &tested->rows[test];
+    device_test_tell(tested, row->variant);
     Case one;
     Group group = probe_group(tested, ceiling, probe_size(tested, ceiling, &outcome.failure), &one);
     if (error_ok(&outcome.failure)) {
@@ -135,7 +138,7 @@ static void test_rate(DeviceTest *tested, TestId test, Ceiling ceiling, double s
 
 void device_test_alone(DeviceTest *tested) {
     Specification specified = tested->info.specified;
-    double link = link_rate(nvml_card(tested->info.id).best_link);
+    double link = device_test_link_rate(tested);
     test_answers(tested);
     test_memory(tested);
     test_rate(tested, TEST_READ, CEILING_READ, specified.memory);

@@ -4,10 +4,10 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
-static const Row *row_of(const Subject *subject) {
-    return subject->findings[0].row;
-}
+/* Nodes' clocks may differ by this much. */
+static const double CLOCK_SLACK_S = 300;
 
 /* Gives the text that is to name the gap. */
 static Text *fail(Subject *subject) {
@@ -36,7 +36,7 @@ static void find_in_check(Subject *first, const Subject *end) {
         /* Two copies of a file make one subject, and the whole one must not hide a cut in the other. */
         TestId rarest = TEST_ANSWERS;
         for (TestId test = TEST_ANSWERS; test < TEST_COUNT; test++)
-            rarest = counts[test] < counts[rarest] ? test : rarest;
+            rarest = !check_tests[test].may_be_absent && counts[test] < counts[rarest] ? test : rarest;
         whole += (double)counts[rarest];
         if (!counts[rarest] && !subject->is_node)
             text_append(fail(subject), "no row for %s, so the check was cut short", check_tests[rarest].name);
@@ -49,11 +49,11 @@ static void find_in_check(Subject *first, const Subject *end) {
 }
 
 static bool is_of_check(const Subject *subject) {
-    return test_of(row_of(subject)) != TEST_COUNT;
+    return test_of(subject_row(subject)) != TEST_COUNT;
 }
 
 static bool is_same_check(const Subject *a, const Subject *b) {
-    return is_of_check(b) && strcmp(row_of(a)->date, row_of(b)->date) == 0;
+    return is_of_check(b) && strcmp(subject_row(a)->date, subject_row(b)->date) == 0;
 }
 
 /* Rows from `run` speak for a host only where no node has a check, and only if some could be compared. */
@@ -73,15 +73,39 @@ static void find_in_host(Subject *first, const Subject *end, bool others_have_ch
         text_append(fail(first), "its rows are from 'run', with no sibling or baseline to compare them with");
 }
 
-void gaps_find(Judgement *judgement) {
-    Subject *subjects = judgement->subjects;
-    size_t count = judgement->subject_count;
+static void find_stale(Subject *subject, double max_age_s) {
+    double age = (double)time(NULL) - test_date_seconds(subject_row(subject));
+    if (isnan(age))
+        text_append(fail(subject), "it has no date, so it may be stale");
+    else if (age < -CLOCK_SLACK_S)
+        text_append(fail(subject), "it is dated %s ahead, so its age is unknown", label_duration(-age).text);
+    else if (age > max_age_s)
+        text_append(fail(subject), "stale: it is %s old, and --max-age is %s", label_duration(age).text,
+                    label_duration(max_age_s).text);
+}
+
+static void judge_host_count(Judgement *judgement, size_t expected) {
+    size_t count = judgement->host_count;
+    if (!expected || count == expected)
+        return;
+    judgement->of_host_count = count < expected ? HEALTH_FAIL : HEALTH_WARN;
+    judgement->host_count_reason =
+        count < expected ? label_printf("only %zu of the expected %zu nodes", count, expected)
+                         : label_printf("%zu nodes, more than the expected %zu", count, expected);
+}
+
+void gaps_find(Judgement *judgement, Criteria criteria) {
+    Subject *subjects = judgement->subjects, *last = subjects + judgement->subject_count;
     bool has_checks = false;
-    for (size_t i = 0; i < count; i++)
-        has_checks |= is_of_check(&subjects[i]);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && strcmp(row_of(&subjects[first])->host, row_of(&subjects[end])->host) == 0)
-            end++;
-        find_in_host(subjects + first, subjects + end, has_checks);
+    for (Subject *subject = subjects; subject < last; subject++) {
+        has_checks |= is_of_check(subject);
+        if (criteria.max_age_s > 0 && (subject->is_node || !is_of_check(subject)))
+            find_stale(subject, criteria.max_age_s);
     }
+    for (Subject *first = subjects; first < last; judgement->host_count++) {
+        const Subject *end = judgement_end_of_host(judgement, first);
+        find_in_host(first, end, has_checks);
+        first += end - first;
+    }
+    judge_host_count(judgement, (size_t)criteria.expected_nodes);
 }

@@ -3,5 +3,5 @@
 
 #include "src/check/check.h"
 
-/* Fails each subject that has a gap, and names the gap. */
-void gaps_find(Judgement *judgement);
+/* Fails each subject that has a gap, and names the gap. Also counts the hosts. */
+void gaps_find(Judgement *judgement, Criteria criteria);

@@ -1,7 +1,9 @@
 /* From rows to verdicts. */
 #include "base/memory.h"
+#include "src/check/drivers.h"
 #include "src/check/gaps.h"
 #include "src/check/peers.h"
+#include "src/check/reference.h"
 #include "src/check/tests.h"
 
 #include <math.h>
@@ -12,11 +14,12 @@
 /* A row from `run`, whose ceiling says nothing of the device's health. */
 static const Test OTHER_TEST = {.of_peers = {0.85, 0.65}};
 /* Small cards run dense arithmetic at well under half their rated clock, to stay inside their power limit. */
-static const Margins POWER_LIMITED_CLOCK = {0.3, 0.15};
+static const Margins POWER_LIMITED = {0.3, 0.15};
 
 typedef struct Judge {
     Criteria criteria;
     Peers siblings, baseline_cards, baseline_models;
+    bool is_lone; /* one node, with no baseline */
 } Judge;
 
 /* A finding in the making. */
@@ -62,7 +65,9 @@ static void judge_count(const Judge *judge, Opinion *opinion, const Test *test) 
     const Row *row = opinion->row;
     double expected = judge->criteria.expected ? judge->criteria.expected : row->ceiling;
     PeerRates siblings = peers_rates(&judge->siblings, row), baseline = baseline_rates(judge, row);
-    if (row->rate > expected)
+    if (expected > 0 && row_has_flag(row, FLAG_INTEGRATED))
+        note(opinion, HEALTH_FAIL, "its only GPU is an integrated one; to count that, give --backend=opencl");
+    else if (row->rate > expected)
         note(opinion, HEALTH_WARN, label_printf("more than the expected %.0f", expected).text);
     else if (expected > 0)
         compare_with(opinion, test->ceiling, expected, test->of_ceiling);
@@ -76,13 +81,16 @@ static void judge_count(const Judge *judge, Opinion *opinion, const Test *test) 
 
 static void judge_rate(const Judge *judge, Opinion *opinion, const Test *test) {
     const Row *row = opinion->row;
-    bool is_limited = test == &check_tests[TEST_CLOCK] && row_has_flag(row, FLAG_POWER_LIMITED);
+    bool is_limited = row_has_flag(row, FLAG_POWER_LIMITED);
     if (test->ceiling && row->ceiling > 0)
-        compare_with(opinion, test->ceiling, row->ceiling,
-                     is_limited ? POWER_LIMITED_CLOCK : test->of_ceiling);
+        compare_with(opinion, test->ceiling, row->ceiling, is_limited ? POWER_LIMITED : test->of_ceiling);
     Margins margins = test->of_peers;
+    if (!margins.warn)
+        return;
+    if (judge->is_lone && !is_limited && reference_rate(row) > 0)
+        compare_with(opinion, "the reference", reference_rate(row), margins);
     /* A CPU shares its cores and memory with the system, and so varies more. */
-    if (strcmp(row->device_kind, "cpu") == 0)
+    if (strcmp(row->device_kind, "cpu") == 0 && test != &check_tests[TEST_NETWORK])
         margins = (Margins){2 * margins.warn - 1, 2 * margins.fail - 1};
     PeerRates siblings = peers_rates(&judge->siblings, row), baseline = baseline_rates(judge, row);
     if (siblings.count > 1)
@@ -91,7 +99,7 @@ static void judge_rate(const Judge *judge, Opinion *opinion, const Test *test) {
         compare_with(opinion, "its own best", siblings.best, margins);
     if (baseline.count)
         compare_with(opinion, "the baseline's", baseline.median, margins);
-    else if (judge->criteria.baseline)
+    else if (judge->criteria.baseline && !test->may_be_absent)
         note(opinion, HEALTH_WARN, "the baseline lacks this test for this model and backend");
 }
 
@@ -111,7 +119,10 @@ static void judge_measured(const Judge *judge, Opinion *opinion, const Test *tes
 
 static void judge_skipped(const Judge *judge, Opinion *opinion, const Test *test) {
     text_append(&opinion->reason, "not run: %s", opinion->row->reason);
-    note(opinion, test->if_skipped, "");
+    note(opinion, row_has_flag(opinion->row, FLAG_UNSUPPORTED) ? HEALTH_WARN : test->if_skipped, "");
+    /* Whether there is enough of a timeline depends on --duration, and not on the device. */
+    if (test == &check_tests[TEST_SAG])
+        return;
     if (peers_rates(&judge->siblings, opinion->row).count)
         note(opinion, HEALTH_FAIL, "its siblings ran it");
     if (baseline_rates(judge, opinion->row).count)
@@ -177,11 +188,18 @@ static int by_subject(const void *left, const void *right) {
     return order ? order : (a > b) - (a < b);
 }
 
+static bool have_one_host(const Row rows[], size_t count) {
+    for (size_t i = 1; i < count; i++)
+        if (strcmp(rows[i].host, rows->host) != 0)
+            return false;
+    return true;
+}
+
 Judgement check_judge(const Row rows[], size_t count, Criteria criteria) {
     Results baseline = criteria.baseline ? *criteria.baseline : (Results){0};
-    Judge judge = {criteria, peers_index(rows, count, false),
-                   peers_index(baseline.rows, baseline.count, true),
-                   peers_index(baseline.rows, baseline.count, false)};
+    Judge judge = {
+        criteria, peers_index(rows, count, false), peers_index(baseline.rows, baseline.count, true),
+        peers_index(baseline.rows, baseline.count, false), !criteria.baseline && have_one_host(rows, count)};
     Judgement judgement = {memory_new(count, sizeof(Finding))};
     for (size_t i = 0; i < count; i++)
         if (!row_is_timeline(&rows[i]))
@@ -201,8 +219,29 @@ Judgement check_judge(const Row rows[], size_t count, Criteria criteria) {
         for (size_t i = first; i < end; i++)
             subject->health = worse(subject->health, judgement.findings[i].health);
     }
-    gaps_find(&judgement);
+    drivers_compare(&judgement);
+    gaps_find(&judgement, criteria);
     return judgement;
+}
+
+const Subject *judgement_end_of_host(const Judgement *judgement, const Subject *first) {
+    const Subject *end = first;
+    while (end < judgement->subjects + judgement->subject_count &&
+           strcmp(subject_row(end)->host, subject_row(first)->host) == 0)
+        end++;
+    return end;
+}
+
+Health subjects_verdict(const Subject *first, const Subject *end) {
+    Health health = HEALTH_PASS;
+    for (const Subject *subject = first; subject < end; subject++)
+        health = worse(health, subject->health);
+    return health;
+}
+
+Health judgement_verdict(const Judgement *judgement) {
+    return worse(judgement->of_host_count,
+                 subjects_verdict(judgement->subjects, judgement->subjects + judgement->subject_count));
 }
 
 void judgement_record(const Judgement *judgement, Results *results) {

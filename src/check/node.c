@@ -1,9 +1,8 @@
-/* Finds a node's devices, and takes them through the tests. */
-#include "backends/driver.h"
+/* Takes a node's devices through the tests. */
 #include "base/memory.h"
-#include "base/suggest.h"
 #include "base/system.h"
 #include "src/check/device_test.h"
+#include "src/check/inventory.h"
 #include "src/measure/rows.h"
 #include "src/measure/selection.h"
 
@@ -26,15 +25,30 @@ bool device_test_settle(DeviceTest *tested, TestId test, const Error *failure) {
     return error_ok(failure);
 }
 
-bool device_test_plan(const DeviceTest *tested, const char *workload, const char *type, const char *size,
+void check_tell(const CheckPlan *plan, const char *doing, double left_ns) {
+    if (plan->observer.tell)
+        plan->observer.tell(plan->observer.context, doing, left_ns);
+}
+
+void device_test_tell(const DeviceTest *tested, const char *step) {
+    Label doing =
+        label_printf("%s:%d %s, then the load", backend_name(tested->info.backend), tested->info.index, step);
+    check_tell(tested->plan, doing.text, tested->plan->duration_ns);
+}
+
+Device *device_test_device(const DeviceTest *tested) {
+    return machine_open(tested->machine, tested->info.backend, tested->info.index)->device;
+}
+
+bool device_test_plan(const DeviceInfo *info, const char *workload, const char *type, const char *size,
                       CaseList *list, Error *error) {
     Selection selection = {PURPOSE_RUN, .seed = DEFAULT_SEED};
     const Workload *found = workload_find(workload);
     *MEMORY_APPEND(selection.workloads, selection.workload_count) = found;
-    selection_add(&selection, "backend", backend_name(tested->info.backend));
-    selection_add(&selection, "device", label_printf("%d", tested->info.index).text);
+    selection_add(&selection, "backend", backend_name(info->backend));
+    selection_add(&selection, "device", label_printf("%d", info->index).text);
     for (const Variant *variant = found->variants; variant->name; variant++)
-        if ((variant->flags & VARIANT_TUNED) && (variant->backends & 1U << tested->info.backend))
+        if ((variant->flags & VARIANT_TUNED) && (variant->backends & 1U << info->backend))
             selection_add(&selection, "variant", variant->name);
     selection_add(&selection, "size", size);
     if (type)
@@ -45,74 +59,7 @@ bool device_test_plan(const DeviceTest *tested, const char *workload, const char
     return listed;
 }
 
-typedef struct Node {
-    DeviceInfo *devices;
-    size_t count;
-    Text absence;                   /* why each backend that was tried has no device */
-    Error cuda_fault, opencl_fault; /* of a driver that could not be started, and may have had devices */
-} Node;
-
-static const DeviceInfo *find_card(const Node *node, const DeviceInfo *card) {
-    for (size_t i = 0; i < node->count; i++)
-        if (*card->id && strcmp(node->devices[i].id, card->id) == 0)
-            return &node->devices[i];
-    return NULL;
-}
-
-static void add_devices(Node *node, BackendId backend, bool only_new_gpus) {
-    Error why = {0};
-    size_t before = node->count;
-    int count = backend_count(backend, &why);
-    for (int index = 0; index < count; index++) {
-        DeviceInfo info = backend_describe(backend, index);
-        if (!only_new_gpus || (info.is_gpu && !find_card(node, &info)))
-            *MEMORY_APPEND(node->devices, node->count) = info;
-    }
-    if (node->count == before)
-        text_append(&node->absence, "%s%s: %s", node->absence.length ? ". " : "", backend_name(backend),
-                    error_ok(&why) ? "no GPU; --backend=opencl or --backend=openmp checks the CPU"
-                                   : why.text);
-}
-
-/* Only CUDA tells a card's specification, which holds under OpenCL too. */
-static void borrow_specifications(Node *node) {
-    Node cuda = {0};
-    add_devices(&cuda, BACKEND_CUDA, false);
-    for (size_t i = 0; i < node->count; i++)
-        if (find_card(&cuda, &node->devices[i]))
-            node->devices[i].specified = find_card(&cuda, &node->devices[i])->specified;
-    free(cuda.devices);
-    text_free(&cuda.absence);
-}
-
-bool check_find_backend(const char *name, BackendId *backend, Error *error) {
-    for (*backend = 0; *backend < BACKEND_COUNT; ++*backend)
-        if (strcmp(backend_name(*backend), name) == 0)
-            return true;
-    return error_set(error, ERROR_USAGE, "--backend takes one of cpu, openmp, cuda and opencl, not '%s'%s",
-                     name, suggest_hint_from(name, "cpu openmp cuda opencl").text);
-}
-
-static bool find_devices(const char *name, Node *node, Error *error) {
-    BackendId backend = BACKEND_COUNT;
-    if (name && !check_find_backend(name, &backend, error))
-        return false;
-    if (!name || (1 << backend) & ON_KERNELS)
-        backend_try_in_full(BACKEND_CUDA, &node->cuda_fault);
-    if (!name || backend == BACKEND_OPENCL)
-        backend_try_in_full(BACKEND_OPENCL, &node->opencl_fault);
-    if (!name) {
-        add_devices(node, BACKEND_CUDA, true);
-        add_devices(node, BACKEND_OPENCL, true);
-        return true;
-    }
-    add_devices(node, backend, false);
-    if (backend == BACKEND_OPENCL)
-        borrow_specifications(node);
-    return true;
-}
-
-static Row node_row(const CheckPlan *plan, const Node *node, Words *strings) {
+static Row node_row(const CheckPlan *plan, const Inventory *node, Words *strings) {
     Row row = row_empty();
     row.workload = CHECK_WORKLOAD;
     row.variant = check_tests[TEST_DEVICES].name;
@@ -126,14 +73,15 @@ static Row node_row(const CheckPlan *plan, const Node *node, Words *strings) {
     const Error *fault = error_ok(&node->cuda_fault) ? &node->opencl_fault : &node->cuda_fault;
     row.status = node->count && (plan->backend || error_ok(&node->cuda_fault)) ? STATUS_OK : STATUS_ERROR;
     row.reason = keep(strings, node->count ? fault->text : text_string(&node->absence));
-    row.rate = node->count ? (double)node->count : NAN;
+    row.rate = node->count ? (double)node->cards : NAN;
+    row.flags = node->has_only_integrated ? FLAG_INTEGRATED : "";
     row.ceiling = plan->expected ? (double)plan->expected : NAN;
     row.unit = "devices";
     return row;
 }
 
 void check_add_unfinished(Results *results) {
-    Row row = node_row(&(CheckPlan){0}, &(Node){0}, &results->storage);
+    Row row = node_row(&(CheckPlan){0}, &(Inventory){0}, &results->storage);
     row.reason = "unfinished: the check is still running, or was cut short";
     row.verdict = "unfinished";
     *MEMORY_APPEND(results->rows, results->count) = row;
@@ -149,7 +97,7 @@ static void start_rows(DeviceTest *tested, Row row) {
     row.driver = device_test_keep(tested, info->driver);
     row.threads = info->backend == BACKEND_OPENMP ? (double)info->units : NAN;
     row.rate = row.ceiling = NAN;
-    row.unit = row.reason = "";
+    row.unit = row.reason = row.flags = "";
     row.status = STATUS_OK;
     for (TestId test = 0; test < TEST_COUNT; test++) {
         tested->rows[test] = row;
@@ -161,7 +109,7 @@ static bool is_wanted(const Words *only, const DeviceInfo *info) {
     return !only || words_contain(only, "all") || words_contain(only, label_printf("%d", info->index).text);
 }
 
-static bool has_indices(const Node *node, const Words *only, Error *error) {
+static bool has_indices(const Inventory *node, const Words *only, Error *error) {
     for (size_t i = 0; only && node->count && i < only->count; i++) {
         bool found = false;
         for (size_t d = 0; d < node->count; d++)
@@ -173,49 +121,107 @@ static bool has_indices(const Node *node, const Words *only, Error *error) {
     return true;
 }
 
-static void test_devices(const CheckPlan *plan, const Node *node, Results *results) {
+static bool is_chosen(const CheckPlan *plan, const Inventory *node, size_t place) {
+    return is_wanted(plan->only, &node->devices[place]) && (!plan->is_one_of_many || place == plan->place);
+}
+
+static void skip_unsupported(DeviceTest *tested) {
+    Error reason = {0};
+    error_set(&reason, ERROR_LIMIT, "compute capability %d.%d is under 7.5; try --backend=opencl",
+              tested->info.capability / 10, tested->info.capability % 10);
+    device_test_read_sensors(tested, NULL, 0);
+    for (TestId test = TEST_ANSWERS; test < TEST_ECC; test++) {
+        device_test_settle(tested, test, &reason);
+        tested->rows[test].flags = FLAG_UNSUPPORTED;
+    }
+}
+
+static void report_network(DeviceTest *tested) {
+    Row *row = &tested->rows[TEST_NETWORK];
+    if (!device_test_settle(tested, TEST_NETWORK, &tested->network.fault))
+        return;
+    row->rate = tested->network.rate;
+    row->unit = "GB/s";
+    row->answer = device_test_keep(tested, tested->network.partner.text);
+}
+
+static void add_rows(DeviceTest *tested, Results *results) {
+    report_network(tested);
+    for (TestId test = TEST_ANSWERS; test < TEST_COUNT; test++) {
+        Row *row = &tested->rows[test];
+        row->ceiling = row->status == STATUS_OK && row->ceiling > 0 ? row->ceiling : NAN;
+        row->of_peak = row->rate / row->ceiling;
+        if (test != TEST_NETWORK || tested->network.rate > 0)
+            *MEMORY_APPEND(results->rows, results->count) = *row;
+    }
+}
+
+static void test_devices(const CheckPlan *plan, const Inventory *node, Results *results) {
     Row first = node_row(plan, node, &results->storage);
     Machine machine = {plan->max_memory};
     DeviceTest *tested_devices = memory_new(node->count, sizeof *tested_devices);
     size_t count = 0;
     for (size_t i = 0; i < node->count; i++) {
-        if (is_wanted(plan->only, &node->devices[i]) && (!plan->is_one_of_many || i == plan->place)) {
-            tested_devices[count] = (DeviceTest){node->devices[i], &machine, &results->storage};
-            start_rows(&tested_devices[count], first);
-            device_test_alone(&tested_devices[count++]);
-        }
+        if (!is_chosen(plan, node, i))
+            continue;
+        DeviceTest *tested = &tested_devices[count++];
+        *tested = (DeviceTest){node->devices[i], &machine, &results->storage, plan,
+                               inventory_is_unsupported(&node->devices[i])};
+        start_rows(tested, first);
+        (tested->is_unsupported ? skip_unsupported : device_test_alone)(tested);
     }
-    if (plan->before_load)
-        plan->before_load();
-    device_test_under_load(tested_devices, count, plan->duration_ns);
+    device_test_under_load(tested_devices, count, plan);
     first.samples = (double)count;
     *MEMORY_APPEND(results->rows, results->count) = first;
-    for (size_t i = 0; i < count; i++) {
-        for (Row *row = &tested_devices[i].rows[TEST_ANSWERS]; row < tested_devices[i].rows + TEST_COUNT;
-             row++) {
-            row->ceiling = row->status == STATUS_OK && row->ceiling > 0 ? row->ceiling : NAN;
-            row->of_peak = row->rate / row->ceiling;
-            *MEMORY_APPEND(results->rows, results->count) = *row;
-        }
+    for (size_t i = 0; i < count; i++)
+        add_rows(&tested_devices[i], results);
+    for (DeviceTest *tested = tested_devices; tested < tested_devices + count; tested++) {
+        for (size_t i = 0; i < tested->point_count; i++)
+            *MEMORY_APPEND(results->rows, results->count) = tested->points[i];
+        free(tested->points);
     }
     free(tested_devices);
     machine_close(&machine);
 }
 
 bool check_list_devices(const CheckPlan *plan, DeviceInfo **devices, size_t *count, Error *error) {
-    Node node = {0};
-    bool found = find_devices(plan->backend, &node, error);
+    Inventory node = {0};
+    bool found = inventory_take(plan, &node, error);
     *devices = node.devices;
     *count = node.count;
-    text_free(&node.absence);
+    node.devices = NULL;
+    inventory_free(&node);
     return found;
 }
 
 bool check_measure(const CheckPlan *plan, Results *results, Error *error) {
-    Node node = {0};
-    if (find_devices(plan->backend, &node, error) && has_indices(&node, plan->only, error))
+    Inventory node = {0};
+    if (inventory_take(plan, &node, error) && has_indices(&node, plan->only, error))
         test_devices(plan, &node, results);
-    free(node.devices);
-    text_free(&node.absence);
+    inventory_free(&node);
+    return error_ok(error);
+}
+
+static void self_test_devices(const CheckPlan *plan, const Inventory *node, FILE *file, Error *error) {
+    Machine machine = {plan->max_memory};
+    SelfTestCount count = {0};
+    for (size_t i = 0; i < node->count; i++)
+        if (is_chosen(plan, node, i) && !inventory_is_unsupported(&node->devices[i]))
+            device_test_self(&(DeviceTest){node->devices[i], &machine, .plan = plan}, file, &count);
+    machine_close(&machine);
+    if (count.failed)
+        error_set(error, ERROR_WRONG, "the self-test failed, so do not trust a check of this node");
+    else if (count.caught)
+        fprintf(file, "pass: all %zu injected faults were caught, and placed rightly\n", count.caught);
+    else
+        error_set(error, ERROR_SYSTEM, "no device to test (%s)",
+                  node->count ? "CUDA needs compute capability 7.5" : text_string(&node->absence));
+}
+
+bool check_self_test(const CheckPlan *plan, FILE *file, Error *error) {
+    Inventory node = {0};
+    if (inventory_take(plan, &node, error) && has_indices(&node, plan->only, error))
+        self_test_devices(plan, &node, file, error);
+    inventory_free(&node);
     return error_ok(error);
 }

@@ -58,7 +58,7 @@ static int by_device_and_rate(const void *left, const void *right, void *peers) 
 static bool is_peer(const Row *row, bool by_card) {
     TestId test = test_of(row);
     bool needs_rate = test == TEST_COUNT || test_has_rate(&check_tests[test]);
-    return row->status == STATUS_OK && (row->rate > 0 || !needs_rate) &&
+    return row->status == STATUS_OK && !row_is_timeline(row) && (row->rate > 0 || !needs_rate) &&
            (!by_card || *(test == TEST_DEVICES ? row->host : row->device_id));
 }
 

@@ -1,8 +1,8 @@
 /* The rows for what the card says of itself: its clock, its link and its memory errors. */
-#include "base/memory.h"
+#include "src/check/course.h"
 #include "src/check/device_test.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 /* NVML does not report a failed retirement. NVIDIA's DCGM gives a card up at this many retired pages. */
 enum { MOST_RETIRED_PAGES = 63 };
@@ -12,56 +12,56 @@ static void skip(DeviceTest *tested, TestId test, const char *reason) {
     tested->rows[test].reason = reason;
 }
 
-typedef struct Course {
-    double clock_mhz; /* the median, or 0 */
-    unsigned hottest, most_watts;
-    size_t hot, braked, capped; /* readings */
-    PcieLink link;              /* the fastest, since a link slows down whenever it is idle */
-} Course;
-
-static Course course_of(const Sensors readings[], size_t count) {
-    Course course = {0};
-    double *clocks = memory_new(count, sizeof *clocks);
-    size_t known = 0;
-    for (size_t i = 0; i < count; i++) {
-        Sensors now = readings[i];
-        if (now.clock_mhz)
-            clocks[known++] = now.clock_mhz;
-        course.hottest = now.celsius > course.hottest ? now.celsius : course.hottest;
-        course.most_watts = now.watts > course.most_watts ? now.watts : course.most_watts;
-        course.hot += now.is_hot;
-        course.braked += now.is_braked;
-        course.capped += now.is_capped;
-        course.link = link_rate(now.link) > link_rate(course.link) ? now.link : course.link;
-    }
-    course.clock_mhz = known ? statistics_summarise(clocks, known).median : 0;
-    free(clocks);
-    return course;
+static bool has_lowered_limit(Card card) {
+    return card.watt_limit && card.watt_limit < card.default_watt_limit;
 }
 
-static void report_clock(DeviceTest *tested, Course course, size_t count, Card card) {
+/* Under a limit that the site has lowered, even a short test may run well below the card's rated speed. */
+static void flag_lowered_limit(DeviceTest *tested) {
+    static const TestId tests[] = {TEST_F32, TEST_F64, TEST_LOAD};
+    for (size_t i = 0; i < COUNT_OF(tests); i++)
+        tested->rows[tests[i]].flags = FLAG_POWER_LIMITED;
+}
+
+/* NVML gives the card's own width, and not its slot's. These cards have 16 lanes, and are made for servers
+ * that wire only 8. */
+static PcieLink expected_link(const DeviceInfo *info, Card card) {
+    static const char *const models[] = {"Tesla T4", "NVIDIA T4G", "NVIDIA A10G", "NVIDIA L4"};
+    for (size_t i = 0; i < COUNT_OF(models); i++)
+        if (strcmp(info->name, models[i]) == 0 && card.best_link.lanes > 8 &&
+            nvml_sensors(info->id).link.lanes <= 8)
+            card.best_link.lanes = 8;
+    return card.best_link;
+}
+
+double device_test_link_rate(const DeviceTest *tested) {
+    return link_rate(expected_link(&tested->info, nvml_card(tested->info.id)));
+}
+
+static void report_clock(DeviceTest *tested, Course course, Card card) {
     Row *row = &tested->rows[TEST_CLOCK];
     row->rate = course.clock_mhz;
     row->unit = "MHz";
     row->ceiling = tested->info.clock_mhz;
-    /* A healthy card raises these flags for a moment when its clock changes. */
-    if (course.hot > count / 4)
+    if (course.is_hot)
         row->reason = "slowed by its temperature; check the cooling";
-    else if (course.braked > count / 4)
+    else if (course.is_braked)
         row->reason = "slowed by a hardware brake; check the power supply";
     Text facts = {0};
     if (course.hottest)
         text_append_item(&facts, ", ", label_printf("%u C", course.hottest).text);
     if (course.most_watts)
         text_append_item(&facts, ", ", label_printf("%u W", course.most_watts).text);
-    if (card.watt_limit && card.watt_limit < card.default_watt_limit)
+    if (has_lowered_limit(card))
         text_append_item(
             &facts, ", ",
             label_printf("limited to %u of %u W", card.watt_limit, card.default_watt_limit).text);
-    else if (course.capped && !*row->reason)
+    if (course.capped && !*row->reason)
         row->flags = FLAG_POWER_LIMITED;
     if (row_has_flag(row, FLAG_POWER_LIMITED))
         text_append_item(&facts, ", ", "at its power limit");
+    if (card.is_shared)
+        text_append_item(&facts, ", ", "all of the whole card, which MIG divides");
     row->answer = device_test_keep(tested, text_string(&facts));
     text_free(&facts);
 }
@@ -103,8 +103,8 @@ static void find_doubt(const DeviceInfo *info, CardMemory memory, Error *doubt) 
         error_set(doubt, ERROR_LIMIT, "NVML (libnvidia-ml.so.1) does not load, so memory errors are unknown");
     /* An integrated GPU beside NVIDIA's is not NVML's to know. */
     if (memory.has_library && !memory.is_found && (is_cuda || !info->uses_host_memory))
-        error_set(doubt, ERROR_LIMIT,
-                  "NVML does not find the card, as under MIG, so memory errors are unknown (%s)", failure);
+        error_set(doubt, ERROR_LIMIT, "NVML does not find the card, so memory errors are unknown (%s)",
+                  failure);
     if (memory.is_found && memory.failure)
         error_set(doubt, ERROR_LIMIT, "NVML did not answer, so memory errors are unknown (%s)", failure);
 }
@@ -127,12 +127,14 @@ void device_test_read_sensors(DeviceTest *tested, const Sensors readings[], size
     Course course = course_of(readings, count);
     Card card = nvml_card(tested->info.id);
     if (course.clock_mhz > 0)
-        report_clock(tested, course, count, card);
+        report_clock(tested, course, card);
     else
         skip(tested, TEST_CLOCK, "no clock was reported under load");
     if (link_rate(course.link) > 0)
-        report_link(tested, course.link, card.best_link);
+        report_link(tested, course.link, expected_link(&tested->info, card));
     else
         skip(tested, TEST_PCIE, "no link was reported under load");
+    if (has_lowered_limit(card))
+        flag_lowered_limit(tested);
     report_errors(tested);
 }

@@ -5,28 +5,17 @@
 #include <math.h>
 #include <string.h>
 
-enum { LINE_LIMIT = 1000, NAMED_HOSTS = 20 };
+enum { LINE_LIMIT = 1000, NAMED_HOSTS = 20, NAMED_CAUSES = 2, CAUSE_LIMIT = 120 };
 
 typedef struct Tally {
-    size_t hosts, devices[HEALTH_FAIL + 1];
+    size_t devices[HEALTH_FAIL + 1];
     size_t unjudged_rates, checked_rows;
-    Health worst;
 } Tally;
-
-static const Row *row_of(const Subject *subject) {
-    return subject->findings[0].row;
-}
-
-static bool starts_host(const Judgement *judgement, const Subject *subject) {
-    return subject == judgement->subjects || strcmp(row_of(subject - 1)->host, row_of(subject)->host) != 0;
-}
 
 static Tally tally_of(const Judgement *judgement) {
     Tally tally = {0};
     for (size_t s = 0; s < judgement->subject_count; s++) {
         const Subject *subject = &judgement->subjects[s];
-        tally.hosts += starts_host(judgement, subject);
-        tally.worst = subject->health > tally.worst ? subject->health : tally.worst;
         if (subject->is_node)
             continue;
         tally.devices[subject->health]++;
@@ -57,14 +46,14 @@ static void print_finding(const Finding *finding, FILE *file) {
                        : label_printf("%s %s", label_figure(row->rate).text, row->unit);
     Text name = {0}, line = {0};
     test_describe(&name, row);
-    text_append(&line, "  %-4s  %-8s %15s   %s", health_name(finding->health), text_string(&name),
+    text_append(&line, "  %-4s  %-9s %14s   %s", health_name(finding->health), text_string(&name),
                 measured.text, finding->reason);
     print_line(&line, file);
     text_free(&name);
 }
 
 static void print_subject(const Subject *subject, Health least, FILE *file) {
-    const Row *row = row_of(subject);
+    const Row *row = subject_row(subject);
     Text line = {0};
     text_append(&line, "%s", *row->host ? row->host : "unnamed host");
     if (subject->is_node && *row->date)
@@ -81,20 +70,18 @@ static void print_subject(const Subject *subject, Health least, FILE *file) {
         if (subject->findings[i].health >= least)
             print_finding(&subject->findings[i], file);
     if (subject->gap.length)
-        fprintf(file, "  fail  %-8s %15s   %s\n", "evidence", "", subject->gap.data);
+        fprintf(file, "  fail  %-9s %14s   %s\n", "evidence", "", subject->gap.data);
     fputc('\n', file);
 }
 
 static void print_hosts(const Judgement *judgement, Health health, const char *title, FILE *file) {
     Text line = {0};
-    Health worst = HEALTH_UNJUDGED;
     size_t count = 0;
-    for (const Subject *subject = judgement->subjects, *end = subject + judgement->subject_count;
-         subject < end; subject++) {
-        worst = starts_host(judgement, subject) || subject->health > worst ? subject->health : worst;
-        if (worst == health && (subject + 1 == end || starts_host(judgement, subject + 1)) &&
-            count++ < NAMED_HOSTS)
-            text_append(&line, "%s %s", line.length ? "" : title, row_of(subject)->host);
+    for (const Subject *first = judgement->subjects, *end;
+         first < judgement->subjects + judgement->subject_count; first = end) {
+        end = judgement_end_of_host(judgement, first);
+        if (subjects_verdict(first, end) == health && count++ < NAMED_HOSTS)
+            text_append(&line, "%s %s", line.length ? "" : title, subject_row(first)->host);
     }
     if (count > NAMED_HOSTS)
         text_append(&line, " and %zu more", count - NAMED_HOSTS);
@@ -123,17 +110,61 @@ static size_t device_total(const Tally *tally) {
            tally->devices[HEALTH_FAIL];
 }
 
+static void append_summary(Text *line, const Judgement *judgement, const Tally *tally) {
+    size_t devices = device_total(tally), hosts = judgement->host_count;
+    text_append(line, "%s: %zu device%s on %zu node%s", health_name(judgement_verdict(judgement)), devices,
+                devices == 1 ? "" : "s", hosts, hosts == 1 ? "" : "s");
+}
+
+/* Counts it, and appends it if it is among the first. */
+static void append_cause(Text *line, size_t *count, const Subject *subject, const char *test,
+                         const char *reason) {
+    const Row *row = subject_row(subject);
+    if ((*count)++ >= NAMED_CAUSES)
+        return;
+    text_append(line, "; %s", row->host);
+    if (!subject->is_node)
+        text_append(line, " %s:%.0f", row->backend, isnan(row->device_index) ? 0 : row->device_index);
+    text_append(line, " %s: ", test);
+    utf8_append_printable(line, reason, line->length + CAUSE_LIMIT);
+}
+
+void judgement_print_line(const Judgement *judgement, FILE *file) {
+    Tally tally = tally_of(judgement);
+    Health verdict = judgement_verdict(judgement);
+    Text line = {0};
+    append_summary(&line, judgement, &tally);
+    if (judgement->of_host_count)
+        text_append(&line, "; %s", judgement->host_count_reason.text);
+    size_t count = 0;
+    for (size_t s = 0; s < judgement->subject_count && verdict > HEALTH_PASS; s++) {
+        const Subject *subject = &judgement->subjects[s];
+        if (subject->gap.length)
+            append_cause(&line, &count, subject, "evidence", subject->gap.data);
+        for (const Finding *finding = subject->findings; finding < subject->findings + subject->count;
+             finding++)
+            if (finding->health == verdict)
+                append_cause(&line, &count, subject, finding->row->variant, finding->complaint);
+    }
+    if (count > NAMED_CAUSES)
+        text_append(&line, "; and %zu more", count - NAMED_CAUSES);
+    print_line(&line, file);
+}
+
 void judgement_print(const Judgement *judgement, FILE *file) {
     Tally tally = tally_of(judgement);
-    Health least = tally.hosts > 1 ? HEALTH_WARN : HEALTH_UNJUDGED;
+    Health least = judgement->host_count > 1 ? HEALTH_WARN : HEALTH_UNJUDGED;
     for (size_t i = 0; i < judgement->subject_count; i++)
         if (judgement->subjects[i].health >= least)
             print_subject(&judgement->subjects[i], least, file);
-    size_t devices = device_total(&tally);
-    fprintf(file, "%s: %zu device%s on %zu node%s; %zu pass, %zu warn, %zu fail\n", health_name(tally.worst),
-            devices, devices == 1 ? "" : "s", tally.hosts, tally.hosts == 1 ? "" : "s",
-            tally.devices[HEALTH_PASS], tally.devices[HEALTH_WARN], tally.devices[HEALTH_FAIL]);
-    if (tally.hosts > 1) {
+    Text line = {0};
+    append_summary(&line, judgement, &tally);
+    text_append(&line, "; %zu pass, %zu warn, %zu fail", tally.devices[HEALTH_PASS],
+                tally.devices[HEALTH_WARN], tally.devices[HEALTH_FAIL]);
+    print_line(&line, file);
+    if (judgement->of_host_count)
+        fprintf(file, "Count of nodes: %s\n", judgement->host_count_reason.text);
+    if (judgement->host_count > 1) {
         print_hosts(judgement, HEALTH_FAIL, "Nodes that fail:", file);
         print_hosts(judgement, HEALTH_WARN, "Nodes with warnings:", file);
     }
@@ -152,9 +183,9 @@ bool judgement_require_test(const Judgement *judgement, Error *error) {
 }
 
 void judgement_conclude(const Judgement *judgement, bool strict, Error *error) {
-    Tally tally = tally_of(judgement);
-    if (tally.worst == HEALTH_FAIL)
+    Health verdict = judgement_verdict(judgement);
+    if (verdict == HEALTH_FAIL)
         error_set(error, ERROR_WRONG, "the check failed");
-    else if (tally.worst == HEALTH_WARN && strict)
+    else if (verdict == HEALTH_WARN && strict)
         error_set(error, ERROR_WRONG, "the check gave warnings, and --strict was given");
 }

@@ -4,22 +4,74 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "src/check/tests.h"
+#include "src/cli/check_progress.h"
 #include "src/cli/files.h"
 #include "src/cli/select.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { MOST_DEVICES = 4096 };
+enum { MOST_DEVICES = 4096, MOST_NODES = 1 << 20, LONGEST_LOAD_DAYS = 30, OLDEST_DAYS = 10000 };
 
-static const double DEFAULT_DURATION_NS = 10e9;
+static const double DEFAULT_DURATION_S = 10;
+
+typedef void Printer(const Judgement *judgement, FILE *file);
+
+/* How the rows are to be judged and shown. */
+typedef struct Judging {
+    Criteria criteria;
+    Printer *print;
+    bool is_strict;
+} Judging;
+
+/* In seconds. */
+static double read_duration(const Arguments *arguments, const char *name, int most_days, double fallback,
+                            Error *error) {
+    static const char letters[] = "smhd";
+    static const double scales[] = {1, 60, 3600, 86400};
+    const char *text = arguments_value(arguments, name);
+    if (!text)
+        return fallback;
+    char *end;
+    double seconds = strtod(text, &end);
+    const char *letter = strchr(letters, *end ? *end : 's');
+    seconds *= letter ? scales[letter - letters] : 1;
+    if (end == text || !letter || (*end && end[1]) || !(seconds >= 0 && seconds <= 86400.0 * most_days))
+        error_set(error, ERROR_USAGE, "--%s takes a time of up to %dd, like 90s, 10m or 1.5h, not '%s'", name,
+                  most_days, text);
+    return seconds;
+}
+
+static Printer *read_format(const Arguments *arguments, Error *error) {
+    static const struct {
+        const char *name;
+        Printer *print;
+    } formats[] = {{"text", judgement_print},
+                   {"json", judgement_print_json},
+                   {"prometheus", judgement_print_prometheus},
+                   {"line", judgement_print_line}};
+    const char *name = arguments_value(arguments, "format");
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (!name || strcmp(name, formats[i].name) == 0)
+            return formats[i].print;
+    error_set(error, ERROR_USAGE, "--format takes text, json, prometheus or line, not '%s'", name);
+    return judgement_print;
+}
+
+/* `names` ends with NULL. */
+static void refuse_options(const Arguments *arguments, const char *const names[], const char *why,
+                           Error *error) {
+    for (; *names; names++)
+        if (arguments_value(arguments, *names))
+            error_set(error, ERROR_USAGE, "--%s %s", *names, why);
+}
 
 static CheckPlan read_plan(const Arguments *arguments, Error *error) {
     CheckPlan plan = {arguments_value(arguments, "backend"), arguments_values(arguments, "device"),
                       arguments_count(arguments, "expect-devices", 1, MOST_DEVICES, 0, error),
-                      DEFAULT_DURATION_NS, select_max_memory(arguments, error)};
-    arguments_seconds(arguments, "duration", &plan.duration_ns, error);
+                      1e9 *
+                          read_duration(arguments, "duration", LONGEST_LOAD_DAYS, DEFAULT_DURATION_S, error),
+                      select_max_memory(arguments, error)};
     if (plan.backend)
         check_find_backend(plan.backend, &(BackendId){0}, error);
     if (plan.only && arguments->ranks)
@@ -40,43 +92,73 @@ static void mark_unfinished(Writer *writer, Error *error) {
     results_free(&marker);
 }
 
-static void save(const Judgement *judgement, Writer *writer, Error *error) {
+/* A pipe has had the timeline already. */
+static void save(const Judgement *judgement, const Results *results, Writer *writer, Error *error) {
     Results judged = {0};
     judgement_record(judgement, &judged);
+    for (size_t i = 0; i < results->count && writer_is_file(writer); i++)
+        if (row_is_timeline(&results->rows[i]))
+            results_add(&judged, &results->rows[i]);
     writer_replace(writer, judged.rows, judged.count, error);
     results_free(&judged);
 }
 
-static void conclude_node(const Arguments *arguments, const Results *results, Criteria criteria,
+static void conclude_node(const Arguments *arguments, const Results *results, const Judging *judging,
                           Writer *writer, Error *error) {
+    Criteria criteria = judging->criteria;
     Judgement judgement = check_judge(results->rows, results->count, criteria);
     if (writer)
-        save(&judgement, writer, error);
+        save(&judgement, results, writer, error);
     const char *csv = arguments_value(arguments, "csv");
-    judgement_print(&judgement, csv && strcmp(csv, "-") == 0 ? stderr : stdout);
+    judging->print(&judgement, csv && strcmp(csv, "-") == 0 ? stderr : stdout);
     /* Having nothing to test is a failure where the node is known to have had devices. */
     if (stdout_flush(error) &&
         (criteria.expected || criteria.baseline || judgement_require_test(&judgement, error)))
-        judgement_conclude(&judgement, arguments_value(arguments, "strict"), error);
+        judgement_conclude(&judgement, judging->is_strict, error);
     judgement_free(&judgement);
 }
 
-static void check_node(const Arguments *arguments, const CheckPlan *plan, Criteria criteria, Files *files,
-                       Error *error) {
-    const Ranks *ranks = arguments->ranks;
-    bool leads = ranks_is_first(ranks);
-    Writer *writer = leads ? files_open_writer(files, "csv", arguments_value(arguments, "csv"), error) : NULL;
+static Writer *open_file(const char *pattern, Files *files, Error *error) {
+    if (pattern && error_ok(error)) {
+        Text path = {0};
+        writer_expand_path(&path, pattern);
+        file_make_folders_above(path.data);
+        text_free(&path);
+    }
+    Writer *writer = files_open_writer(files, "csv", pattern, error);
     if (writer && writer_is_file(writer))
         mark_unfinished(writer, error);
-    if (error_ok(error) && leads && isatty(STDERR_FILENO))
-        fprintf(stderr, "Checking each device alone, then all under load for %g s.\n",
-                plan->duration_ns / 1e9);
+    return writer;
+}
+
+static void check_node(const Arguments *arguments, CheckPlan plan, const Judging *judging, Files *files,
+                       Error *error) {
+    refuse_options(arguments, (const char *const[]){"max-age", NULL},
+                   "is for stored checks; name their files", error);
+    const Ranks *ranks = arguments->ranks;
+    Writer *writer =
+        ranks_is_first(ranks) ? open_file(arguments_value(arguments, "csv"), files, error) : NULL;
+    CheckProgress progress = check_progress_start(writer, arguments_value(arguments, "progress"));
+    plan.observer = check_progress_observer(&progress);
     Results results = {0};
-    if (ranks ? check_measure_ranks(plan, ranks, &results, error)
-              : error_ok(error) && check_measure(plan, &results, error))
-        conclude_node(arguments, &results, criteria, writer, error);
+    bool has_rows = ranks ? check_measure_ranks(&plan, ranks, &results, error)
+                          : error_ok(error) && check_measure(&plan, &results, error);
+    check_progress_end(&progress);
+    if (has_rows)
+        conclude_node(arguments, &results, judging, writer, error);
     writer_close(writer, error);
     results_free(&results);
+}
+
+static void run_self_test(const Arguments *arguments, const CheckPlan *plan, Error *error) {
+    static const char *const others[] = {"csv",          "baseline", "duration", "format", "expect-devices",
+                                         "expect-nodes", "max-age",  "strict",   NULL};
+    refuse_options(arguments, others, "does not go with --self-test, which judges the check and not the node",
+                   error);
+    if (arguments->operands.count || arguments->ranks)
+        error_set(error, ERROR_USAGE, "--self-test runs on this node alone, without files or MPI");
+    if (error_ok(error))
+        check_self_test(plan, stdout, error);
 }
 
 static bool has_node_row(const Results *results) {
@@ -116,58 +198,67 @@ void check_mark_cut(Results *file) {
     marker->reason = "unfinished: the file ends in the middle of a row";
 }
 
-static void conclude_fleet(const Arguments *arguments, const Row rows[], size_t count, Criteria criteria,
-                           Error *error) {
-    Judgement judgement = check_judge(rows, count, criteria);
-    judgement_print(&judgement, stdout);
-    if (stdout_flush(error))
-        judgement_conclude(&judgement, arguments_value(arguments, "strict"), error);
-    judgement_free(&judgement);
+/* A fleet's timelines are most of its rows, and are not judged, so they are not kept. */
+static void add_file(const char *path, bool must_be_check, Results *fleet, Error *error) {
+    Results file = {0};
+    if (read_file(path, must_be_check, &file, error) && file.cut_line)
+        check_mark_cut(&file);
+    size_t before = fleet->count;
+    for (size_t i = 0; i < file.count && error_ok(error); i++) {
+        Row row = file.rows[i];
+        row.host = *row.host ? row.host : file_name(path);
+        if (!row_is_timeline(&row))
+            results_add(fleet, &row);
+    }
+    if (fleet->count == before)
+        error_set(error, ERROR_USAGE, "%s has a timeline but no test, so its check did not end",
+                  file_name(path));
+    if (fleet->count > READER_ROW_LIMIT)
+        error_set(error, ERROR_USAGE, "the files have more than %d rows; give fewer", READER_ROW_LIMIT);
+    results_free(&file);
 }
 
-static void check_fleet(const Arguments *arguments, Criteria criteria, Error *error) {
-    static const char *const live_options[] = {"backend", "device", "duration", "max-memory", "csv"};
-    for (size_t i = 0; i < COUNT_OF(live_options); i++)
-        if (arguments_value(arguments, live_options[i]))
-            error_set(error, ERROR_USAGE, "--%s is for checking this node; drop it, or the files",
-                      live_options[i]);
-    const Words *paths = &arguments->operands;
-    Results *files = memory_new(paths->count, sizeof *files);
-    Row *rows = NULL;
-    size_t count = 0;
-    for (size_t f = 0; f < paths->count && error_ok(error); f++) {
-        if (read_file(paths->items[f], criteria.expected, &files[f], error) && files[f].cut_line)
-            check_mark_cut(&files[f]);
-        if (count + files[f].count > READER_ROW_LIMIT)
-            error_set(error, ERROR_USAGE, "the files have more than %d rows; give fewer", READER_ROW_LIMIT);
-        for (size_t i = 0; i < files[f].count && error_ok(error); i++) {
-            Row *row = MEMORY_APPEND(rows, count);
-            *row = files[f].rows[i];
-            row->host = *row->host ? row->host : file_name(paths->items[f]);
-        }
+static void check_fleet(const Arguments *arguments, const Judging *judging, Error *error) {
+    static const char *const live_options[] = {"backend", "device",   "duration", "max-memory",
+                                               "csv",     "progress", NULL};
+    refuse_options(arguments, live_options, "is for checking this node; drop it, or the files", error);
+    Results fleet = {0};
+    for (size_t i = 0; i < arguments->operands.count && error_ok(error); i++)
+        add_file(arguments->operands.items[i], judging->criteria.expected, &fleet, error);
+    if (error_ok(error)) {
+        Judgement judgement = check_judge(fleet.rows, fleet.count, judging->criteria);
+        judging->print(&judgement, stdout);
+        if (stdout_flush(error))
+            judgement_conclude(&judgement, judging->is_strict, error);
+        judgement_free(&judgement);
     }
-    if (error_ok(error))
-        conclude_fleet(arguments, rows, count, criteria, error);
-    for (size_t f = 0; f < paths->count; f++)
-        results_free(&files[f]);
-    free(files);
-    free(rows);
+    results_free(&fleet);
 }
 
 void check_command(const Arguments *arguments, Error *error) {
     CheckPlan plan = read_plan(arguments, error);
+    if (arguments_value(arguments, "self-test")) {
+        run_self_test(arguments, &plan, error);
+        return;
+    }
     const char *path = arguments_value(arguments, "baseline");
+    Results baseline = {0};
+    Judging judging = {{path ? &baseline : NULL, plan.expected,
+                        arguments_count(arguments, "expect-nodes", 1, MOST_NODES, 0, error),
+                        read_duration(arguments, "max-age", OLDEST_DAYS, 0, error)},
+                       read_format(arguments, error),
+                       arguments_value(arguments, "strict")};
+    if (arguments_value(arguments, "max-age") && judging.criteria.max_age_s == 0)
+        error_set(error, ERROR_USAGE, "--max-age=0 would fail every check; give a longer time");
     Files files = {0};
     files_add_input(&files, path, error);
     files_add_inputs(&files, &arguments->operands, error);
-    Results baseline = {0};
     if (path && error_ok(error))
         read_baseline(path, !arguments->operands.count, &baseline, error);
-    Criteria criteria = {path ? &baseline : NULL, plan.expected};
     if (arguments->operands.count)
-        check_fleet(arguments, criteria, error);
+        check_fleet(arguments, &judging, error);
     else
-        check_node(arguments, &plan, criteria, &files, error);
+        check_node(arguments, plan, &judging, &files, error);
     results_free(&baseline);
     files_release(&files);
 }

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "base/system.h"
 #include "src/check/tests.h"
+#include "src/cli/check_relay.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,36 +29,6 @@ static size_t take_device(const DeviceInfo devices[], size_t count, const Ranks 
     return place;
 }
 
-/* Each cell as text, with a zero byte after it. */
-static void send_rows(const Results *results, const Ranks *ranks) {
-    Text cells = {0};
-    for (size_t i = 0; i < results->count; i++) {
-        for (const Column *column = row_columns; column < row_columns + ROW_COLUMNS; column++) {
-            Label buffer;
-            const char *cell = row_text(&results->rows[i], column, &buffer);
-            text_append_bytes(&cells, cell, strlen(cell) + 1);
-        }
-    }
-    ranks->send(0, &cells.length, sizeof cells.length);
-    ranks->send(0, cells.data, cells.length);
-    text_free(&cells);
-}
-
-static const char *read_row(const char *cell, Row *row) {
-    *row = row_empty();
-    for (const Column *column = row_columns; column < row_columns + ROW_COLUMNS; column++) {
-        if (column->kind == COLUMN_TEXT)
-            row_set_text(row, column, cell);
-        else if (column_is_numeric(column) && *cell)
-            row_set_number(row, column, strtod(cell, NULL));
-        while (column->kind == COLUMN_STATUS && row->status < STATUS_ERROR &&
-               strcmp(status_name(row->status), cell) != 0)
-            row->status++;
-        cell += strlen(cell) + 1;
-    }
-    return cell;
-}
-
 static Row *find_node(const Results *results, const char *host) {
     for (Row *row = results->rows; row < results->rows + results->count; row++)
         if (test_of(row) == TEST_DEVICES && strcmp(row->host, host) == 0)
@@ -67,14 +38,9 @@ static Row *find_node(const Results *results, const char *host) {
 
 /* A node keeps one row of its own, which is that of a rank with a complaint if there is one. All rows take
  * the first's date, which makes them one check. */
-static void receive_rows(int rank, Results *results, const Ranks *ranks) {
-    size_t length = 0;
-    ranks->receive(rank, &length, sizeof length);
-    char *cells = memory_new(length + 1, 1);
-    ranks->receive(rank, cells, length);
-    for (const char *cell = cells; cell < cells + length;) {
-        Row row;
-        cell = read_row(cell, &row);
+static void merge_rows(const Results *of_rank, Results *results) {
+    for (size_t i = 0; i < of_rank->count; i++) {
+        Row row = of_rank->rows[i];
         row.date = results->rows[0].date;
         Row *node = test_of(&row) == TEST_DEVICES ? find_node(results, row.host) : NULL;
         if (!node) {
@@ -85,7 +51,6 @@ static void receive_rows(int rank, Results *results, const Ranks *ranks) {
             node->status = row.status;
         }
     }
-    free(cells);
 }
 
 static void count_devices(Results *results) {
@@ -103,20 +68,21 @@ static void count_devices(Results *results) {
 }
 
 bool check_measure_ranks(const CheckPlan *plan, const Ranks *ranks, Results *results, Error *error) {
+    CheckPlan own = *plan;
+    own.is_one_of_many = true;
     DeviceInfo *devices = NULL;
     size_t count = 0;
     if (error_ok(error))
-        check_list_devices(plan, &devices, &count, error);
+        check_list_devices(&own, &devices, &count, error);
     if (ranks_agree(ranks, error)) {
-        CheckPlan own = *plan;
-        own.is_one_of_many = true;
         own.place = take_device(devices, count, ranks);
-        own.before_load = ranks->barrier;
+        CheckRelay relay = check_relay_open(ranks, plan->observer);
+        own.observer = check_relay_observer(&relay);
         check_measure(&own, results, error);
-        if (ranks->rank > 0)
-            send_rows(results, ranks);
+        check_relay_gather(&relay, results);
         for (int rank = 1; ranks->rank == 0 && rank < ranks->count; rank++)
-            receive_rows(rank, results, ranks);
+            merge_rows(&relay.members[rank].results, results);
+        check_relay_close(&relay);
         count_devices(results);
     }
     free(devices);

@@ -66,7 +66,9 @@ const Command commands[] = {
     {"export", FOR_EXPORT, "CSV", "print results in another tool's format",
      "  gpubench export r.csv --format=google > r.json\n", export_command},
     {"check", FOR_CHECK, "[CSV...]", "is this node healthy? With files, which nodes of a fleet are not?",
-     "  gpubench check --expect-devices=8 --csv=nodes/%h.csv\n  gpubench check nodes/*.csv\n", check_command},
+     "  gpubench check --expect-devices=8 --duration=1h --csv=nodes/%h.csv\n"
+     "  gpubench check nodes/*.csv --expect-nodes=16 --format=prometheus\n  gpubench check --self-test\n",
+     check_command},
     {"table", FOR_TABLE, "CSV...", "print stored results as run's table, or as a pivot",
      "  gpubench table r.csv --where=size=2^24 --against=k0\n"
      "  gpubench table w.csv --rows=backend,threads --columns=pipeline --format=markdown\n"

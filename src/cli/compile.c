@@ -98,6 +98,8 @@ static void rehearse_card(const Arguments *arguments, int index, Rehearsal *rehe
     }
     DeviceInfo card = backend_describe(BACKEND_CUDA, index);
     rehearsal_add_probes(rehearsal, &card);
+    if (!arguments->operands.count)
+        check_rehearse(rehearsal, &card);
 }
 
 static size_t count_of_module(const Binaries *binaries, size_t end, const Module *module) {

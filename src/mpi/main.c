@@ -36,6 +36,16 @@ static void receive_from(int from, void *data, uint64_t bytes) {
                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+static bool has_message(int from) {
+    int has = 0;
+    MPI_Iprobe(from, 0, MPI_COMM_WORLD, &has, MPI_STATUS_IGNORE);
+    return has;
+}
+
+static void abort_job(int status) {
+    MPI_Abort(MPI_COMM_WORLD, status);
+}
+
 /* Ranks that the launcher left on the same cores take a share each, or their threads would be pinned
  * together. */
 static void take_own_cores(MPI_Comm node, int local_rank) {
@@ -54,8 +64,13 @@ static void take_own_cores(MPI_Comm node, int local_rank) {
 }
 
 int main(int argc, char *argv[]) {
-    Ranks ranks = {
-        .barrier = barrier, .broadcast = broadcast, .share = share, .send = send_to, .receive = receive_from};
+    Ranks ranks = {.barrier = barrier,
+                   .broadcast = broadcast,
+                   .share = share,
+                   .send = send_to,
+                   .receive = receive_from,
+                   .has_message = has_message,
+                   .abort = abort_job};
     int provided;
     MPI_Comm node;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);

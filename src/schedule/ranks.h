@@ -15,6 +15,8 @@ typedef struct Ranks {
     void (*share)(const void *mine, void *all, uint64_t bytes);
     void (*send)(int to, const void *data, uint64_t bytes);
     void (*receive)(int from, void *data, uint64_t bytes);
+    bool (*has_message)(int from); /* so that `receive` would not wait for one to be sent */
+    void (*abort)(int status);     /* ends the whole job */
 } Ranks;
 
 /* The one that prints and writes. Without MPI, `ranks` is NULL, and the only process is the first. */

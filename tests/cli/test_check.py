@@ -14,6 +14,7 @@ from test_split import MPI_ENV
 
 LIVE = ["check", "--backend=cpu", "--duration=0.1", "--max-memory=32M"]
 TESTS = ["answers", "memory", "read", "copy", "f32", "f64", "upload", "download", "load", "clock", "pcie", "ecc"]
+NEWER_TESTS = ["sag", "units", "transfers"]  # `node` leaves them out, as the first release did
 SKIPPED = {"status": "skipped", "reason": "out of memory", "rate": ""}
 
 
@@ -156,25 +157,27 @@ def test_a_file_is_unfinished_until_its_check_ends(gpubench, refused, build, hea
         pytest.skip("built without MPI")
     program = ["mpirun", "-n", str(ranks), build / "gpubench-mpi"] if ranks else [build / "gpubench"]
     path = healthy[0]
-    with subprocess.Popen([*program, "check", "--backend=cpu", "--max-memory=8M", "--duration=600", f"--csv={path}"],
+    with subprocess.Popen([*program, "check", "--backend=cpu", "--max-memory=8M", "--duration=1m", f"--csv={path}"],
                           env=os.environ | MPI_ENV, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as check:
         try:
-            while check.poll() is None and "unfinished" not in path.read_text():
+            while check.poll() is None and "timeline" not in path.read_text():
                 time.sleep(0.01)
             refused(*LIVE, f"--csv={path}")
         finally:
             check.send_signal(signal.SIGTERM if ranks else signal.SIGKILL)
-    assert [found["verdict"] for found in stored(path).values()] == ["unfinished"]
+    assert {test: found["verdict"] for test, found in stored(path).items()} == {"devices": "unfinished", "timeline": ""}
     assert "was cut short" in gpubench("check", path, status=1).stdout
     gpubench("check", *healthy, status=1)
 
 
 def test_this_machine_is_measured_and_can_be_judged_again(gpubench, tmp_path):
-    table = gpubench(*LIVE, f"--csv={tmp_path}/c.csv").stdout
+    table = gpubench(*LIVE, f"--csv={tmp_path}/new/folder/c.csv").stdout
+    (tmp_path / "new/folder/c.csv").rename(tmp_path / "c.csv")
     assert "nothing to judge by" in table and "read back right" in table and "f64 are right" in table
     rows = stored(tmp_path / "c.csv")
-    assert list(rows) == ["devices", *TESTS] and rows["devices"]["samples"] == "1"
-    assert [rows[test]["verdict"] for test in ("answers", "read", "load")] == ["pass", "", ""]
+    assert list(rows) == ["devices", *TESTS[:9], *NEWER_TESTS, *TESTS[9:], "timeline"]
+    assert rows["devices"]["samples"] == "1"
+    assert [rows[test]["verdict"] for test in ("answers", "read", "load", "units")] == ["pass", "", "", "pass"]
     assert gpubench("check", tmp_path / "c.csv").stdout.splitlines()[-2] == table.splitlines()[-2]
 
     rows["f32"]["rate"] = 1000 * float(rows["f32"]["rate"])
@@ -204,3 +207,40 @@ def test_a_clock_may_be_low_at_the_power_limit(gpubench, tmp_path, flags, answer
     clock, = (found for found in rows if found["variant"] == "clock")
     clock.update({"rate": 40, "answer": answer} | ({} if flags is None else {"flags": flags}))
     gpubench("check", write(tmp_path / "a.csv", rows), status=status)
+
+
+@pytest.mark.parametrize("backend, faults", [("openmp", 9), ("opencl", 10)])
+def test_the_self_test_catches_every_fault(gpubench, backends, backend, faults):
+    if backend not in backends:
+        pytest.skip(f"no {backend}")
+    done = gpubench("check", "--self-test", f"--backend={backend}", "--device=0", "--max-memory=4M",
+                    env={"OMP_NUM_THREADS": "2"})
+    assert done.stdout.count("\n  caught ") == faults and done.stdout.count("\n  clean ") == 2
+    assert "holds what was written to" in done.stdout and ("on thread" in done.stdout) == (backend == "openmp")
+
+
+@pytest.mark.parametrize("words", [
+    "--duration=1x", "--duration=h", "--duration=-1m", "--duration=nan", "--duration=31d", "--duration=1hh",
+    "--format=xml", "--max-age=1h", "--expect-nodes=0", "--self-test --csv=c.csv", "--self-test c.csv",
+])
+def test_bad_options_are_refused_before_any_work(refused, words):
+    assert words.split("=")[0].split()[0] in refused("check", *words.split())
+
+
+def test_each_host_gets_its_link_and_its_timeline(build, tmp_path):
+    if not ((build / "gpubench-mpi").exists() and shutil.which("mpirun")):
+        pytest.skip("built without MPI")
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-u", "hostname", "a"], check=False).returncode:
+        pytest.skip("cannot give a process its own host name")
+    as_host = ["unshare", "-u", "sh", "-c", 'hostname "host${PMIX_RANK:-$PMI_RANK}" && exec "$@"', "sh"]
+    # The two are each other's siblings, so the exit code depends on this machine's load.
+    subprocess.run(["mpirun", "--timeout", "300", "-n", "2", *as_host, build / "gpubench-mpi", "check", "--backend=cpu",
+                    "--max-memory=8M", "--duration=0.01", f"--csv={tmp_path}/c.csv"], env=os.environ | MPI_ENV,
+                   check=False)
+    with open(tmp_path / "c.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    links = [found for found in rows if found["variant"] == "network"]
+    assert [(found["host"], found["status"], found["answer"]) for found in links] == [
+        ("host0", "ok", "with rank 1, on host1"), ("host1", "ok", "with rank 0, on host0")]
+    assert {found["host"] for found in rows if found["variant"] == "timeline"} == {"host0", "host1"}
+    assert all(found["verdict"] != "unfinished" for found in rows)

@@ -45,7 +45,7 @@ def test_every_kernel_file_compiles_cleanly_and_fits_the_card(compile_into, tmp_
         assert not os.environ.get("CI"), "CI needs CUDA 12.8 or later"
         pytest.skip("this NVRTC is older than the card")
     done = compile_into(tmp_path, f"--arch={arch}", "--quick")
-    files = {str(path.relative_to(ROOT)) for pattern in ("*.cl", "*.cu") for folder in ("bench", "backends")
+    files = {str(path.relative_to(ROOT)) for pattern in ("*.cl", "*.cu") for folder in ("bench", "backends", "src")
              for path in (ROOT / folder).rglob(pattern)
              if path.name != ADAPTER and path.parent.name != "starters" and runs_on(path, arch)}
     # CUDA fills memory through its own API.

@@ -88,7 +88,7 @@ def test_sanitizers_find_nothing_in_run_and_plot(gpubench, tmp_path):
 def test_unit(build, source):
     """The C unit tests, from the sanitized build where there is one."""
     # test_kernels needs CUDA. The others compile many kernels, and PoCL's compiler is far slower under ASan.
-    compiles = source.stem in ("test_kernels", "test_limits", "test_gpu_configs", "test_tune_faults")
+    compiles = source.stem in ("test_burn", "test_kernels", "test_limits", "test_gpu_configs", "test_tune_faults")
     is_plain = compiles or not SANITIZED.exists()
     program = (build if is_plain else SANITIZED) / "tests" / source.stem
     if not program.exists() and not os.environ.get("CI"):

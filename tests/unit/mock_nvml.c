@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-static MockCard only;
+static MockCard only, part = {.ecc_status = MOCK_NOT_SUPPORTED};
 
 void mock_nvml_set(MockCard card) {
     only = card;
@@ -19,8 +19,9 @@ int nvmlSystemGetDriverVersion(char *version, unsigned length) {
 }
 
 int nvmlDeviceGetHandleByUUID(const char *uuid, void **device) {
-    *device = &only;
-    return strcmp(uuid, MOCK_UUID) == 0 ? only.find_status : MOCK_NOT_FOUND;
+    bool is_part = strcmp(uuid, MOCK_INSTANCE_UUID) == 0;
+    *device = is_part ? &part : &only;
+    return is_part || strcmp(uuid, MOCK_UUID) == 0 ? only.find_status : MOCK_NOT_FOUND;
 }
 
 /* A healthy card has corrected errors, and uncorrected ones from before its last reset. */
@@ -60,4 +61,67 @@ int nvmlDeviceGetTotalEnergyConsumption(void *device, unsigned long long *millij
     clock_gettime(CLOCK_MONOTONIC, &now);
     *millijoules = 100ULL * card->watts * (unsigned long long)(10 * now.tv_sec + now.tv_nsec / 100000000);
     return card->watts ? 0 : MOCK_NOT_SUPPORTED;
+}
+
+int nvmlDeviceGetDeviceHandleFromMigDeviceHandle(void *instance, void **device) {
+    *device = &only;
+    return instance == &part ? 0 : MOCK_UNKNOWN;
+}
+
+static int answer(unsigned *to, unsigned value) {
+    *to = value;
+    return value ? 0 : MOCK_NOT_SUPPORTED;
+}
+
+int nvmlDeviceGetCurrPcieLinkGeneration(void *device, unsigned *generation) {
+    const MockCard *card = device;
+    return answer(generation, card->lanes ? 3 : 0);
+}
+
+int nvmlDeviceGetMaxPcieLinkGeneration(void *device, unsigned *generation) {
+    const MockCard *card = device;
+    return answer(generation, card->lanes ? 3 : 0);
+}
+
+int nvmlDeviceGetCurrPcieLinkWidth(void *device, unsigned *lanes) {
+    const MockCard *card = device;
+    return answer(lanes, card->lanes);
+}
+
+int nvmlDeviceGetMaxPcieLinkWidth(void *device, unsigned *lanes) {
+    const MockCard *card = device;
+    return answer(lanes, card->lanes ? 16 : 0);
+}
+
+int nvmlDeviceGetEnforcedPowerLimit(void *device, unsigned *milliwatts) {
+    const MockCard *card = device;
+    return answer(milliwatts, 1000 * card->watt_limit);
+}
+
+int nvmlDeviceGetPowerManagementDefaultLimit(void *device, unsigned *milliwatts) {
+    const MockCard *card = device;
+    return answer(milliwatts, card->watt_limit ? 700000 : 0);
+}
+
+int nvmlDeviceGetClockInfo(void *device, int clock, unsigned *megahertz) {
+    (void)clock;
+    const MockCard *card = device;
+    return answer(megahertz, card->clock_mhz);
+}
+
+int nvmlDeviceGetTemperature(void *device, int sensor, unsigned *celsius) {
+    (void)sensor;
+    const MockCard *card = device;
+    return answer(celsius, card->celsius);
+}
+
+int nvmlDeviceGetPowerUsage(void *device, unsigned *milliwatts) {
+    const MockCard *card = device;
+    return answer(milliwatts, 1000 * card->watts);
+}
+
+int nvmlDeviceGetCurrentClocksThrottleReasons(void *device, unsigned long long *reasons) {
+    const MockCard *card = device;
+    *reasons = card->throttle_reasons;
+    return 0;
 }
