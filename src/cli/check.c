@@ -42,6 +42,15 @@ static double read_duration(const Arguments *arguments, const char *name, int mo
     return seconds;
 }
 
+Criteria check_read_criteria(const Arguments *arguments, Error *error) {
+    Criteria criteria = {NULL, arguments_count(arguments, "expect-devices", 1, MOST_DEVICES, 0, error),
+                         arguments_count(arguments, "expect-nodes", 1, MOST_NODES, 0, error),
+                         read_duration(arguments, "max-age", OLDEST_DAYS, 0, error)};
+    if (arguments_value(arguments, "max-age") && criteria.max_age_s == 0)
+        error_set(error, ERROR_USAGE, "--max-age=0 would fail every check; give a longer time");
+    return criteria;
+}
+
 static Printer *read_format(const Arguments *arguments, Error *error) {
     static const struct {
         const char *name;
@@ -243,13 +252,9 @@ void check_command(const Arguments *arguments, Error *error) {
     }
     const char *path = arguments_value(arguments, "baseline");
     Results baseline = {0};
-    Judging judging = {{path ? &baseline : NULL, plan.expected,
-                        arguments_count(arguments, "expect-nodes", 1, MOST_NODES, 0, error),
-                        read_duration(arguments, "max-age", OLDEST_DAYS, 0, error)},
-                       read_format(arguments, error),
+    Judging judging = {check_read_criteria(arguments, error), read_format(arguments, error),
                        arguments_value(arguments, "strict")};
-    if (arguments_value(arguments, "max-age") && judging.criteria.max_age_s == 0)
-        error_set(error, ERROR_USAGE, "--max-age=0 would fail every check; give a longer time");
+    judging.criteria.baseline = path ? &baseline : NULL;
     Files files = {0};
     files_add_input(&files, path, error);
     files_add_inputs(&files, &arguments->operands, error);

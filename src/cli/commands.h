@@ -57,7 +57,9 @@ void compile_ahead(const Arguments *arguments, Rehearsal *rehearsal);
 /* compare.c: the options that both gates take. */
 Rules compare_read_rules(const Arguments *arguments, GateFormat *format, Error *error);
 
-/* check.c: ends rows whose file was cut off with one that fails their last node. */
+/* check.c: what the options expect of a fleet, with no baseline. */
+Criteria check_read_criteria(const Arguments *arguments, Error *error);
+/* Ends rows whose file was cut off with one that fails their last node. */
 void check_mark_cut(Results *file);
 
 /* report.c: whether the name is a page's; and the report on these rows. `trend` may be NULL. */

@@ -37,11 +37,12 @@ static void gather_checks(const FilteredRows *filtered, const Words *paths, Resu
     }
 }
 
+static const Grade grades[] = {[HEALTH_UNJUDGED] = GRADE_NONE,
+                               [HEALTH_PASS] = GRADE_PASS,
+                               [HEALTH_WARN] = GRADE_WARN,
+                               [HEALTH_FAIL] = GRADE_FAIL};
+
 static FleetSubject convert_subject(const Subject *subject) {
-    static const Grade grades[] = {[HEALTH_UNJUDGED] = GRADE_NONE,
-                                   [HEALTH_PASS] = GRADE_PASS,
-                                   [HEALTH_WARN] = GRADE_WARN,
-                                   [HEALTH_FAIL] = GRADE_FAIL};
     FleetSubject own = {subject->findings->row, subject->is_node, grades[subject->health]};
     for (const Finding *finding = subject->findings; finding < subject->findings + subject->count; finding++)
         *MEMORY_APPEND(own.findings, own.count) =
@@ -59,7 +60,7 @@ static Fleet convert_judgement(const Judgement *judgement, const FilteredRows *f
         if (is_check(row) && (!hosts.count || strcmp(hosts.items[hosts.count - 1], row->host) != 0))
             words_intern(&hosts, row->host);
     }
-    Fleet fleet = {0};
+    Fleet fleet = {.of_count = grades[judgement->of_host_count], judgement->host_count_reason.text};
     for (size_t i = 0; i < judgement->subject_count; i++)
         if (words_contain(&hosts, judgement->subjects[i].findings->row->host) || words_contain(&hosts, ""))
             *MEMORY_APPEND(fleet.subjects, fleet.count) = convert_subject(&judgement->subjects[i]);
@@ -71,8 +72,12 @@ void report_write_page(const Arguments *arguments, const FilteredRows *filtered,
                        const Trend *trend, Error *error) {
     Results checks = {0};
     gather_checks(filtered, &arguments->operands, &checks);
-    Judgement judgement =
-        checks.count ? check_judge(checks.rows, checks.count, (Criteria){0}) : (Judgement){0};
+    Criteria criteria = check_read_criteria(arguments, error);
+    if (!checks.count && (criteria.expected || criteria.expected_nodes || criteria.max_age_s))
+        error_set(error, ERROR_USAGE,
+                  "--expect-devices, --expect-nodes and --max-age judge files from 'gpubench check'; give "
+                  "some, or drop the option");
+    Judgement judgement = checks.count ? check_judge(checks.rows, checks.count, criteria) : (Judgement){0};
     ReportRequest request = {output,
                              arguments_value(arguments, "against"),
                              arguments_values(arguments, "where"),
@@ -80,7 +85,8 @@ void report_write_page(const Arguments *arguments, const FilteredRows *filtered,
                              trend,
                              summary_of,
                              arguments_value(arguments, "findings")};
-    report_write(filtered, &request, error);
+    if (error_ok(error))
+        report_write(filtered, &request, error);
     for (size_t i = 0; i < request.fleet.count; i++)
         free(request.fleet.subjects[i].findings);
     free(request.fleet.subjects);

@@ -163,8 +163,10 @@ def test_a_fleet_is_judged_as_check_does_and_the_worst_comes_first(report, tmp_p
     page = report(*files)
     assert re.search("2 of 5 nodes fail: d, e.*1 of 5 nodes has a warning: b.*2 of 5 nodes pass", page.parts[""])
     assert re.search(r"fail d cuda:1 answers wrong answer: bad sum.*warn b cuda:1 read .*only 83%", page.open)
-    assert "Under load" in page.open and list(page.parts) == ["", "fleet"]
+    assert "Card 10 devices" in page.open and "Under load" in page.open and list(page.parts) == ["", "fleet"]
     assert "1 of 1 node has a warning" in report(*files, "--where=host=b").printed
+    assert re.search("The fleet has .*2 of .*3", report(*files[:2], "--expect-nodes=3").parts[""])
+    assert "2 of 2 nodes fail" in report(*files[:2], "--expect-devices=3").printed
     assert "1 of 2 nodes fails: e" in report(files[0], write(files[4], timeline)).printed
 
 

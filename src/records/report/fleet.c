@@ -59,7 +59,7 @@ static Label measured_label(const Row *row) {
                : label_printf("%s %.20s",
                               row->rate == floor(row->rate) ? label_printf("%.0f", row->rate).text
                                                             : label_figure(row->rate).text,
-                              row->unit);
+                              row->device_index >= 0 ? row->unit : "");
 }
 
 static void write_finding(const Page *page, const FleetSubject *subject, const FleetFinding *finding,
@@ -67,7 +67,7 @@ static void write_finding(const Page *page, const FleetSubject *subject, const F
     markup_write(page->file, finding->grade ? "<tr><td><b class=\"tag %s\">%s</b>" : "<tr><td>",
                  grade_name(finding->grade), grade_name(finding->grade));
     markup_write(page->file, "<td><strong>%s</strong> %s <code>%s</code> <small>%s</small><td class=n>%s\n",
-                 shows_host ? subject->row->host : "", device_label(subject).text,
+                 shows_host ? subject->row->host : "", shows_host ? device_label(subject).text : "",
                  finding->row ? finding->row->variant : "evidence", finding->reason,
                  measured_label(finding->row).text);
 }
@@ -99,7 +99,7 @@ static void write_problems(const Page *page, const Node nodes[], size_t count) {
 }
 
 static bool has_rate(const Row *row) {
-    return row->status == STATUS_OK && row->rate > 0 && *row->device && !row_is_timeline(row);
+    return row->status == STATUS_OK && row->rate > 0 && row->device_index >= 0 && !row_is_timeline(row);
 }
 
 static int by_rate(const void *left, const void *right) {
@@ -154,9 +154,9 @@ static void write_node(const Page *page, const Node *node, size_t number, bool i
     page_open_table(page, "problems", "|test|>measured");
     for (const FleetSubject *subject = node->subjects; subject < node->subjects + node->count; subject++) {
         if (!subject->is_node)
-            markup_write(page->file, "<tr><td colspan=3><strong>%s %s</strong> <small>%s, %s</small>\n",
+            markup_write(page->file, "<tr><td colspan=3><strong>%s %s</strong> <small>%s%s%s</small>\n",
                          device_label(subject).text, subject->row->device, subject->row->driver,
-                         subject->row->device_id);
+                         *subject->row->device_id ? ", " : "", subject->row->device_id);
         for (size_t i = 0; i < subject->count; i++)
             write_finding(page, subject, &subject->findings[i], false);
     }
@@ -218,6 +218,9 @@ static void remark_on(Remarks *remarks, const Node nodes[], size_t count, Grade 
 void fleet_remark(const Page *page, Remarks *remarks) {
     size_t count;
     Node *nodes = find_nodes(page->request->fleet, &count);
+    Fleet fleet = page->request->fleet;
+    if (fleet.of_count >= GRADE_WARN)
+        text_append(remarks_add(remarks, fleet.of_count, NULL), "The fleet has %s.", fleet.count_reason);
     for (int grade = GRADE_FAIL; grade >= GRADE_NONE; grade--)
         remark_on(remarks, nodes, count, (Grade)grade);
     free(nodes);

@@ -27,6 +27,8 @@ typedef struct FleetSubject {
 typedef struct Fleet {
     FleetSubject *subjects;
     size_t count;
+    Grade of_count; /* of its nodes, against how many were expected */
+    const char *count_reason;
 } Fleet;
 
 typedef struct ReportRequest {
