@@ -5,6 +5,7 @@
 #include "bench/user/user.h"
 #include "src/cli/select.h"
 #include "src/measure/failing_sizes.h"
+#include "src/measure/fixture/kind.h"
 #include "src/measure/rows.h"
 
 #include <stdio.h>
@@ -133,9 +134,11 @@ void suspects_add(Suspects *suspects, const Group *group, const Case *one, const
 static void examine(const Group *group, const Case *one, const Arguments *arguments) {
     Group small = *group;
     small.problem.shape = (Shape){1, {1}};
+    Case untimed = *one;
+    untimed.cold = group_is_cold(group); /* `verify` takes no --cache */
     Text command = {0};
     text_append(&command, "/proc/%d/exe verify ", (int)getpid());
-    select_describe(&command, &small, one);
+    select_describe(&command, &small, &untimed);
     text_append(&command, " --size=%s --seed=%llu", failing_sizes_to_try(&group->problem),
                 (unsigned long long)group->problem.seed);
     double timeout_ns = 0;

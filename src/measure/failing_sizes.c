@@ -150,6 +150,8 @@ static void describe_rule(Text *text, const SizesTried *sizes) {
     if (fits_multiple(&multiple, sizes)) {
         name_axes(text, sizes, multiple.axes);
         text_append(text, "not a multiple of %" PRIu64, multiple.number);
+        if (multiple.number > 2 && fits(&(Rule){is_no_multiple, multiple.number / 2}, sizes))
+            text_append(text, " (or of a smaller power of two)");
     } else if (sizes->passed_count > 1 && fits(&(Rule){differs_from_first}, sizes)) {
         text_append(text, ": only those whose extents are not equal");
     } else if (fits_bound(&above, sizes)) {

@@ -36,7 +36,7 @@ def fixture_spoil(gpubench, tmp_path, monkeypatch):
     ("fft", "    if (from != out)\n", "    if (from == out)\n        out[2 * points - 1] = 0;\n    else\n",
      "--size=8x4 --dims=2 --batch=1", ["out[3, 7] is ", "+0i, expected", "only the last column in the last row"]),
     ("reduction", "i < n;", "i < n / 256 * 256;", "--size=256,768,1000",
-     ["without the last 232 elements (from 768 on)", "not a multiple of 256"]),
+     ["without the last 232 elements (from 768 on)", "multiple of 256 (or of a smaller power"]),
     ("wordcount", "at == 0 ||", "at > 0 &&", "--quick", ["size 1: ", "words: 1 too few"]),
     ("search", "matches[0] = count;", "", "--quick", ["never written"]),
 ], ids=["rows", "not square", "large", "vector", "passes", "a key", "fft", "reduction", "wordcount", "search"])
@@ -49,7 +49,8 @@ def test_verify_reports_the_smallest_size_and_the_pattern(gpubench, spoil, name,
 
 def test_run_goes_on_to_find_the_smallest_size(gpubench, spoil):
     mine = spoil("matmul", "column < n;", "column < n / 16 * 16;")
-    table, _, report = gpubench("run", *mine, "--size=67", "--no-ceilings", status=1).stdout.partition("WRONG")
+    done = gpubench("run", *mine, "--size=67", "--no-ceilings", "--cache=cold", status=1)
+    table, _, report = done.stdout.partition("WRONG")
     assert "C[0, 64] is" in table and "only the last 3 columns (from 64 on)" in " ".join(table.split())
     assert report.startswith(": mine at size 1x1x1") and "only those where n is not a multiple of 16" in report
     again = next(line for line in report.splitlines() if line.startswith("  gpubench")).replace("'", "").split()[1:]
