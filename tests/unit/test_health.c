@@ -318,6 +318,26 @@ static void a_corruption_reaches_the_verdict_and_the_timeline(void **state) {
     results_free(&results);
 }
 
+static void describe_with_display(int index, DeviceInfo *info) {
+    host_backend.describe(index, info);
+    info->has_watchdog = true;
+}
+
+static void a_display_keeps_a_slow_case_from_running(void **state) {
+    (void)state;
+    card_backend = host_backend;
+    card_backend.describe = describe_with_display;
+    backend_replace(BACKEND_CPU, &card_backend);
+    char *const words[] = {"run",         "matmul",           "--backend=cpu", "--variant=naive",
+                           "--size=8192", "--max-time=86400", "--no-ceilings", "--csv=slow.csv",
+                           NULL};
+    assert_int_equal(commands_main(words, NULL), ERROR_SYSTEM);
+    Results results;
+    assert_true(reader_read("slow.csv", &results, &(Error){0}));
+    assert_contains(results.rows->reason, "drives a display");
+    results_free(&results);
+}
+
 static void a_point_has_its_sensors(void **state) {
     (void)state;
     mock_nvml_set(
@@ -385,6 +405,7 @@ int main(void) {
         cmocka_unit_test(a_point_has_its_sensors),
         cmocka_unit_test(the_verdict_reaches_the_exit_code_and_the_file),
         cmocka_unit_test(a_corruption_reaches_the_verdict_and_the_timeline),
+        cmocka_unit_test(a_display_keeps_a_slow_case_from_running),
         cmocka_unit_test(nothing_stands_in_for_a_lost_card),
         cmocka_unit_test(an_old_card_takes_opencl_or_is_skipped),
     };
