@@ -81,9 +81,10 @@ void overlap_explain(Text *text, const Row *row, const Row *baseline) {
                     row->median_ns / in_turn);
     else
         text_append(text,
-                    "Overlap gains %.2fx over the same %.0f chunks in turn, of at most %.2fx; the longest "
+                    "Overlap gains %.2fx over the same %schunks in turn, of at most %.2fx; the longest "
                     "stage is %s.",
-                    in_turn / row->median_ns, row->chunks, in_turn / least, overlap_limit(row));
+                    in_turn / row->median_ns, row->chunks > 0 ? label_printf("%.0f ", row->chunks).text : "",
+                    in_turn / least, overlap_limit(row));
 }
 
 static bool is_on(const Row *row, const char *first, const char *second) {

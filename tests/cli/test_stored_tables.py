@@ -51,7 +51,7 @@ def test_run_waits_for_a_row_of_a_later_backend(gpubench, refused, backends):
         pytest.skip("needs OpenMP")
     run = ["run", "vector", "--backend=cpu,openmp", "--size=1000", "--no-ceilings", *BRIEF]
     on_cpu = gpubench(*run, "--against=openmp/plain").stdout.split("\n\n")[0]
-    assert re.search(r"^1000  plain .*\dx", on_cpu, re.M) and "is over plain on openmp:0" in on_cpu
+    assert re.search(r"^1000  plain .*\dx", on_cpu, re.M) and "over the same variant on openmp:0" in on_cpu
     assert "plain, tuned" in refused(*run, "--against=k0") and "--csv=-" in refused(*run, "--against=plain", "--csv=-")
 
 
@@ -107,9 +107,9 @@ def test_machines_compare_by_a_geometric_mean(table):
 
     rows = machine("a", "Old", 8, [8e6, 8e6, 1e6]) + machine("b", "New", 64, [4e6, 1e6])
     rows += [row(workload="sort", host="b")]
-    assert re.search(r"b: New, openmp, against a: Old\n.*\nreduction +2 +4.00x ±0.0\d +2.00x +8.00x\n$",
+    assert re.search(r"over a: Old, on openmp\n.*\nb: New +reduction +2 +4.00x ±0.0\d +2.00x +8.00x\n$",
                      table(rows).stdout)
-    assert re.search(r"\nreduction +2 +0.25x", table(rows, "--against=host=b").stdout)
+    assert re.search(r"\na: Old +reduction +2 +0.25x", table(rows, "--against=host=b").stdout)
     pivot = table(rows, "--against=host=a", "--rows=workload", "--columns=host", "--format=csv").stdout
     [line] = csv.DictReader(io.StringIO(pivot))
     assert (line["workload"], line["a"], line["b"]) == ("reduction", "1", "4")
@@ -135,6 +135,11 @@ def test_a_pivot_never_mixes_the_times_of_unlike_cases(table):
 def test_a_repeat_hides_no_failure(table):
     done = table([unmeasured("wrong", "bad"), row()])
     assert "wrong: bad" in done.stdout and "1 row repeats" in done.stderr
+
+
+def test_a_node_check_is_no_ladder(table):
+    tests = [row("read", workload="check"), row("copy", 2e6, workload="check")]
+    assert "gpubench check" in table(tests, status=2).stderr and "copy" in table(tests, "--rows=variant").stdout
 
 
 def test_csv_has_the_margin_in_a_column(table):

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <jansson.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,7 +17,9 @@ size_t *grouping_number(const Entry entries[], size_t count, const Words *fields
             size_t start = key.length;
             entry_append_field(&key, &entries[i], fields->items[f]);
             /* With its length, no value can pass for two. */
-            text_append(&key, "\x1f%zu\x1f", key.length - start);
+            size_t length = key.length - start;
+            for (int digit = 0; digit < 3; digit++, length /= CHAR_MAX)
+                text_append_bytes(&key, &(char){(char)(1 + length % CHAR_MAX)}, 1);
         }
         const json_t *number = json_object_get(known, text_string(&key));
         numbers[i] = number ? (size_t)json_integer_value(number) : json_object_size(known);

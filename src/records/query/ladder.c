@@ -60,7 +60,8 @@ static void link_rungs(const RowGroup *ladder) {
 void steps_find(Entry entries[], size_t count) {
     Grouping ladders = grouping_by(entries, count, FIELDS_OF_LADDER " label file");
     for (size_t i = 0; i < ladders.count; i++)
-        link_rungs(&ladders.groups[i]);
+        if (ladders.groups[i].count <= LADDER_LIMIT)
+            link_rungs(&ladders.groups[i]);
     for (size_t i = count; i-- > 0;) {
         RowGroup *ladder = &ladders.groups[ladders.group_of[i]];
         entries[i].below = ladder->entries[--ladder->count].below;

@@ -116,7 +116,8 @@ void naming_append_briefly(Text *text, const Entry *entry, const Words *fields, 
 void naming_append_baseline(Text *text, const Entry *entry) {
     Entry pair[] = {{entry->against, entry->file}, *entry};
     Naming naming = naming_make(pair, 2, "variant backend device device_index");
-    text_append(text, "%s on ", entry->against->variant);
+    bool is_same = strcmp(entry->against->variant, entry->row->variant) == 0;
+    text_append(text, "%s on ", is_same ? "the same variant" : entry->against->variant);
     naming_append_device(text, entry->against);
     naming_append(text, pair, &naming.varying, ", ");
     if (*entry->row->pipeline && !*entry->against->pipeline)

@@ -23,7 +23,8 @@ void naming_append_briefly(Text *text, const Entry *entry, const Words *fields, 
 /* The same for one field. */
 void naming_append_field(Text *text, const Entry *entry, const char *name, const char *separator);
 
-/* Appends the name of the entry's `against` row: its variant, and whatever else differs from the entry. */
+/* Appends the name of the entry's `against` row: its variant and device, and whatever else differs from the
+ * entry. */
 void naming_append_baseline(Text *text, const Entry *entry);
 /* Appends where the row ran, such as "cuda:0, NVIDIA H200". */
 void naming_append_device(Text *text, const Row *row);

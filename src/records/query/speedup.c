@@ -146,10 +146,27 @@ static bool suits_better(const Search *search, size_t own, size_t a, size_t b) {
     return !row_is_timed(earlier) || (row_is_timed(later) && later->median_ns < earlier->median_ns);
 }
 
-/* For each entry, the best of the candidates that share `fields` with it, unless it has one already. */
-static void choose(const Search *search, const Words *fields, size_t best[]) {
+/* Numbers the groups anew, so that rows of one have the same `repeats` too. Gives a bound on the numbers. */
+static size_t divide_groups(size_t group_of[], size_t group_count, const size_t repeats[], size_t count) {
+    size_t *start = memory_new(group_count + 1, sizeof *start);
+    for (size_t i = 0; i < count; i++)
+        start[group_of[i] + 1] = size_max(start[group_of[i] + 1], repeats[i] + 1);
+    for (size_t group = 0; group < group_count; group++)
+        start[group + 1] += start[group];
+    for (size_t i = 0; i < count; i++)
+        group_of[i] = start[group_of[i]] + repeats[i];
+    size_t bound = start[group_count];
+    free(start);
+    return bound;
+}
+
+/* For each entry that has none yet, the best of the candidates that share `fields` with it, and its `repeats`
+ * unless that is NULL. */
+static void choose(const Search *search, const Words *fields, const size_t repeats[], size_t best[]) {
     size_t candidates = search->candidates, count = search->count;
     size_t group_count, *group_of = grouping_number(search->rows, candidates + count, fields, &group_count);
+    if (repeats)
+        group_count = divide_groups(group_of, group_count, repeats, candidates + count);
     size_t *first = memory_new(group_count, sizeof *first), *next = memory_new(candidates, sizeof *next);
     /* Each group's candidates are a chain. A link is 1 more than an index, and 0 ends it. */
     for (size_t i = candidates; i-- > 0;) {
@@ -247,8 +264,8 @@ void against_resolve(const Against *against, const Entry pool[], size_t pool_cou
     size_t *repeats = count_repeats(&search, pool, pool_count), *best = memory_new(count, sizeof *best);
     *MEMORY_APPEND(search.preferred, search.preferred_count) = repeats;
     /* Most rows have one that agrees in everything, which spares a long history the search. */
-    choose(&search, &both, best);
-    choose(&search, &likeness.required, best);
+    choose(&search, &both, repeats, best);
+    choose(&search, &likeness.required, NULL, best);
     bool *has_all_cores = find_all_cores(&search);
     for (size_t i = 0; i < count; i++) {
         const Entry *other = best[i] ? &search.rows[best[i] - 1] : NULL;

@@ -34,6 +34,9 @@ void against_resolve(const Against *against, const Entry pool[], size_t pool_cou
  */
 bool speedups_find(FilteredRows *filtered, const char *against, Error *error);
 
+/* The most rows of one problem and size on one device that are compared with each other. */
+enum { LADDER_LIMIT = 2000 };
+
 /* Sets each entry's `below` to the `ok` rung under it on its ladder, at the same size, on the same device and
  * with the same settings. A step back is passed over. A library, or a rung of the user's, has none. */
 void steps_find(Entry entries[], size_t count);

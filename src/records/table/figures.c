@@ -42,7 +42,7 @@ static bool has_against(const TableRow *shown) {
 }
 
 static bool has_step(const TableRow *shown) {
-    return shown->entry->below;
+    return shown->entry->below && row_is_timed(shown->entry->row);
 }
 
 static bool has_library(const TableRow *shown) {

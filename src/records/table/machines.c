@@ -34,43 +34,46 @@ static RowGroup find_compared(const FilteredRows *filtered, bool has_against) {
     return compared;
 }
 
-static void add_line(TableGrid *grid, const RowGroup *group) {
+static void add_line(TableGrid *grid, const RowGroup *group, bool names_file) {
     double lowest = INFINITY, highest = 0;
     for (size_t i = 0; i < group->count; i++) {
         lowest = fmin(lowest, entry_speedup(&group->entries[i]).value);
         highest = fmax(highest, entry_speedup(&group->entries[i]).value);
     }
+    Text run = {0};
+    naming_append_field(&run, group->entries, "machine", ", ");
+    naming_append_field(&run, group->entries, "label", ", ");
+    if (names_file)
+        naming_append_field(&run, group->entries, "file", ", ");
     grid_add_line(grid);
+    grid_add_cell(grid, text_string(&run));
     grid_add_cell(grid, group->entries->row->workload);
     grid_add_cell(grid, label_printf("%zu", group->count).text);
     grid_add_cell(grid, figure_ratio(entries_mean_speedup(group->entries, group->count, NULL)).text);
     grid_add_cell(grid, figure_ratio((Ratio){lowest, NAN}).text);
     grid_add_cell(grid, figure_ratio((Ratio){highest, NAN}).text);
+    text_free(&run);
 }
 
-static void print_machine(TableFormat format, const RowGroup *rows, const char *against, bool names_file) {
-    Text title = {0}, rest = {0};
-    naming_append_field(&title, rows->entries, "machine", ", ");
-    naming_append_field(&title, rows->entries, "backend", ", ");
-    naming_append_field(&title, rows->entries, "label", ", ");
-    if (names_file)
-        naming_append_field(&title, rows->entries, "file", ", ");
-    text_append(&rest, ", against %s", against ? against : "");
+static void print_backend(TableFormat format, const RowGroup *rows, const char *against, bool names_file) {
+    Text title = {0};
+    text_append(&title, "Speed-up over %s", against ? against : "");
     if (!against)
-        entry_append_field(&rest, &(Entry){rows->entries->against, ""}, "machine");
+        entry_append_field(&title, &(Entry){rows->entries->against, ""}, "machine");
     putchar('\n');
-    grid_print_title(format, text_string(&title), rest.data);
+    grid_print_title(format, title.data, label_printf(", on %s", rows->entries->row->backend).text);
     TableGrid grid = {format};
-    static const char *const headings[] = {"workload", "cases", "geometric mean", "lowest", "highest"};
+    static const char *const headings[] = {"machine",        "workload", "cases",
+                                           "geometric mean", "lowest",   "highest"};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
-        grid_add_column(&grid, headings[i], i ? GRID_NUMBER : GRID_KEY, 0);
-    Grouping workloads = grouping_by(rows->entries, rows->count, "workload");
-    for (size_t i = 0; i < workloads.count; i++)
-        add_line(&grid, &workloads.groups[i]);
+        grid_add_column(&grid, headings[i], i > 1 ? GRID_NUMBER : GRID_KEY, 0);
+    Grouping lines = grouping_by(rows->entries, rows->count,
+                                 names_file ? "machine label file workload" : "machine label workload");
+    for (size_t i = 0; i < lines.count; i++)
+        add_line(&grid, &lines.groups[i], names_file);
     grid_finish(&grid);
-    grouping_free(&workloads);
+    grouping_free(&lines);
     text_free(&title);
-    text_free(&rest);
 }
 
 void machines_print(TableFormat format, const FilteredRows *filtered, const char *against) {
@@ -89,11 +92,10 @@ void machines_print(TableFormat format, const FilteredRows *filtered, const char
     }
     Naming naming = naming_make(filtered->entries, filtered->count, NULL);
     bool names_file = words_contain(&naming.varying, "file");
-    Grouping machines = grouping_by(compared.entries, kept,
-                                    names_file ? "machine backend label file" : "machine backend label");
-    for (size_t i = 0; i < machines.count; i++)
-        print_machine(format, &machines.groups[i], against, names_file);
-    grouping_free(&machines);
+    Grouping backends = grouping_by(compared.entries, kept, "backend");
+    for (size_t i = 0; i < backends.count; i++)
+        print_backend(format, &backends.groups[i], against, names_file);
+    grouping_free(&backends);
     naming_free(&naming);
     free(compared.entries);
 }

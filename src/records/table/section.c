@@ -89,7 +89,9 @@ static void add_key_columns(Section *section, const Entry plan[], size_t count) 
         name_width = size_max(name_width, utf8_count(names.items[i]));
         section->has_several_sizes |= strcmp(plan[i].row->size, plan->row->size) != 0;
     }
-    grid_add_column(&section->grid, "size", GRID_KEY_NUMBER, (int)size_width);
+    section->has_sizes = size_width > 0;
+    if (section->has_sizes)
+        grid_add_column(&section->grid, "size", GRID_KEY_NUMBER, (int)size_width);
     grid_add_column(&section->grid,
                     words_contain(&section->fields, "pipeline") ? "variant, pipeline" : "variant", GRID_KEY,
                     (int)name_width);
@@ -166,7 +168,8 @@ static void add_failure(Section *section, GridLine *line, const Row *row) {
 static void add_line(Section *section, const TableRow *shown, const char *name, bool has_won) {
     const Row *row = shown->entry->row;
     GridLine *line = grid_add_line(&section->grid);
-    grid_add_cell(&section->grid, row_size_label(row).text);
+    if (section->has_sizes)
+        grid_add_cell(&section->grid, row_size_label(row).text);
     grid_add_cell(&section->grid, name);
     if (row->status != STATUS_OK) {
         add_failure(section, line, row);

@@ -16,7 +16,7 @@ typedef struct Section {
     bool names_host, names_file;
 
     bool has_started; /* some section has been printed */
-    bool is_open, has_answers, has_several_sizes;
+    bool is_open, has_answers, has_sizes, has_several_sizes;
     TableGrid grid;
     Words fields;  /* that name a line, after its variant */
     bool *figures; /* for each of figure_columns, whether the section has it */

@@ -3,8 +3,43 @@
 #include "src/records/table/level_table.h"
 #include "src/records/table/section.h"
 
-static void print_sections(const TableRequest *request, FilteredRows *filtered) {
+#include <stdio.h>
+#include <string.h>
+
+/* A node's tests are no ladder, and have their own table. */
+static bool drop_checks(FilteredRows *filtered, Error *error) {
+    size_t kept = 0;
+    for (size_t i = 0; i < filtered->count; i++)
+        if (strcmp(filtered->entries[i].row->workload, CHECK_WORKLOAD) != 0)
+            filtered->entries[kept++] = filtered->entries[i];
+    if (kept && kept < filtered->count)
+        fputs("gpubench: note: the rows of node checks are left out; 'gpubench check FILE...' prints them\n",
+              stderr);
+    filtered->count = kept;
+    return kept ||
+           error_set(error, ERROR_USAGE,
+                     "these are the rows of a node check; print them with 'gpubench check FILE...', or as a "
+                     "pivot such as --rows=host --columns=variant --value=rate");
+}
+
+static bool check_ladders(const FilteredRows *filtered, Error *error) {
+    Grouping ladders = grouping_by(filtered->entries, filtered->count, FIELDS_OF_SECTION " size file");
+    for (size_t i = 0; i < ladders.count; i++)
+        if (ladders.groups[i].count > LADDER_LIMIT)
+            error_set(
+                error, ERROR_USAGE,
+                "one problem has more than %d rows at one size; choose some with --where, or make a pivot",
+                LADDER_LIMIT);
+    grouping_free(&ladders);
+    return error_ok(error);
+}
+
+static void print_sections(const TableRequest *request, FilteredRows *filtered, Error *error) {
+    if (!drop_checks(filtered, error))
+        return;
     filtered->count = entries_drop_repeats(filtered->entries, filtered->count, "");
+    if (!check_ladders(filtered, error))
+        return;
     Naming naming = naming_make(filtered->entries, filtered->count, NULL);
     Section section = {request->format, request->against, words_contain(&naming.varying, "host"),
                        words_contain(&naming.varying, "file")};
@@ -54,7 +89,7 @@ bool table_print(const TableRequest *request, Error *error) {
         else if (request->format == TABLE_CSV)
             print_flat(request, &filtered, error);
         else
-            print_sections(request, &filtered);
+            print_sections(request, &filtered, error);
     }
     filtered_rows_free(&filtered);
     return error_ok(error);
