@@ -9,9 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FEWEST_COLUMNS = 60 };
+enum { FEWEST_COLUMNS = 60, MOST_COLUMNS = 100000 };
 
 int terminal_width(FILE *file) {
+    const char *chosen = getenv("GPUBENCH_WIDTH");
+    long width = chosen ? strtol(chosen, NULL, 10) : 0;
+    if (width > 0)
+        return width < FEWEST_COLUMNS ? FEWEST_COLUMNS : width > MOST_COLUMNS ? MOST_COLUMNS : (int)width;
     struct winsize size;
     if (ioctl(fileno(file), TIOCGWINSZ, &size) != 0 || !size.ws_col || size.ws_col > TERMINAL_WIDTH)
         return TERMINAL_WIDTH;

@@ -12,7 +12,7 @@ enum { TERMINAL_WIDTH = 100 };
 #define TERMINAL_RED "\033[31m"
 #define TERMINAL_PLAIN "\033[0m"
 
-/* TERMINAL_WIDTH, or less if `file` is a narrower terminal. */
+/* TERMINAL_WIDTH, or less if `file` is a narrower terminal. $GPUBENCH_WIDTH overrides both. */
 int terminal_width(FILE *file);
 /* One of the codes above if stdout is a terminal that wants colour, and otherwise "". */
 const char *terminal_style(const char *code);

@@ -1,5 +1,6 @@
 /* Injects single faults into the data that the check compares, and shows that each is caught and placed. */
 #include "base/system.h"
+#include "base/terminal.h"
 #include "src/check/burn/burner.h"
 #include "src/check/burn/patterns.h"
 #include "src/check/device_test.h"
@@ -18,7 +19,10 @@ typedef struct Trial {
 } Trial;
 
 static void print(const Trial *trial, const char *outcome, const char *what, const char *detail) {
-    fprintf(trial->file, "  %-7s %s%s%s\n", outcome, what, *detail ? "\n          " : "", detail);
+    Text text = {0};
+    text_append(&text, "  %-7s %s%s%s", outcome, what, *detail ? "\n          " : "", detail);
+    terminal_wrap(trial->file, text.data, 0, 10);
+    text_free(&text);
     fflush(trial->file);
 }
 

@@ -1,4 +1,5 @@
 /* A judgement as a table and an exit code. */
+#include "base/terminal.h"
 #include "src/check/tests.h"
 #include "src/records/utf8.h"
 
@@ -29,13 +30,20 @@ static Tally tally_of(const Judgement *judgement) {
 }
 
 /* Ends the line, and frees it. */
-static void print_line(Text *line, FILE *file) {
+static void print_wrapped(Text *line, int indent, FILE *file) {
     Text printable = {0};
     utf8_append_printable(&printable, text_string(line), LINE_LIMIT);
-    fprintf(file, "%s\n", text_string(&printable));
+    terminal_wrap(file, text_string(&printable), 0, indent);
     text_free(&printable);
     text_free(line);
 }
+
+static void print_line(Text *line, FILE *file) {
+    print_wrapped(line, 4, file);
+}
+
+/* Where a finding's reason starts. */
+enum { REASON_COLUMN = 35 };
 
 static void print_finding(const Finding *finding, FILE *file) {
     const Row *row = finding->row;
@@ -48,7 +56,7 @@ static void print_finding(const Finding *finding, FILE *file) {
     test_describe(&name, row);
     text_append(&line, "  %-4s  %-9s %14s   %s", health_name(finding->health), text_string(&name),
                 measured.text, finding->reason);
-    print_line(&line, file);
+    print_wrapped(&line, REASON_COLUMN, file);
     text_free(&name);
 }
 
@@ -69,8 +77,10 @@ static void print_subject(const Subject *subject, Health least, FILE *file) {
     for (size_t i = 0; i < subject->count; i++)
         if (subject->findings[i].health >= least)
             print_finding(&subject->findings[i], file);
-    if (subject->gap.length)
-        fprintf(file, "  fail  %-9s %14s   %s\n", "evidence", "", subject->gap.data);
+    if (subject->gap.length) {
+        text_append(&line, "  fail  %-9s %14s   %s", "evidence", "", subject->gap.data);
+        print_wrapped(&line, REASON_COLUMN, file);
+    }
     fputc('\n', file);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "src/check/tests.h"
 #include "src/cli/check_progress.h"
 #include "src/cli/files.h"
@@ -63,7 +64,8 @@ static Printer *read_format(const Arguments *arguments, Error *error) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (!name || strcmp(name, formats[i].name) == 0)
             return formats[i].print;
-    error_set(error, ERROR_USAGE, "--format takes text, json, prometheus or line, not '%s'", name);
+    error_set(error, ERROR_USAGE, "--format takes text, json, prometheus or line, not '%s'%s", name,
+              suggest_hint_from(name, "text json prometheus line").text);
     return judgement_print;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/process.h"
+#include "base/terminal.h"
 #include "bench/user/user.h"
 #include "src/cli/select.h"
 #include "src/measure/failing_sizes.h"
@@ -59,7 +60,7 @@ static void print_larger(const Failures *failures, const Tried *smallest) {
             (!larger || size_of(tried) < size_of(larger)))
             larger = tried;
     if (larger && strcmp(larger->reason, smallest->reason) != 0)
-        printf("  at size %s: %s\n", label_shape(larger->group->problem.shape).text, larger->reason);
+        terminal_print(6, "  at size %s: %s", label_shape(larger->group->problem.shape).text, larger->reason);
 }
 
 static void print_extent(const Failures *failures, const Tried *smallest) {
@@ -79,7 +80,7 @@ static void print_extent(const Failures *failures, const Tried *smallest) {
         text_append(&text, "%swith other settings, %zu of %zu cases fail", text.length ? "; " : "",
                     others_failed, others);
     if (text.length)
-        printf("  %s\n", text.data);
+        terminal_print(6, "  %s", text.data);
     text_free(&text);
 }
 
@@ -89,9 +90,9 @@ static void print_report(const Failures *failures, const Tried *first) {
         smallest = fail_alike(tried, first) && size_of(tried) < size_of(smallest) ? tried : smallest;
     const Variant *variant = first->one->variant;
     const char *defines = variant->user ? variant->user->defines : "";
-    printf("%s: %s%s%s at size %s: %s\n", first->status == STATUS_WRONG ? "WRONG" : "ERROR", variant->name,
-           *defines ? " with " : "", defines, label_shape(smallest->group->problem.shape).text,
-           smallest->reason);
+    terminal_print(6, "%s: %s%s%s at size %s: %s", first->status == STATUS_WRONG ? "WRONG" : "ERROR",
+                   variant->name, *defines ? " with " : "", defines,
+                   label_shape(smallest->group->problem.shape).text, smallest->reason);
     print_larger(failures, smallest);
     print_extent(failures, smallest);
     Text command = {0};

@@ -2,6 +2,7 @@
 #include "src/cli/commands.h"
 
 #include "base/memory.h"
+#include "base/terminal.h"
 #include "src/cli/failures.h"
 #include "src/cli/isolation.h"
 #include "src/cli/progress.h"
@@ -43,10 +44,12 @@ static void print_skips(const Tally *tally) {
     size_t left = tally->counts[STATUS_SKIPPED];
     for (size_t i = 0; i < tally->skip_reasons.count && i < REASONS_SHOWN; i++) {
         const Skips *skips = &tally->skips[i];
-        printf("  skipped: %s [%zu of", tally->skip_reasons.items[i], skips->count);
+        Text variants = {0};
         for (size_t v = 0; v < skips->variants.count; v++)
-            printf("%s %s", v ? "," : "", skips->variants.items[v]);
-        puts("]");
+            text_append_item(&variants, ", ", skips->variants.items[v]);
+        terminal_print(6, "  skipped: %s [%zu of %s]", tally->skip_reasons.items[i], skips->count,
+                       text_string(&variants));
+        text_free(&variants);
         left -= skips->count;
     }
     if (left)

@@ -21,6 +21,8 @@ SLOWEST = re.compile(r"test_verify\[(fft|matmul|reduction|sort|heat)-opencl]|str
                      r"|test_verify\[memory-opencl]"
                      r"|test_cuda_copy|test_(c|opencl)_copy(_at|\[(?!matmul-(shared|blocked)]))"
                      r"|and_the_pattern\[(large|not square|a key)|small_loss_is_caught\[(?!matmul)")
+# Where a sentence breaks depends on the figures in it, so only the tests of the width have lines wrapped.
+os.environ["GPUBENCH_WIDTH"] = "10000"
 
 
 def run_program(*args, status=0, env=None, stdin=None, program=BUILD / "gpubench", wrapper=()):

@@ -73,7 +73,6 @@ def test_rows_and_table_tell_the_stages(gpubench, rows, device):
     assert all(float(on[f"{stage}_ns"]) > 0 for stage in ("upload", "compute", "download", "merge"))
     table = gpubench("run", *case, "--backend=cpu,opencl", "--rounds=1", "--max-memory=8M",
                      "--host-memory=pageable").stdout
-    table = " ".join(table.split())
     assert all(words in table for words in ["speed-up", "limit", "Staging through", "Verdict", "pageable memory"])
 
 

@@ -102,7 +102,8 @@ def test_a_repeated_case_has_one_time(report, tmp_path):
     assert "258 us" in page.text and "240 us" not in page.text and "1 row repeats a case" in page.text
 
 
-def test_the_stored_results_give_a_short_page_with_readable_charts(report):
+def test_the_stored_results_give_a_short_page_with_readable_charts(report, monkeypatch):
+    monkeypatch.delenv("GPUBENCH_WIDTH")
     page = report(*sorted(ROOT.glob("results/h200/*.csv")))
     assert len(page.printed.splitlines()) <= 30 and max(map(len, page.printed.splitlines())) <= 100
     assert max(legend.count("<li>") for legend in re.findall("<ul class=legend>.*", page.source)) <= 12

@@ -13,6 +13,11 @@ FIXTURE = ROOT / "tests/data/results-format-1.csv"
 SWEEP = ["run", "vector", "--backend=cpu", "--variant=tuned", "--size=5,6,7", "--no-ceilings", *BRIEF]
 
 
+@pytest.fixture(autouse=True)
+def default_width(monkeypatch):
+    monkeypatch.delenv("GPUBENCH_WIDTH")
+
+
 def widest(text):
     return max(text.splitlines(), key=len)
 
@@ -23,7 +28,8 @@ def test_help_and_tables_fit_100_columns(gpubench):
                 if line[2] != " "]
     asked = [["--help"], ["list"], *([command, "--help"] for command in commands), ["run", "matmul", "heat", "--help"],
              ["table", *H200], ["table", *H200, "--against=cuda/tuned"], ["table", H200[0], "--columns=size"],
-             ["compare", ROOT / "results/h200/chunks.csv", ROOT / "results/h200/chunks.csv"]]
+             ["compare", ROOT / "results/h200/chunks.csv", ROOT / "results/h200/chunks.csv"],
+             ["verify", "matmul", "--backend=cpu", "--size=0,1"]]
     assert "table" in commands
     for words in asked:
         assert len(widest(gpubench(*words).stdout)) <= 100, words
@@ -35,6 +41,11 @@ def test_long_names_and_reasons_lose_nothing(gpubench, tmp_path):
             row("k0", status="error", reason=reason, answer="")]
     text = gpubench("table", write(tmp_path / "r.csv", rows)).stdout
     assert len(widest(text)) <= 100 and name in text and " ".join(text.split()).count(reason) == 2
+
+
+def test_the_width_can_be_chosen(gpubench):
+    narrow, wide = (gpubench("table", H200[1], env={"GPUBENCH_WIDTH": width}).stdout for width in ("70", "500"))
+    assert len(widest(narrow)) <= 70 and len(widest(wide)) > 100
 
 
 def test_a_workload_has_its_own_help(gpubench):

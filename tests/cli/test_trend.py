@@ -119,7 +119,8 @@ def test_a_case_that_stops_working_fails(trend, cells, verdict):
     trend(nights + [night(run)[1:] for run in (8, 9, 10)])
 
 
-def test_runs_are_found_however_the_rows_are_filed(gpubench, tmp_path):
+def test_runs_are_found_however_the_rows_are_filed(gpubench, tmp_path, monkeypatch):
+    monkeypatch.delenv("GPUBENCH_WIDTH")
     nights = [night(run, 1.2 if run >= 9 else 1, label="") for run in range(10)]
     rows = sum(nights, [])
     for files in (history(tmp_path, nights)[::-1], [write(tmp_path / "cat.csv", rows)],

@@ -132,13 +132,13 @@ static Likeness likeness_for(const Against *against, const Entry entries[], size
 typedef struct Search {
     Entry *rows;
     size_t candidates, count;
-    size_t **preferred, preferred_count;
+    size_t *preferred, preferred_count; /* for each such field in turn, a number for each row */
 } Search;
 
 /* Whether candidate `a` suits entry `own` better than the earlier candidate `b` does. */
 static bool suits_better(const Search *search, size_t own, size_t a, size_t b) {
     for (size_t f = 0; f < search->preferred_count; f++) {
-        const size_t *values = search->preferred[f];
+        const size_t *values = &search->preferred[f * (search->candidates + search->count)];
         if ((values[a] == values[own]) != (values[b] == values[own]))
             return values[a] == values[own];
     }
@@ -256,13 +256,19 @@ void against_resolve(const Against *against, const Entry pool[], size_t pool_cou
     Words both = {0};
     for (size_t i = 0; i < likeness.required.count; i++)
         words_add(&both, likeness.required.items[i]);
-    for (size_t i = 0; i < likeness.preferred.count; i++) {
-        words_add(&both, likeness.preferred.items[i]);
-        size_t *values = number_by(search.rows, total, likeness.preferred.items[i], NULL);
-        *MEMORY_APPEND(search.preferred, search.preferred_count) = values;
-    }
     size_t *repeats = count_repeats(&search, pool, pool_count), *best = memory_new(count, sizeof *best);
-    *MEMORY_APPEND(search.preferred, search.preferred_count) = repeats;
+    search.preferred_count = likeness.preferred.count + 1;
+    search.preferred = memory_new(search.preferred_count * total, sizeof *search.preferred);
+    for (size_t f = 0; f < search.preferred_count; f++) {
+        size_t *values = f < likeness.preferred.count
+                             ? number_by(search.rows, total, likeness.preferred.items[f], NULL)
+                             : repeats;
+        memcpy(&search.preferred[f * total], values, total * sizeof *values);
+        if (values != repeats) {
+            words_add(&both, likeness.preferred.items[f]);
+            free(values);
+        }
+    }
     /* Most rows have one that agrees in everything, which spares a long history the search. */
     choose(&search, &both, repeats, best);
     choose(&search, &likeness.required, NULL, best);
@@ -274,8 +280,7 @@ void against_resolve(const Against *against, const Entry pool[], size_t pool_cou
                              has_all_cores[best[i] - 1] && has_all_cores[search.candidates + i]);
         entries[i].against = suits ? other->row : NULL;
     }
-    for (size_t i = 0; i < search.preferred_count; i++)
-        free(search.preferred[i]);
+    free(repeats);
     free(search.preferred);
     free(search.rows);
     free(has_all_cores);
