@@ -103,9 +103,12 @@ void cuda_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument argumen
 }
 
 TensorMap cuda_map_tensor(Span span, TensorLayout layout) {
-    CUtensorMapDataType type = layout.type == TYPE_BF16   ? CU_TENSOR_MAP_DATA_TYPE_BFLOAT16
-                               : layout.type == TYPE_TF32 ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
-                                                          : CU_TENSOR_MAP_DATA_TYPE_FLOAT32;
+    static const CUtensorMapDataType types[TYPE_COUNT] = {
+        [TYPE_F32] = CU_TENSOR_MAP_DATA_TYPE_FLOAT32,   [TYPE_TF32] = CU_TENSOR_MAP_DATA_TYPE_TFLOAT32,
+        [TYPE_BF16] = CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, [TYPE_F16] = CU_TENSOR_MAP_DATA_TYPE_FLOAT16,
+        [TYPE_E4M3] = CU_TENSOR_MAP_DATA_TYPE_UINT8,    [TYPE_I8] = CU_TENSOR_MAP_DATA_TYPE_UINT8,
+        [TYPE_I32] = CU_TENSOR_MAP_DATA_TYPE_INT32};
+    CUtensorMapDataType type = types[layout.type];
     size_t size = type_size(layout.type);
     const cuuint64_t strides[] = {layout.extent[0] * size, layout.extent[0] * layout.extent[1] * size};
     const cuuint32_t box[] = {layout.box[0], layout.box[1], 1}, steps[] = {1, 1, 1};

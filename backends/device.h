@@ -232,7 +232,7 @@ void queue_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument argume
  * copy moves. The array's rows are multiples of 16 bytes. The box's are 64 or 128 bytes, and are swizzled by
  * that width in shared memory. */
 typedef struct TensorLayout {
-    Type type; /* f32, bf16, or tf32, which is rounded as it is loaded */
+    Type type; /* one of matmul's, other than f64; tf32 is rounded as it is loaded */
     uint64_t extent[3];
     uint32_t box[2];
 } TensorLayout;

@@ -12,6 +12,9 @@
 #define F64 6
 #define TF32 7
 #define BF16 8
+#define F16 9
+#define E4M3 10
+#define I8 11
 
 typedef unsigned char u8;
 typedef unsigned short u16;

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/npy.h"
 #include "base/sheet.h"
+#include "base/small_float.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -112,6 +113,12 @@ static long double load(const Array *array, uint64_t index) {
         return ((const double *)array->data)[index];
     case TYPE_BF16:
         return (FloatBits){.bits = (uint32_t)((const uint16_t *)array->data)[index] << 16}.value;
+    case TYPE_F16:
+        return small_float_decode(SMALL_F16, ((const uint16_t *)array->data)[index]);
+    case TYPE_E4M3:
+        return small_float_decode(SMALL_E4M3, ((const uint8_t *)array->data)[index]);
+    case TYPE_I8:
+        return ((const int8_t *)array->data)[index];
     case TYPE_BYTE:
         return ((const uint8_t *)array->data)[index];
     default:
@@ -148,6 +155,15 @@ static void store(Array *array, uint64_t index, long double value) {
     case TYPE_BF16:
         ((uint16_t *)array->data)[index] = bf16_from(value);
         break;
+    case TYPE_F16:
+        ((uint16_t *)array->data)[index] = (uint16_t)small_float_encode(SMALL_F16, (double)value);
+        break;
+    case TYPE_E4M3:
+        ((uint8_t *)array->data)[index] = (uint8_t)small_float_encode(SMALL_E4M3, (double)value);
+        break;
+    case TYPE_I8:
+        ((int8_t *)array->data)[index] = (int8_t)value;
+        break;
     case TYPE_BYTE:
         ((uint8_t *)array->data)[index] = (uint8_t)value;
         break;
@@ -168,6 +184,12 @@ static bool value_fits(long double value, Type type) {
         return value >= 0 && value <= UINT64_MAX && (uint64_t)value == value;
     case TYPE_BYTE:
         return value >= 0 && value <= UINT8_MAX && (uint8_t)value == value;
+    case TYPE_I8:
+        return value >= INT8_MIN && value <= INT8_MAX && (int8_t)value == value;
+    case TYPE_F16:
+        return !isfinite(value) || small_float_encode(SMALL_F16, fabs((double)value)) <= SMALL_F16.largest;
+    case TYPE_E4M3:
+        return isnan(value) || small_float_encode(SMALL_E4M3, fabs((double)value)) <= SMALL_E4M3.largest;
     case TYPE_F64:
         return true;
     case TYPE_BF16:

@@ -12,6 +12,8 @@ static const struct {
     [TYPE_U64] = {"u64", "U64", 8, false},   [TYPE_F32] = {"f32", "F32", 4, true},
     [TYPE_F64] = {"f64", "F64", 8, true},    [TYPE_TF32] = {"tf32", "TF32", 4, true},
     [TYPE_BF16] = {"bf16", "BF16", 2, true}, [TYPE_BYTE] = {"u8", "U8", 1, false},
+    [TYPE_F16] = {"f16", "F16", 2, true},    [TYPE_E4M3] = {"e4m3", "E4M3", 1, true},
+    [TYPE_I8] = {"i8", "I8", 1, false},
 };
 
 const char *type_name(Type type) {

@@ -15,6 +15,9 @@ typedef enum Type {
     TYPE_F64,
     TYPE_TF32,
     TYPE_BF16,
+    TYPE_F16,
+    TYPE_E4M3,
+    TYPE_I8,
     TYPE_BYTE,
     TYPE_COUNT
 } Type;

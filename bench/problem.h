@@ -13,10 +13,13 @@ typedef enum Ceiling {
     CEILING_NONE,
     CEILING_READ,    /* bytes */
     CEILING_COPY,    /* bytes read plus bytes written */
-    CEILING_FMA_F32, /* FLOP, as are the next four */
+    CEILING_FMA_F32, /* FLOP, as are the next seven */
     CEILING_FMA_F64,
     CEILING_TENSOR_BF16,
     CEILING_TENSOR_TF32,
+    CEILING_TENSOR_F16,
+    CEILING_TENSOR_E4M3,
+    CEILING_TENSOR_I8,
     CEILING_TENSOR_F64,
     CEILING_UPLOAD, /* bytes over the host link, from pinned memory */
     CEILING_DOWNLOAD,

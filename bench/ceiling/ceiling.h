@@ -19,6 +19,12 @@ static inline Ceiling ceiling_of(const Problem *problem) {
     return (Ceiling)problem->settings[0].number;
 }
 
+/* What a tensor ceiling's probe multiplies. */
+static inline Type ceiling_tensor_type(const Problem *problem) {
+    static const Type types[] = {TYPE_BF16, TYPE_TF32, TYPE_F16, TYPE_E4M3, TYPE_I8, TYPE_F64};
+    return types[ceiling_of(problem) - CEILING_TENSOR_BF16];
+}
+
 enum { CEILING_LEAST_BYTES = 16 << 10, CEILING_MOST_PASSES = 1 << 12 };
 
 /* A read or a copy may go over its data several times in one run, so that a small one shows the speed of the

@@ -2,6 +2,7 @@
 #include "bench/ceiling/ceiling.h"
 
 #include "bench/fold.h"
+#include "bench/matmul/matmul.h"
 
 #include <string.h>
 
@@ -21,10 +22,11 @@ void ceiling_launch_passes(Job *job, uint64_t passes) {
 }
 
 static void tensor_prepare(Job *job, Fold *fold, const Module *module, Isa needed) {
-    static const char *const sets[] = {"TYPE=BF16", "TYPE=TF32", "TYPE=F64"};
+    Type type = ceiling_tensor_type(job->problem);
     if (job->isa < needed)
         job_skip(job, "needs %s", isa_name(needed));
-    fold_prepare(fold, job, module, "probe_tensor", sets[ceiling_of(job->problem) - CEILING_TENSOR_BF16],
+    matmul_require_instructions(job, type);
+    fold_prepare(fold, job, module, "probe_tensor", label_printf("TYPE=%s", type_macro(type)).text,
                  job->problem->elements, TENSOR_COUNT);
 }
 

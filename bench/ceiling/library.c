@@ -19,22 +19,19 @@ static void release(void *job) {
 }
 
 static Span make_ones(Job *job, Type type, uint64_t count) {
-    static const uint16_t one_bf16 = 0x3f80;
-    static const float one_f32 = 1;
-    static const double one_f64 = 1;
-    const void *one = type == TYPE_BF16  ? (const void *)&one_bf16
-                      : type == TYPE_F64 ? (const void *)&one_f64
-                                         : &one_f32;
+    /* The bits of 1, whose low bytes come first on every host that CUDA has. */
+    static const uint64_t bits[TYPE_COUNT] = {
+        [TYPE_BF16] = 0x3f80, [TYPE_TF32] = 0x3f800000,       [TYPE_F16] = 0x3c00, [TYPE_E4M3] = 0x38,
+        [TYPE_I8] = 1,        [TYPE_F64] = 0x3ff0000000000000};
     Span ones = job_scratch(job, count * type_size(type));
-    queue_upload(job->queue, span_part(ones, 0, type_size(type)), one);
+    queue_upload(job->queue, span_part(ones, 0, type_size(type)), &bits[type]);
     for (uint64_t done = type_size(type); done < ones.bytes; done *= 2)
         queue_copy(job->queue, span_part(ones, done, done), span_part(ones, 0, done));
     return ones;
 }
 
 void ceiling_cublas_prepare(Job *job) {
-    static const Type types[] = {TYPE_BF16, TYPE_TF32, TYPE_F64};
-    Type type = types[ceiling_of(job->problem) - CEILING_TENSOR_BF16];
+    Type type = ceiling_tensor_type(job->problem);
     if (job->isa < ISA_SM80)
         job_skip(job, "needs %s", isa_name(ISA_SM80));
     uint64_t size = job->problem->elements, side = UINT64_C(1)
@@ -63,7 +60,7 @@ void ceiling_cublas_collect(Job *job) {
     queue_finish(job->queue);
     double sum = 0;
     for (uint64_t i = 0; i < side; i++)
-        sum += probe->problem.type == TYPE_F64 ? ((double *)row)[i] : ((float *)row)[i];
+        sum += matmul_element(matmul_result_type(&probe->problem), row, i);
     uint64_t count = sum >= 0 && sum <= SIZE_LIMIT ? (uint64_t)sum * side : 0;
     queue_upload(job->queue, job->outputs[0], &count);
     queue_finish(job->queue);

@@ -67,7 +67,7 @@ static void choose_weights(const Problem *problem, Reference *reference) {
         weights[j] = problem->source ? least : 1;
     for (uint64_t l = 0; problem->source && l < product.k; l++) {
         for (uint64_t j = 0; j < product.n; j++) {
-            double size = fabs(matmul_value(problem, 1, l * product.n + j));
+            double size = fabs(matmul_value(problem, 1, l, j));
             weights[j] = size > weights[j] ? size : weights[j];
         }
     }
@@ -92,7 +92,7 @@ static void compute_row_sums(const Problem *problem, Reference *reference, Sum i
     for (uint64_t l = 0; l < product.k; l++) {
         Sum sum = {0};
         for (uint64_t j = 0; j < product.n; j++) {
-            Wide term = (Wide)matmul_value(problem, 1, l * product.n + j) * reference->weights[j];
+            Wide term = (Wide)matmul_value(problem, 1, l, j) * reference->weights[j];
             sum = (Sum){sum.value + term, sum.squares + term * term};
         }
         inner[l] = sum;
@@ -101,7 +101,7 @@ static void compute_row_sums(const Problem *problem, Reference *reference, Sum i
     for (uint64_t i = 0; i < product.m; i++) {
         Sum sum = {0};
         for (uint64_t l = 0; l < product.k; l++) {
-            Wide a = matmul_value(problem, 0, i * product.k + l);
+            Wide a = matmul_value(problem, 0, i, l);
             sum = (Sum){sum.value + a * inner[l].value, sum.squares + a * a * inner[l].squares};
         }
         reference->row_sums[i] = sum;
@@ -154,7 +154,8 @@ static Wide judge_entry(Judge *judge, uint64_t row, uint64_t column, Entry entry
         judge->order = (first + i) % orders;
         entry.limit = fmaxl(entry.limit, matmul_entry(judge->problem, row, column, judge->order).limit);
     }
-    int digits = judge->problem->type == TYPE_F64 ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG;
+    int digits = judge->problem->type == TYPE_F64 || judge->problem->type == TYPE_I8 ? DBL_DECIMAL_DIG
+                                                                                     : FLT_DECIMAL_DIG;
     if (!(miss <= entry.limit + underflow))
         error_set(&judge->verdict->failure, ERROR_WRONG,
                   "C[%" PRIu64 ", %" PRIu64 "] is %.*g, expected %.*Lg within %.2Lg", row, column, digits,
@@ -230,9 +231,9 @@ static void scan_row(const Judge *judge, uint64_t row, bool is_wrong[]) {
         double sums[SPAN] = {0}, squares[SPAN] = {0};
         uint64_t span = size_min(SPAN, product.n - left);
         for (uint64_t l = 0; l < product.k; l++) {
-            double a = matmul_value(problem, 0, row * product.k + l);
+            double a = matmul_value(problem, 0, row, l);
             for (uint64_t j = 0; j < span; j++) {
-                double term = a * matmul_value(problem, 1, l * product.n + left + j);
+                double term = a * matmul_value(problem, 1, l, left + j);
                 sums[j] += term;
                 squares[j] += term * term;
             }

@@ -70,10 +70,18 @@ static void generate(const Problem *problem, int port, void *data) {
         double value = random_signed(seed, i);
         if (integers) /* never 0, so that any lost term shows */
             value = (int)(value * 4) + (value < 0 ? -1 : 1);
+        else if (problem->type == TYPE_I8)
+            value = floor(value * -INT8_MIN);
         if (problem->type == TYPE_F64)
             ((double *)data)[i] = value;
         else if (problem->type == TYPE_BF16)
             ((uint16_t *)data)[i] = round_to_bf16((float)value);
+        else if (problem->type == TYPE_F16)
+            ((uint16_t *)data)[i] = (uint16_t)small_float_encode(SMALL_F16, value);
+        else if (problem->type == TYPE_E4M3)
+            ((uint8_t *)data)[i] = (uint8_t)small_float_encode(SMALL_E4M3, value);
+        else if (problem->type == TYPE_I8)
+            ((int8_t *)data)[i] = (int8_t)value;
         else
             ((float *)data)[i] = (float)value;
     }
@@ -91,7 +99,7 @@ static double measure_rows(const Problem *problem, int port, uint64_t rows, uint
     for (uint64_t i = 0; i < rows; i++) {
         double size = 0;
         for (uint64_t j = 0; j < columns; j++) {
-            double value = fabs(matmul_value(problem, port, i * columns + j));
+            double value = fabs(matmul_value(problem, port, i, j));
             size = value > size ? value : size;
         }
         sizes[i] = size;
@@ -108,7 +116,7 @@ static long double bound_sums(const Problem *problem, const double sizes[]) {
     for (uint64_t i = 0; i < product.m; i++) {
         long double sum = 0;
         for (uint64_t l = 0; l < product.k; l++)
-            sum += fabsl(matmul_value(problem, 0, i * product.k + l)) * sizes[l];
+            sum += fabsl(matmul_value(problem, 0, i, l)) * sizes[l];
         bound = fmaxl(bound, sum);
     }
     return bound;
@@ -127,6 +135,8 @@ static bool check_range(Problem *problem, Error *error) {
     long double bound = bound_sums(problem, sizes);
     if (problem->type == TYPE_F64 && bound > DBL_MAX)
         return error_set(error, ERROR_LIMIT, "the product may overflow f64; scale the input down");
+    if (problem->type == TYPE_I8 && bound > INT32_MAX)
+        return error_set(error, ERROR_LIMIT, "the product may overflow i32; try --type=f64");
     if (problem->type != TYPE_F64 && bound > FLT_MAX)
         return error_set(error, ERROR_LIMIT, "the product may overflow f32; try --type=f64");
     if (matmul_has_integers(problem->source) && !problem->source->is_type_given && bound > 0x1p53)
@@ -135,6 +145,17 @@ static bool check_range(Problem *problem, Error *error) {
                          "add --type=f64 to allow rounding",
                          bound);
     return true;
+}
+
+/* For the 8-bit types. */
+static bool transpose_b(Problem *problem, Error *error) {
+    Product product = matmul_product(problem);
+    const uint8_t *given = problem->inputs[1].data;
+    uint8_t *transposed = problem_new_input(problem, 1, error);
+    for (uint64_t j = 0; transposed && j < product.n; j++)
+        for (uint64_t l = 0; l < product.k; l++)
+            transposed[j * product.k + l] = given[l * product.n + j];
+    return transposed != NULL;
 }
 
 bool matmul_make_inputs(Problem *problem, Error *error) {
@@ -147,7 +168,8 @@ bool matmul_make_inputs(Problem *problem, Error *error) {
                  !problem_take_input(problem, port, &problem->source->arrays[port], stored, error))
             return false;
     }
-    return !problem->source || check_range(problem, error);
+    return !problem->source ||
+           ((!matmul_has_transposed_b(stored) || transpose_b(problem, error)) && check_range(problem, error));
 }
 
 bool matmul_save(const Problem *problem, const void *const outputs[], const char *path, Error *error) {

@@ -1,13 +1,17 @@
 /* Matmul: C = A x B. Its parameters, sizes and ladder. */
 #include "bench/matmul/matmul.h"
 
+#include "backends/nvrtc.h"
+
+#include <stdlib.h>
+
 Product matmul_product(const Problem *problem) {
     const uint64_t *extent = problem->shape.extent;
     return (Product){extent[0], extent[1], extent[2]};
 }
 
 Type matmul_result_type(const Problem *problem) {
-    return problem->type == TYPE_F64 ? TYPE_F64 : TYPE_F32;
+    return problem->type == TYPE_F64 ? TYPE_F64 : problem->type == TYPE_I8 ? TYPE_I32 : TYPE_F32;
 }
 
 bool matmul_is_plain(const Problem *problem) {
@@ -15,7 +19,31 @@ bool matmul_is_plain(const Problem *problem) {
 }
 
 bool matmul_needs_tensor_cores(const Problem *problem) {
-    return problem->type == TYPE_TF32 || problem->type == TYPE_BF16;
+    return !matmul_is_plain(problem);
+}
+
+static bool is_stored_narrow(const Problem *problem) {
+    return type_size(problem->type) < sizeof(float);
+}
+
+/* Rung 5 reads B as it reads it in f32. */
+static bool suits_tensor_rung(const Problem *problem) {
+    return matmul_needs_tensor_cores(problem) && !matmul_has_transposed_b(problem->type);
+}
+
+bool matmul_card_has_type(const DeviceInfo *device, Type type) {
+    return type != TYPE_E4M3 || device->capability >= 89;
+}
+
+void matmul_require_instructions(Job *job, Type type) {
+    if (!matmul_card_has_type(&job->device->info, type))
+        job_skip(job, "%s needs compute capability 8.9", type_name(type));
+    if (type != TYPE_E4M3 || !job_ok(job) || !nvrtc_load(&job->device->error))
+        return;
+    char *minor;
+    Label version = nvrtc_version();
+    if (strtol(version.text, &minor, 10) == 12 && strtol(minor + 1, NULL, 10) < 4)
+        job_skip(job, "%s needs CUDA 12.4, and NVRTC is %s", type_name(type), version.text);
 }
 
 void matmul_use_tensor_f64(const Problem *problem, const DeviceInfo *device, Work *work) {
@@ -30,7 +58,6 @@ void matmul_use_tensor_f64(const Problem *problem, const DeviceInfo *device, Wor
     "708x131x2000,67x9001x40,520x520x2000,708x2900x100,1020x4000x100,708x1540x520"
 
 static Sizes sizes(const Problem *problem, bool is_gpu) {
-    (void)problem;
     if (is_gpu)
         return (Sizes){
             .size = "4096",
@@ -41,6 +68,10 @@ static Sizes sizes(const Problem *problem, bool is_gpu) {
             .verify_quick = EVERY_GPU_KERNEL,
             .verify_huge = "65600x65600x8",
         };
+    /* Only `widening` runs these, and it has no edges to test. */
+    if (is_stored_narrow(problem))
+        return (Sizes){
+            .size = "256", .shmoo = "32:512", .verify = "1,5x3x2,7x9x200", .verify_quick = "5x3x2"};
     return (Sizes){
         .size = "1024",
         .shmoo = "32:2048",
@@ -51,9 +82,16 @@ static Sizes sizes(const Problem *problem, bool is_gpu) {
 }
 
 static Ceiling arithmetic_ceiling(Type type) {
-    if (type == TYPE_TF32 || type == TYPE_BF16)
-        return type == TYPE_TF32 ? CEILING_TENSOR_TF32 : CEILING_TENSOR_BF16;
-    return type == TYPE_F64 ? CEILING_FMA_F64 : CEILING_FMA_F32;
+    static const Ceiling ceilings[TYPE_COUNT] = {
+        [TYPE_F32] = CEILING_FMA_F32,      [TYPE_F64] = CEILING_FMA_F64,    [TYPE_TF32] = CEILING_TENSOR_TF32,
+        [TYPE_BF16] = CEILING_TENSOR_BF16, [TYPE_F16] = CEILING_TENSOR_F16, [TYPE_E4M3] = CEILING_TENSOR_E4M3,
+        [TYPE_I8] = CEILING_TENSOR_I8};
+    return ceilings[type];
+}
+
+static void use_plain_arithmetic(const Problem *problem, const DeviceInfo *device, Work *work) {
+    (void)problem, (void)device;
+    work->arithmetic.ceiling = CEILING_FMA_F32;
 }
 
 static bool plan(Problem *problem, Error *error) {
@@ -106,6 +144,9 @@ static const Variant variants[] = {
      VARIANT_ISA, NULL, matmul_cpu_reordered_run, matmul_is_plain},
     {"blocked", "a block of B stays in the cache while every row of A passes it", ON_HOST, VARIANT_ISA, NULL,
      matmul_cpu_blocked_run, matmul_is_plain},
+    {"widening",
+     "for 16-bit and 8-bit types: a dot product for each entry, of values widened as they are read", ON_HOST,
+     0, NULL, matmul_cpu_widening_run, is_stored_narrow, .adjust_work = use_plain_arithmetic},
     {"tuned", "packed blocks, and a tile of C in the widest SIMD registers", ON_HOST,
      VARIANT_TUNED | VARIANT_ISA, matmul_cpu_tuned_prepare, matmul_cpu_tuned_run, matmul_is_plain},
 
@@ -119,7 +160,7 @@ static const Variant variants[] = {
     {"registers", "4 x 4 entries per thread", ON_KERNELS, VARIANT_BLOCK, matmul_gpu_registers_prepare,
      matmul_gpu_rung_run, .applies = matmul_is_plain},
     {"tensor", "a warp multiplies 16 x 8 fragments on the tensor cores", ON_CUDA, 0,
-     matmul_gpu_tensor_prepare, matmul_gpu_rung_run, .applies = matmul_needs_tensor_cores},
+     matmul_gpu_tensor_prepare, matmul_gpu_rung_run, .applies = suits_tensor_rung},
     {"tuned", "16-byte accesses, up to 16 x 8 entries per thread, and double buffering", ON_OPENCL,
      VARIANT_TUNED, matmul_gpu_tuned_prepare, job_run_chosen, .applies = matmul_is_plain,
      .configs = &matmul_opencl_configs},
@@ -141,15 +182,16 @@ static const Variant variants[] = {
      matmul_clblast_run, matmul_is_plain},
 #endif
 #if HAVE_CUDA
-    {"cublas", "NVIDIA's cublasGemmEx, at the same precision", ON_CUDA, VARIANT_LIBRARY,
-     matmul_cublas_prepare, matmul_cublas_run, .adjust_work = matmul_use_tensor_f64},
+    {"cublas", "NVIDIA's cublasGemmEx, or cublasLt for 8-bit types, at the same precision", ON_CUDA,
+     VARIANT_LIBRARY, matmul_cublas_prepare, matmul_cublas_run, .adjust_work = matmul_use_tensor_f64},
 #endif
     {0},
 };
 
 static const Parameter parameters[] = {
-    [SETTING_DATA] = {"data", "generated input: uniform in [-1, 1); or small integers, checked exactly",
-                      (const char *const[]){"uniform", "integers", NULL}, .verify_quick = "integers"},
+    [SETTING_DATA] =
+        {"data", "generated input: uniform in [-1, 1), or over all of i8; or small integers, checked exactly",
+         (const char *const[]){"uniform", "integers", NULL}, .verify_quick = "integers"},
     {0},
 };
 
@@ -170,7 +212,8 @@ const Workload matmul_workload = {
     .name = "matmul",
     .summary = "the product of two dense row-major matrices, C = A x B",
     .size_counts = "matrix sides, N or MxNxK",
-    .types = (const Type[]){TYPE_F32, TYPE_F64, TYPE_TF32, TYPE_BF16, TYPE_NONE},
+    .types =
+        (const Type[]){TYPE_F32, TYPE_F64, TYPE_TF32, TYPE_BF16, TYPE_F16, TYPE_E4M3, TYPE_I8, TYPE_NONE},
     .parameters = parameters,
     .variants = variants,
     .user = &user_interface,

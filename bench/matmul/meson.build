@@ -1,7 +1,7 @@
 workload = {
   'sources': [
     'matmul.c', 'input.c', 'check.c', 'rounding.c',
-    'ladder/launch.c', 'ladder/cpu/launch.c',
+    'ladder/launch.c', 'ladder/cpu/launch.c', 'ladder/cpu/widening.c',
     'gpu/configs.c', 'gpu/planner.c', 'gpu/launch.c', 'gpu/operand.c', 'gpu/emulation.c',
     'gpu/fma.c', 'gpu/narrow.c', 'gpu/gemv.c', 'gpu/mma.c', 'gpu/wgmma.c',
     'cpu/tuned.c', 'libraries/mkl.c', 'libraries/openblas.c',
@@ -11,6 +11,6 @@ workload = {
     'gpu/pack.cl', 'gpu/split_k.cl', 'gpu/emulation.cu',
     'gpu/fma.cl', 'gpu/narrow.cl', 'gpu/gemv.cl', 'gpu/mma.cu', 'gpu/wgmma.cu',
   ],
-  'cuda': ['libraries/cublas.c'],
+  'cuda': ['libraries/cublas.c', 'libraries/cublas_lt.c'],
   'simd': ['ladder/cpu/types.c', 'cpu/simd.c'],
 }

@@ -51,10 +51,8 @@ static inline void add_rounded(bool is_f64, double *sum, Wide term, Drift *drift
     drift_by(drift, (*sum - before) - term);
 }
 
-static inline Wide term_at(const Problem *problem, Product product, uint64_t row, uint64_t column,
-                           uint64_t l) {
-    return (Wide)matmul_value(problem, 0, row * product.k + l) *
-           matmul_value(problem, 1, l * product.n + column);
+static inline Wide term_at(const Problem *problem, uint64_t row, uint64_t column, uint64_t l) {
+    return (Wide)matmul_value(problem, 0, row, l) * matmul_value(problem, 1, l, column);
 }
 
 static double as_tf32(double value, bool rounds) {
@@ -71,8 +69,8 @@ static Wide tf32_limit(const Problem *problem, uint64_t row, uint64_t column) {
     Product product = matmul_product(problem);
     double rounded = 0, truncated = 0, squares = 0;
     for (uint64_t l = 0; l < product.k; l++) {
-        double a = matmul_value(problem, 0, row * product.k + l);
-        double b = matmul_value(problem, 1, l * product.n + column);
+        double a = matmul_value(problem, 0, row, l);
+        double b = matmul_value(problem, 1, l, column);
         double lost = a * b - as_tf32(a, false) * as_tf32(b, false);
         rounded += a * b - as_tf32(a, true) * as_tf32(b, true);
         truncated += lost;
@@ -81,8 +79,30 @@ static Wide tf32_limit(const Problem *problem, uint64_t row, uint64_t column) {
     return 1.5 * fmax(fabs(rounded), fabs(truncated)) + 3 * sqrt(squares);
 }
 
+/* While they multiply e4m3, tensor cores keep only 13 bits of fraction: each term is cut to the last place of
+ * the running sum, or of the largest term near it. So kernels pass that sum to an f32 one after each run of
+ * terms. On average a sum is under half of its peak. */
+static Wide e4m3_limit(const Problem *problem, uint64_t row, uint64_t column) {
+    enum { RUN = 128, FURTHER_CUTS = 4 };
+    Product product = matmul_product(problem);
+    Wide limit = 0;
+    for (uint64_t begin = 0; begin < product.k; begin += RUN) {
+        uint64_t end = size_min(begin + RUN, product.k);
+        double sum = 0, peak = 0;
+        for (uint64_t l = begin; l < end; l++) {
+            double term = (double)term_at(problem, row, column, l);
+            sum += term;
+            peak = fmax(peak, fmax(fabs(sum), fabs(term)));
+        }
+        limit += 0x1p-13 * peak / 2 * (double)(end - begin + FURTHER_CUTS);
+    }
+    return limit;
+}
+
 /* Sums of integers are exact in any order, while they fit the fraction. Generated ones stay small. */
 static bool is_exact(const Problem *problem, Wide magnitudes) {
+    if (problem->type == TYPE_I8)
+        return true;
     if (!problem->source)
         return problem->settings[SETTING_DATA].number == DATA_INTEGERS;
     return problem->type == TYPE_F64 && matmul_has_integers(problem->source) && magnitudes <= 0x1p53;
@@ -95,7 +115,7 @@ static Entry sum_in_order(const Problem *problem, uint64_t row, uint64_t column,
     Wide value = 0, magnitudes = 0, squares = 0;
     Drift drift = {0};
     for (uint64_t l = 0, lane = 0, run_end = order.run, block_end = order.block; l < product.k; l++) {
-        Wide term = term_at(problem, product, row, column, l);
+        Wide term = term_at(problem, row, column, l);
         add_rounded(is_f64, &sums[lane], order.drops_signs ? fabsl(term) : term, &drift);
         partial_sums += fabs(sums[lane]);
         value += term;
@@ -119,6 +139,8 @@ static Entry sum_in_order(const Problem *problem, uint64_t row, uint64_t column,
         limit += unit * (1.25 * partial_sums + 8 * magnitudes);
     if (problem->type == TYPE_TF32)
         limit += tf32_limit(problem, row, column);
+    if (problem->type == TYPE_E4M3)
+        limit += e4m3_limit(problem, row, column);
     return (Entry){value, is_exact(problem, magnitudes) ? 0 : limit, norm};
 }
 
@@ -128,14 +150,14 @@ static bool is_periodic(const Problem *problem, uint64_t row, uint64_t column) {
     enum { LONGEST_PERIOD = 1 << 13, FEW = 16 };
     Product product = matmul_product(problem);
     uint64_t first = 0;
-    while (first < product.k && term_at(problem, product, row, column, first) == 0)
+    while (first < product.k && term_at(problem, row, column, first) == 0)
         first++;
     for (uint64_t period = 1; period <= size_min((product.k - first) / 4, LONGEST_PERIOD); period++) {
         Wide differences = 0, squares = 0;
         for (uint64_t l = first; l + period < product.k && (l < first + FEW || 4 * differences <= squares);
              l++) {
-            Wide term = term_at(problem, product, row, column, l);
-            Wide later = term_at(problem, product, row, column, l + period);
+            Wide term = term_at(problem, row, column, l);
+            Wide later = term_at(problem, row, column, l + period);
             differences += (term - later) * (term - later);
             squares += term * term;
         }

@@ -165,7 +165,8 @@ static double slowdown(Scaling scaling, Type type, const DeviceInfo *lender, con
 
 /* Higher is nearer. */
 static int kinship(const TuningEntry *entry, const char *name, const TuningEntry *like, const char *config) {
-    return 1 + 4 * tuning_share_family(name, config) + 2 * has_same_code(entry, like) +
+    int widths_apart = abs(size_log2(type_size(entry->type)) - size_log2(type_size(like->type)));
+    return 16 * tuning_share_family(name, config) + 8 * has_same_code(entry, like) + (7 - 2 * widths_apart) +
            (strcmp(name, config) == 0);
 }
 

@@ -85,6 +85,6 @@ bool tuning_share_family(const char *a, const char *b);
 /* NULL if `entry` is, or if it has no costs for the configuration. */
 const Terms *tuning_costs(const TuningEntry *entry, const char *config);
 /* The costs for a device that has none of its own for the configuration. They are those of the first built-in
- * table, for it or else for one of its family. */
+ * table, for it or else for one of its family, in the type of the nearest width. */
 Terms tuning_borrow_costs(const Problem *problem, const DeviceInfo *device, const char *variant,
                           const char *config);

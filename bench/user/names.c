@@ -8,9 +8,9 @@
 enum { SPELLINGS = 4 };
 
 static const char *const C_TYPES[TYPE_COUNT] = {
-    [TYPE_I32] = "int32_t",  [TYPE_I64] = "int64_t",   [TYPE_U32] = "uint32_t",
-    [TYPE_U64] = "uint64_t", [TYPE_F32] = "float",     [TYPE_F64] = "double",
-    [TYPE_TF32] = "float",   [TYPE_BF16] = "uint16_t", [TYPE_BYTE] = "uint8_t"};
+    [TYPE_I32] = "int32_t",  [TYPE_I64] = "int64_t",  [TYPE_U32] = "uint32_t", [TYPE_U64] = "uint64_t",
+    [TYPE_F32] = "float",    [TYPE_F64] = "double",   [TYPE_TF32] = "float",   [TYPE_BF16] = "uint16_t",
+    [TYPE_BYTE] = "uint8_t", [TYPE_F16] = "uint16_t", [TYPE_E4M3] = "uint8_t", [TYPE_I8] = "int8_t"};
 
 const char *user_c_type(Type type) {
     return C_TYPES[type];

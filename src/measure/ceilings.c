@@ -44,7 +44,7 @@ static uint64_t probe_size(const Ceilings *ceilings, const Device *device, Ceili
         size = memory_probe_bytes(ceilings, device, ceiling == CEILING_COPY ? 2 : 1);
     else if (ceiling >= CEILING_UPLOAD)
         size = size_min(64 << 20, device->budget / 2);
-    else if (ceiling == CEILING_TENSOR_BF16 || ceiling == CEILING_TENSOR_TF32)
+    else if (ceiling >= CEILING_TENSOR_BF16 && ceiling < CEILING_TENSOR_F64)
         size = units << 34;
     else
         size = units << (info->is_gpu ? 30 : info->backend == BACKEND_OPENCL ? 24 : 28);

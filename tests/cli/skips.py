@@ -12,6 +12,8 @@ ALLOWED = [
     (".*", {LIBRARY}, r"library missing|in 32 bits|is not built for this card|do not fit this device|out of memory"),
     ("reduction|fft|matmul", ANY, r"no elements, so there is no|an empty matrix"),
     ("matmul", ANY, r"^needs sm80$|no configuration fits this device's limits"),
+    ("matmul", ANY, r"needs CUDA 12.4"),
+    ("matmul", {LIBRARY}, r"cuBLAS has no kernel for this shape"),
     ("matmul", {RUNG}, r"needs more registers or shared memory than a block has"),
     ("fft", {TUNED}, r"needs larger blocks than the device's compiler allows"),
     ("fft", {RUNG}, r"powers of two"),

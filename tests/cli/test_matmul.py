@@ -71,6 +71,44 @@ def test_narrow_types_match_numpy(product, backends, name, tolerance):
     assert c.dtype == "float32" and relative_error(c, a, b) < tolerance
 
 
+def e4m3_values():
+    """Those that are not negative, in the order of their codes."""
+    codes = np.arange(127)
+    return np.where(codes < 8, codes / 512, (8 + codes % 8) * 2.0 ** (codes // 8 - 10))
+
+
+@pytest.mark.parametrize("name", ["f16", "e4m3"])
+def test_small_floats_round_to_nearest_even(product, name):
+    exact = e4m3_values() if name == "e4m3" else np.arange(0x7c00, dtype="uint16").view("float16").astype("float64")
+    lower, upper, ties = exact[:-1], exact[1:], (exact[:-1] + exact[1:]) / 2
+    given = np.concatenate([exact, -ties, np.nextafter(ties, 0), np.nextafter(ties, 1e9)])
+    expected = np.concatenate([exact, -np.where(np.arange(len(ties)) % 2, upper, lower), lower, upper])
+    _, c = product(given[:, None], np.ones((1, 1)), "--backend=cpu", f"--type={name}", "--no-ceilings")
+    assert c.dtype == "float32" and np.array_equal(c[:, 0], expected)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "cuda"])
+@pytest.mark.parametrize("name, largest, kind", [("f16", 99, "float32"), ("e4m3", 4, "float32"), ("i8", 127, "int32")])
+def test_16_and_8_bit_types_multiply_a_users_matrices(product, backends, backend, name, largest, kind):
+    if backend not in backends:
+        pytest.skip(f"no {backend} device")
+    generator = np.random.default_rng(1)
+    a, b = (generator.integers(-largest, largest + 1, shape) for shape in ((19, 48), (48, 28)))
+    _, c = product(a, b, f"--backend={backend}", f"--type={name}", *ROOMY)
+    assert c.dtype == kind and np.array_equal(c, a @ b)
+
+
+@pytest.mark.parametrize("name, value", [("f16", 65520), ("e4m3", 465), ("i8", 128), ("i8", 0.5)])
+def test_a_value_past_a_small_type_is_refused(refused, saved, name, value):
+    assert f"does not fit {name}" in refused("run", "matmul", *saved(np.array([[value]]), np.ones((1, 1))),
+                                             "--backend=cpu", f"--type={name}")
+
+
+def test_a_product_that_may_overflow_i32_is_skipped(rows, saved):
+    a = np.full((1, 1 << 17), -128)
+    assert "overflow i32" in rows("matmul", *saved(a, a.T), "--backend=cpu", "--type=i8", status=3)[0]["reason"]
+
+
 @pytest.mark.parametrize("size", ["64", "1000", "300x200x5000"])
 def test_emulation_is_about_as_accurate_as_cublas(rows, backends, size):
     if "cuda" not in backends:
@@ -180,7 +218,7 @@ def test_bad_usage_is_refused(refused, saved):
     assert "two files" in refused("run", "matmul", inputs[0])
     assert "--data" in refused("run", "matmul", *inputs, "--data=integers")
     assert "MxNxK" in refused("run", "matmul", "--size=4x4")
-    assert "bf16" in refused("run", "matmul", "--backend=cpu", "--type=bf16")
+    assert "tf32" in refused("run", "matmul", "--backend=cpu", "--type=tf32")
 
 
 def test_what_cannot_be_computed_is_skipped(rows, saved):

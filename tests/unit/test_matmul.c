@@ -165,6 +165,79 @@ static void one_wrong_entry_is_found_and_named(void **state) {
     assert_each_is_named(TYPE_TF32, DATA_INTEGERS, 0x1p-12F);
 }
 
+/* A tensor instruction adds 32 terms to its sum. Each of those, and the result, is cut to `bits` of fraction
+ * at the exponent of the largest. */
+static double add_32(double sum, const double terms[32], int bits) {
+    double largest = fabs(sum);
+    for (int i = 0; i < 32; i++)
+        largest = fmax(largest, fabs(terms[i]));
+    double place = largest > 0 ? ldexp(1, ilogb(largest) - bits) : 1, total = trunc(sum / place);
+    for (int i = 0; i < 32; i++)
+        total += trunc(terms[i] / place);
+    double grain = fabs(total) >= ldexp(2, bits) ? ldexp(1, ilogb(total) - bits) : 1;
+    return trunc(total / grain) * grain * place;
+}
+
+typedef enum Slip { SLIP_NONE, SLIP_B_LAYOUT, SLIP_NO_SIGN, SLIP_LAST_TERMS, SLIP_FEW_BITS, SLIPS } Slip;
+
+/* By the layouts that the docs give, and not by the checker's own accessor. */
+static double narrow_term(uint64_t row, uint64_t column, uint64_t l, Slip slip) {
+    Product product = matmul_product(&problem);
+    bool is_transposed = (type_size(problem.type) == 1) != (slip == SLIP_B_LAYOUT);
+    if (l + (slip == SLIP_LAST_TERMS ? 4 : 0) >= product.k)
+        return 0;
+    double a = matmul_element(problem.type, problem.inputs[0].data, row * product.k + l);
+    return (slip == SLIP_NO_SIGN ? fabs(a) : a) *
+           matmul_element(problem.type, problem.inputs[1].data,
+                          is_transposed ? column * product.k + l : l * product.n + column);
+}
+
+static bool narrow_passes(Slip slip) {
+    Product product = matmul_product(&problem);
+    int bits = problem.type == TYPE_E4M3 ? 13 : problem.type == TYPE_F16 ? 24 : 31;
+    bits = slip != SLIP_FEW_BITS ? bits : problem.type == TYPE_E4M3 ? 5 : 10;
+    for (uint64_t i = 0; i < product.m * product.n; i++) {
+        double total = 0, sum = 0, terms[32];
+        for (uint64_t done = 0; done < product.k; done += 32) {
+            for (uint64_t l = 0; l < 32; l++)
+                terms[l] = narrow_term(i / product.n, i % product.n, done + l, slip);
+            sum = add_32(sum, terms, bits);
+            total += (done + 32) % 128 ? 0 : sum;
+            sum = (done + 32) % 128 ? sum : 0;
+        }
+        if (problem.type == TYPE_I8)
+            memcpy(result + i, &(int32_t){(int32_t)(total + sum)}, sizeof *result);
+        else
+            result[i] = (float)(total + sum);
+    }
+    Verdict verdict = judge();
+    assert_null(verdict.caveat);
+    return verdict.failure.kind == ERROR_NONE;
+}
+
+static void narrow_types_allow_their_own_rounding_and_no_slip(void **state) {
+    (void)state;
+    static const Shape shapes[] = {{3, {20, 20, 5}}, {3, {9, 13, 200}}, {3, {5, 6, 2048}}};
+    for (Type type = TYPE_F16; type <= TYPE_I8; type++) {
+        for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+            pose(type, DATA_INTEGERS, shapes[i]);
+            assert_true(narrow_passes(SLIP_NONE));
+            assert_false(narrow_passes(SLIP_LAST_TERMS));
+            pose(type, DATA_UNIFORM, shapes[i]);
+            for (Slip slip = SLIP_NONE; slip < SLIPS; slip++)
+                if (narrow_passes(slip) != (slip == SLIP_NONE))
+                    fail_msg("slip %d in %s at %s", slip, type_name(type), label_shape(shapes[i]).text);
+        }
+    }
+    pose(TYPE_I8, DATA_UNIFORM, (Shape){3, {100, 100, 20}});
+    assert_true(narrow_passes(SLIP_NONE));
+    for (int i = 0; i < 100; i += 7) {
+        ((unsigned char *)(result + 101 * i))[0] ^= 1;
+        assert_contains(judge().failure.text, label_printf("C[%d, %d] is", i, i).text);
+        ((unsigned char *)(result + 101 * i))[0] ^= 1;
+    }
+}
+
 static double scattered(int port, uint64_t line, uint64_t l) {
     return random_signed(random_bits((uint64_t)port, line), l);
 }
@@ -261,6 +334,7 @@ int main(void) {
         cmocka_unit_test(tensor_cores_may_round_or_truncate),
         cmocka_unit_test(f32_cannot_pose_as_f64),
         cmocka_unit_test(one_wrong_entry_is_found_and_named),
+        cmocka_unit_test(narrow_types_allow_their_own_rounding_and_no_slip),
         cmocka_unit_test(every_order_passes_on_awkward_files_and_zeros_do_not),
         cmocka_unit_test(shortcuts_fail_on_files),
         cmocka_unit_test(a_lost_row_or_column_shows_beside_larger_ones),

@@ -63,6 +63,20 @@ static void a_card_takes_only_the_tensor_cores_that_it_has(void **state) {
     assert_ptr_equal(own_choice(&b200, TYPE_BF16, "4096").config->family, &matmul_mma);
 }
 
+static void the_narrowest_types_have_kernels_where_the_card_does(void **state) {
+    (void)state;
+    Device ada = rtx4090, hopper = h200;
+    ada.info.capability = 89;
+    hopper.info.capability = 90;
+    assert_chooses(&hopper, TYPE_F16, "4096", "wgmma-128x256x64-c2");
+    assert_chooses(&hopper, TYPE_I8, "4096", "wgmma-128x256x128-c2");
+    assert_chooses(&hopper, TYPE_E4M3, "4096", "wgmma-128x128x128-c2");
+    assert_chooses(&ada, TYPE_E4M3, "4096", "mma-128x128x64");
+    assert_chooses(&a100, TYPE_I8, "4096", "mma-128x128x64");
+    assert_null(own_choice(&a100, TYPE_E4M3, "4096").config);
+    assert_non_null(own_choice(&ada, TYPE_I8, "1").config);
+}
+
 static void a_tile_takes_the_shape_of_a_narrow_product(void **state) {
     (void)state;
     assert_chooses(&h200, TYPE_F32, "5000x7x3000", "narrow-128x8x32");
@@ -145,6 +159,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_large_square_takes_the_largest_tile),
         cmocka_unit_test(a_card_takes_only_the_tensor_cores_that_it_has),
+        cmocka_unit_test(the_narrowest_types_have_kernels_where_the_card_does),
         cmocka_unit_test(a_tile_takes_the_shape_of_a_narrow_product),
         cmocka_unit_test(a_small_c_with_a_long_k_fills_the_card),
         cmocka_unit_test(a_forced_configuration_covers_the_product_with_no_empty_split),

@@ -2,7 +2,8 @@
  * and wgmma can change their stages, and only wgmma its cluster. */
 #include "bench/matmul/gpu/gpu.h"
 
-enum { F32 = 1 << TYPE_F32, F64 = 1 << TYPE_F64, TF32 = 1 << TYPE_TF32, BF16 = 1 << TYPE_BF16 };
+enum { F32 = 1 << TYPE_F32, F64 = 1 << TYPE_F64, TF32 = 1 << TYPE_TF32 };
+enum { HALF = 1 << TYPE_BF16 | 1 << TYPE_F16, E4M3 = 1 << TYPE_E4M3, I8 = 1 << TYPE_I8 };
 
 // clang-format off
 /* The families that run on OpenCL come first. */
@@ -14,40 +15,48 @@ static const Config tuned_configs[] = {
     {&matmul_fma,    F64,                      32,  64,  16,   128,    2,      2,       1},
     {&matmul_fma,    F64,                      64, 128,   8,   128,    2,      2,       1},
 
-    {&matmul_narrow, F32 | TF32 | BF16,       128,   8,  32,   128,    1,      4,       1},
-    {&matmul_narrow, F32 | TF32 | BF16,         8, 128,  32,   128,    1,      4,       1},
+    {&matmul_narrow, F32 | TF32 | HALF,       128,   8,  32,   128,    1,      4,       1},
+    {&matmul_narrow, F32 | TF32 | HALF,         8, 128,  32,   128,    1,      4,       1},
     {&matmul_narrow, F32 | TF32,              128,  16,  32,   128,    1,      4,       1},
     {&matmul_narrow, F32 | TF32,               32,  32,  32,   128,    1,      4,       1},
     {&matmul_narrow, F32 | TF32,               64,  32,  32,   128,    1,      4,       1},
     {&matmul_narrow, F32 | TF32,               64,  64,  32,   128,    1,      4,       1},
     {&matmul_narrow, F32 | TF32,               16, 128,  32,   128,    1,      4,       1},
-    {&matmul_narrow, F32 | TF32 | BF16,        32, 128,  32,   128,    1,      4,       1},
+    {&matmul_narrow, F32 | TF32 | HALF,        32, 128,  32,   128,    1,      4,       1},
 
-    {&matmul_gemv,   F32 | F64 | TF32 | BF16,   4,   4, 512,   128,    0,      3,       1},
+    {&matmul_gemv,   F32 | F64 | TF32 | HALF,   4,   4, 512,   128,    0,      3,       1},
 
-    {&matmul_mma,    BF16,                    128, 128,  32,   256,    3,      2,       1},
-    {&matmul_mma,    BF16,                     64,  64,  64,   128,    3,      3,       1},
-    {&matmul_mma,    BF16,                     32,  32,  64,   128,    3,      3,       1},
+    {&matmul_mma,    HALF,                    128, 128,  32,   256,    3,      2,       1},
+    {&matmul_mma,    HALF,                     64,  64,  64,   128,    3,      3,       1},
+    {&matmul_mma,    HALF,                     32,  32,  64,   128,    3,      3,       1},
     {&matmul_mma,    TF32,                    128, 128,  16,   256,    3,      2,       1},
     {&matmul_mma,    TF32,                     64,  64,  32,   128,    3,      3,       1},
     {&matmul_mma,    F64,                     128, 128,  16,   256,    3,      1,       1, ISA_SM80},
     {&matmul_mma,    F64,                     128, 128,  32,   256,    3,      1,       1, ISA_SM90},
     {&matmul_mma,    F64,                      64,  64,  16,   128,    3,      3,       1},
     {&matmul_mma,    TF32 | F64,               32,  32,  32,   128,    3,      3,       1},
+    {&matmul_mma,    E4M3 | I8,               128, 128,  64,   256,    3,      2,       1},
+    {&matmul_mma,    E4M3 | I8,                64,  64, 128,   128,    3,      3,       1},
+    {&matmul_mma,    E4M3 | I8,                32,  32, 128,   128,    3,      3,       1},
 
-    {&matmul_wgmma,  BF16,                    128,  64,  64,   384,    8,      1,       1},
-    {&matmul_wgmma,  BF16,                    128, 128,  64,   384,    6,      1,       1},
-    {&matmul_wgmma,  BF16,                    128, 128,  64,   384,    6,      1,       2},
-    {&matmul_wgmma,  BF16,                    128, 192,  64,   384,    4,      1,       2},
-    {&matmul_wgmma,  BF16,                    128, 256,  64,   384,    4,      1,       2},
+    {&matmul_wgmma,  HALF,                    128,  64,  64,   384,    8,      1,       1},
+    {&matmul_wgmma,  HALF,                    128, 128,  64,   384,    6,      1,       1},
+    {&matmul_wgmma,  HALF,                    128, 128,  64,   384,    6,      1,       2},
+    {&matmul_wgmma,  HALF,                    128, 192,  64,   384,    4,      1,       2},
+    {&matmul_wgmma,  HALF,                    128, 256,  64,   384,    4,      1,       2},
     {&matmul_wgmma,  TF32,                    128,  64,  32,   384,    8,      1,       1},
     {&matmul_wgmma,  TF32,                    128, 128,  32,   384,    6,      1,       1},
     {&matmul_wgmma,  TF32,                    128, 128,  32,   384,    6,      1,       2},
     {&matmul_wgmma,  TF32,                    128, 192,  32,   384,    4,      1,       2},
     {&matmul_wgmma,  TF32,                    128, 256,  32,   384,    4,      1,       2},
+    {&matmul_wgmma,  E4M3 | I8,               128,  64, 128,   384,    8,      1,       1},
+    {&matmul_wgmma,  E4M3 | I8,               128, 128, 128,   384,    6,      1,       1},
+    {&matmul_wgmma,  E4M3 | I8,               128, 128, 128,   384,    6,      1,       2},
+    {&matmul_wgmma,  I8,                      128, 192, 128,   384,    4,      1,       2},
+    {&matmul_wgmma,  I8,                      128, 256, 128,   384,    4,      1,       2},
 };
 
-/* The emulation holds each sum twice, so its tiles are never wide. */
+/* The emulation holds each sum twice, as e4m3 does, so its tiles are never wide. */
 static const Config emulated_configs[] = {
     {&matmul_mma,    F32,                     128, 128,  16,   256,    3,      1,       1},
     {&matmul_wgmma,  F32,                     128, 128,  32,   384,    4,      1,       1},
@@ -62,7 +71,8 @@ bool matmul_config_allows(const Config *config, const Problem *problem, const De
     const Family *family = config->family;
     if (!(config->types & 1U << problem->type) || (matmul_needs_tensor_cores(problem) && isa < ISA_SM80))
         return false;
-    if (isa < family->lowest_isa || (config->only_isa && isa != config->only_isa))
+    if (!matmul_card_has_type(device, problem->type) || isa < family->lowest_isa ||
+        (config->only_isa && isa != config->only_isa))
         return false;
     /* NVIDIA's OpenCL keeps a few bytes of shared memory for itself, so an exact fit will not do. */
     return family->shared_bytes(config, problem->type) < device->shared_bytes &&

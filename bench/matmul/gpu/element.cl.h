@@ -9,6 +9,13 @@ typedef f32 Real;
 #if TYPE == BF16 /* CUDA alone */
 typedef u16 Element;
 #define WIDEN(element) __uint_as_float((u32)(element) << 16)
+#elif TYPE == F16 /* likewise */
+typedef u16 Element;
+DEVICE f32 WIDEN(Element element) {
+    f32 value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(element));
+    return value;
+}
 #else
 typedef Real Element;
 #define WIDEN(element) (element)

@@ -7,6 +7,8 @@ extern const Module matmul_gpu_mma_module;
 static uint64_t shared_bytes(const Config *config, Type type) {
     uint64_t size = type_size(type == TYPE_F32 ? TYPE_BF16 : type),
              pieces = type == TYPE_F32 ? BF16_PIECES : 1;
+    if (matmul_has_transposed_b(type))
+        return (uint64_t)config->stages * (config->tile_m + config->tile_n) * (config->tile_k + 16);
     uint64_t a_pitch = config->tile_k + (size == 2 ? 8 : 4), b_pitch = config->tile_n + (size == 8 ? 4 : 8);
     return config->stages * pieces * (config->tile_m * a_pitch + config->tile_k * b_pitch) * size;
 }

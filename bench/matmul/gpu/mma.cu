@@ -16,11 +16,15 @@ enum {
     DOWN = TILE_M / 2 / 16, /* a warp's tiles of 16 x 8 */
     ACROSS = TILE_N / WARPS_ACROSS / 8,
     LANES = 16 / sizeof(Element),
-    STEP = sizeof(Element) == 2 ? 16 : 8, /* of K, per instruction */
-    A_PITCH = TILE_K + (sizeof(Element) == 2 ? 8 : 4),
-    B_PITCH = TILE_N + (sizeof(Element) == 8 ? 4 : 8),
+    STEP = IS_8_BIT               ? 32
+           : sizeof(Element) == 2 ? 16
+                                  : 8, /* of K, per instruction */
+    A_PITCH = TILE_K + (sizeof(Element) == 8 ? 4 : LANES),
+    B_PITCH = IS_8_BIT ? A_PITCH : TILE_N + (sizeof(Element) == 8 ? 4 : 8),
+    B_NEXT_K = IS_8_BIT ? 1 : B_PITCH, /* from one entry of B's tile to its neighbours */
+    B_NEXT_N = IS_8_BIT ? B_PITCH : 1,
     B_START = TILE_M * A_PITCH,
-    PIECE = B_START + TILE_K * B_PITCH,
+    PIECE = B_START + (IS_8_BIT ? TILE_N : TILE_K) * B_PITCH,
     STAGE = PIECES * PIECE,
 };
 
@@ -80,7 +84,11 @@ DEVICE void copy_tile(Element *tile, Matrix matrix, u64 top, u64 left) {
 DEVICE void copy_stage(Element *stage, Matrix a, Matrix b, u64 top, u64 left, u64 done, u64 end) {
     if (done < end) {
         copy_tile<TILE_M, TILE_K, A_PITCH>(stage, a, top, done);
+#if IS_8_BIT
+        copy_tile<TILE_N, TILE_K, B_PITCH>(stage + B_START, b, left, done);
+#else
         copy_tile<TILE_K, TILE_N, B_PITCH>(stage + B_START, b, done, left);
+#endif
     }
     asm volatile("cp.async.commit_group;" ::: "memory");
 }
@@ -107,7 +115,12 @@ DEVICE void read_a(Register (&a)[4], const Element *corner, u32 lane) {
 }
 
 DEVICE void read_b(Register (&b)[2], const Element *corner, u32 lane) {
-#if TYPE == BF16 || TYPE == F32
+#if IS_8_BIT
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0,%1}, [%2];"
+                 : "=r"(b[0]), "=r"(b[1])
+                 : "r"(shared_address(corner + lane % 8 * B_PITCH + lane / 8 % 2 * LANES))
+                 : "memory");
+#elif TYPE == BF16 || TYPE == F16 || TYPE == F32
     asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0,%1}, [%2];"
                  : "=r"(b[0]), "=r"(b[1])
                  : "r"(shared_address(corner + lane % 16 * B_PITCH))
@@ -129,6 +142,12 @@ DEVICE void read_b(Register (&b)[2], const Element *corner, u32 lane) {
 DEVICE void multiply_add(Sum (&d)[4], const Register (&a)[4], const Register (&b)[2]) {
 #if TYPE == TF32
     asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32" OPERANDS("+f", "r"));
+#elif TYPE == F16
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32" OPERANDS("+f", "r"));
+#elif TYPE == E4M3
+    asm("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32" OPERANDS("+f", "r"));
+#elif TYPE == I8
+    asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32" OPERANDS("+r", "r"));
 #elif TYPE != F64
     asm("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32" OPERANDS("+f", "r"));
 #elif WIDE && __CUDA_ARCH__ >= 900
@@ -143,7 +162,7 @@ DEVICE void multiply_add(Sum (&d)[4], const Register (&a)[4], const Register (&b
 }
 
 DEVICE void multiply_pieces(Sum (&sums)[4], const Register (&a)[PIECES][4], const Register (&b)[PIECES][2]) {
-#if TYPE == F32
+#if HAS_PARTIAL_SUMS
     Sum partial[4] = {};
     UNROLL
     for (int rank = PIECES - 1; rank >= 0; rank--) {
@@ -165,7 +184,7 @@ DEVICE void multiply_step(Sum (&sums)[DOWN][ACROSS][4], const Element *a_corner,
     u32 lane = THREAD_X % 32;
     UNROLL
     for (int i = 0; i < ACROSS * PIECES; i++)
-        read_b(b[i / PIECES][i % PIECES], b_corner + i % PIECES * PIECE + i / PIECES * 8, lane);
+        read_b(b[i / PIECES][i % PIECES], b_corner + i % PIECES * PIECE + i / PIECES * 8 * B_NEXT_N, lane);
     UNROLL
     for (int y = 0; y < DOWN; y++) {
         UNROLL
@@ -182,7 +201,7 @@ KERNEL BOUNDS(THREADS, OCCUPANCY) void matmul_mma(const Element *a_data, u64 a_p
                                                   u64 b_pitch, Sum *c, u64 m, u64 n, u64 k,
                                                   u64 split_length) {
     SHARED_OPEN(Element, stages);
-    Matrix a = {a_data, m, a_pitch}, b = {b_data, k, b_pitch};
+    Matrix a = {a_data, m, a_pitch}, b = {b_data, IS_8_BIT ? n : k, b_pitch};
     u64 begin = BLOCK_Y * split_length, end = min(begin + split_length, k);
     uint2 tile = tile_at(BLOCK_X, (u32)((m + TILE_M - 1) / TILE_M), (u32)((n + TILE_N - 1) / TILE_N), 12);
     u64 top = (u64)tile.y * TILE_M, left = (u64)tile.x * TILE_N;
@@ -200,7 +219,8 @@ KERNEL BOUNDS(THREADS, OCCUPANCY) void matmul_mma(const Element *a_data, u64 a_p
         const Element *now = stages + stage * STAGE;
         UNROLL
         for (int step = 0; step < TILE_K; step += STEP) {
-            multiply_step(sums, now + warp_top * A_PITCH + step, now + B_START + step * B_PITCH + warp_left);
+            multiply_step(sums, now + warp_top * A_PITCH + step,
+                          now + B_START + step * B_NEXT_K + warp_left * B_NEXT_N);
             /* Not before, so that the tensor cores have work while the addresses are worked out. */
             if (step == 0)
                 copy_stage(stages + spent * STAGE, a, b, top, left, done + (STAGES - 1) * TILE_K, end);

@@ -7,7 +7,11 @@ enum { VECTOR_BYTES = 16, PACK_THREADS = 128, PACK_SQUARE = 32 };
 
 static Operand given_operand(const Job *job, int port) {
     Product product = matmul_product(job->problem);
-    uint64_t rows = port ? product.k : product.m, columns = port ? product.n : product.k;
+    bool has_k_rows = port && !matmul_has_transposed_b(job->problem->type);
+    uint64_t rows = has_k_rows ? product.k
+                    : port     ? product.n
+                               : product.m,
+             columns = has_k_rows ? product.n : product.k;
     return (Operand){job->inputs[port], rows, columns, .input = job->inputs[port], rows, columns};
 }
 

@@ -1,7 +1,9 @@
 /* Copies a `rows` x `columns` matrix, or its transpose, into a `height` x `pitch` one, with zeros for the
  * rest. A block writes one square of the result. */
 
-#if BYTES == 2
+#if BYTES == 1
+typedef u8 Element;
+#elif BYTES == 2
 typedef u16 Element;
 #elif BYTES == 4
 typedef u32 Element;

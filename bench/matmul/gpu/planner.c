@@ -192,6 +192,7 @@ Plan matmul_plan(const Job *job, const ConfigTable *table) {
 }
 
 static void prepare(Job *job, const ConfigTable *table, bool needs_tensor_cores) {
+    matmul_require_instructions(job, job->problem->type);
     Plan plan = matmul_plan(job, table);
     if (plan.config) {
         job_use_config(job, (int)(plan.config - table->configs));

@@ -8,6 +8,14 @@ typedef double2 Pair;
 #elif TYPE == TF32
 typedef f32 Element, Sum;
 typedef float2 Pair;
+#elif TYPE == I8
+typedef u8 Element;
+typedef i32 Sum;
+typedef int2 Pair;
+#elif TYPE == E4M3
+typedef u8 Element;
+typedef f32 Sum;
+typedef float2 Pair;
 #else
 typedef u16 Element;
 typedef f32 Sum;
@@ -18,6 +26,12 @@ typedef float2 Pair;
  * more than 2 are below f32's rounding. Tensor cores truncate as they add. So the other six are taken
  * smallest first, over a few steps of K, and those partial sums are added up by ordinary instructions. */
 enum { PIECES = TYPE == F32 ? 3 : 1 };
+
+/* e4m3's instructions keep about 14 bits of a sum, so its partial sums are added up in the same way. */
+#define HAS_PARTIAL_SUMS (TYPE == F32 || TYPE == E4M3)
+
+/* In the 8-bit types, B comes transposed. */
+#define IS_8_BIT (TYPE == E4M3 || TYPE == I8)
 
 DEVICE u32 shared_address(const void *pointer) {
     return (u32)__cvta_generic_to_shared(pointer);

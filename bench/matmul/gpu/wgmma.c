@@ -62,13 +62,14 @@ static void prepare(Job *job, const Plan *plan) {
     launch->grid.cluster = config->cluster;
     launch->grid.shared_bytes = shared_bytes(config, job->problem->type);
     wgmma->a_map = map_operand(job, &launch->a, config->tile_k, size_min(product.m, config->tile_m));
-    wgmma->b_map = plan->layouts[1].is_transposed ? map_operand(job, &launch->b, config->tile_k, BOX_N)
-                                                  : map_operand(job, &launch->b, BOX_N, config->tile_k);
+    bool is_b_transposed = plan->layouts[1].is_transposed || matmul_has_transposed_b(job->problem->type);
+    wgmma->b_map = is_b_transposed ? map_operand(job, &launch->b, config->tile_k, BOX_N)
+                                   : map_operand(job, &launch->b, BOX_N, config->tile_k);
     wgmma->c_is_mapped = product.n % 4 == 0;
     if (wgmma->c_is_mapped)
-        wgmma->c_map = span_map_tensor(
-            launch->c,
-            (TensorLayout){TYPE_F32, {product.n, product.m, plan->split_k.count}, {STAGING_N, STAGING_M}});
+        wgmma->c_map = span_map_tensor(launch->c, (TensorLayout){matmul_result_type(job->problem),
+                                                                 {product.n, product.m, plan->split_k.count},
+                                                                 {STAGING_N, STAGING_M}});
     job->chosen_run = run;
 }
 

@@ -6,11 +6,13 @@
  * each loads a part of their common tile of B for all. Sums leave through shared memory, by tensor copies
  * too.
  *
- * The tf32 instruction wants both operands contiguous in K, so for it B comes transposed. */
+ * The tf32 and 8-bit instructions want both operands contiguous in K, so for them B comes transposed. */
 // cuda: 90a
 
 #include "bench/matmul/gpu/hopper.cu.h"
 #include "bench/matmul/gpu/tensor.cu.h"
+
+#define IS_B_TRANSPOSED (TYPE == TF32 || IS_8_BIT)
 
 /* wgmma.c agrees. */
 enum {
@@ -79,7 +81,7 @@ DEVICE void load_stage(Ring ring, const TensorMap *a, const TensorMap *b, uint2 
         UNROLL
         for (u32 i = 0; i < TILE_N / BOX_N; i += CLUSTER) {
             u32 box = i + BLOCK_X % CLUSTER, column = corner.x + box * BOX_N;
-            u32 x = TYPE == TF32 ? done : column, y = TYPE == TF32 ? column : done;
+            u32 x = IS_B_TRANSPOSED ? done : column, y = IS_B_TRANSPOSED ? column : done;
             if (CLUSTER == 1)
                 box_load(to + A_BYTES + box * BOX_BYTES, b, x, y, piece, ring.full());
             else if (box < TILE_N / BOX_N)
@@ -107,7 +109,15 @@ DEVICE u64 describe(u32 address, u32 row_bytes, u32 leap) {
 #define FIRST_128                                                                                            \
     FIRST_96 ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,%112,%113,%114,%" \
              "115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
-#define SUMS_4(i) "+f"(d[i]), "+f"(d[(i) + 1]), "+f"(d[(i) + 2]), "+f"(d[(i) + 3])
+#if TYPE == I8
+#define SUM_REGISTER "r"
+#define SUM_TYPE "s32"
+#else
+#define SUM_REGISTER "f"
+#define SUM_TYPE "f32"
+#endif
+#define SUM(i) "+" SUM_REGISTER(d[i])
+#define SUMS_4(i) SUM(i), SUM((i) + 1), SUM((i) + 2), SUM((i) + 3)
 #define SUMS_16(i) SUMS_4(i), SUMS_4((i) + 4), SUMS_4((i) + 8), SUMS_4((i) + 12)
 #define SUMS_32(i) SUMS_16(i), SUMS_16((i) + 16)
 
@@ -137,15 +147,21 @@ DEVICE u64 describe(u32 address, u32 row_bytes, u32 leap) {
  * or N instead of K. */
 #if TYPE == TF32
 #define INSTRUCTION SHAPE "k8.f32.tf32.tf32 " OPERANDS ", adds, 1, 1"
+#elif TYPE == E4M3
+#define INSTRUCTION SHAPE "k32.f32.e4m3.e4m3 " OPERANDS ", adds, 1, 1"
+#elif TYPE == I8
+#define INSTRUCTION SHAPE "k32.s32.s8.s8 " OPERANDS ", adds"
+#elif TYPE == F16
+#define INSTRUCTION SHAPE "k16.f32.f16.f16 " OPERANDS ", adds, 1, 1, 0, 1"
 #else
 #define INSTRUCTION SHAPE "k16.f32.bf16.bf16 " OPERANDS ", adds, 1, 1, 0, 1"
 #endif
 
 /* Starts this group's products for one stage. Unless it `adds`, they replace the sums. */
-DEVICE void multiply_stage(f32 (&d)[SUMS], u32 stage, u32 group, bool adds) {
+DEVICE void multiply_stage(Sum (&d)[SUMS], u32 stage, u32 group, bool adds) {
     u64 a = describe(stage + group * 64 * ROW_BYTES, ROW_BYTES, 16);
-    u64 b = describe(stage + A_BYTES, 128, TYPE == TF32 ? 16 : BOX_BYTES);
-    constexpr int A_STEP = 32, B_STEP = TYPE == TF32 ? 32 : 16 * 128;
+    u64 b = describe(stage + A_BYTES, 128, IS_B_TRANSPOSED ? 16 : BOX_BYTES);
+    constexpr int A_STEP = 32, B_STEP = IS_B_TRANSPOSED ? 32 : 16 * 128;
     asm volatile("wgmma.fence.sync.aligned;" : ALL_SUMS::"memory");
     UNROLL
     for (int rank = PIECES - 1; rank >= 0; rank--) {
@@ -164,7 +180,7 @@ DEVICE void multiply_stage(f32 (&d)[SUMS], u32 stage, u32 group, bool adds) {
     asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 
-DEVICE void finish_products(f32 (&d)[SUMS]) {
+DEVICE void finish_products(Sum (&d)[SUMS]) {
     asm volatile("wgmma.wait_group.sync.aligned 0;" : ALL_SUMS::"memory");
 }
 
@@ -173,8 +189,8 @@ DEVICE void release(u32 empty) {
         barrier_arrive(empty, THREAD_X % 32);
 }
 
-DEVICE void multiply_tile(f32 (&sums)[SUMS], Ring &ring, u32 group, u32 k) {
-#if TYPE == F32
+DEVICE void multiply_tile(Sum (&sums)[SUMS], Ring &ring, u32 group, u32 k) {
+#if HAS_PARTIAL_SUMS
     f32 partial[SUMS] = {};
     NO_UNROLL
     for (u32 done = 0; done < k; done += TILE_K, ring.advance()) {
@@ -203,7 +219,7 @@ DEVICE void multiply_tile(f32 (&sums)[SUMS], Ring &ring, u32 group, u32 k) {
 }
 
 /* Sends off a warp's 16 rows. In a staging buffer, each row's 16-byte parts are swizzled by its number. */
-DEVICE void send_sums(const TensorMap *c, u32 top, u32 left, u32 buffers, const f32 (&sums)[SUMS]) {
+DEVICE void send_sums(const TensorMap *c, u32 top, u32 left, u32 buffers, const Sum (&sums)[SUMS]) {
     u32 lane = THREAD_X % 32, row = lane / 4;
     UNROLL
     for (int part = 0; part < TILE_N / STAGING_N; part++) {
@@ -214,8 +230,8 @@ DEVICE void send_sums(const TensorMap *c, u32 top, u32 left, u32 buffers, const 
         UNROLL
         for (int i = 0; i < 16; i += 2) {
             u32 offset = (row + i % 4 * 4) * 128 + ((i / 4 * 32 + lane % 4 * 8) ^ row * 16);
-            asm volatile("st.shared.v2.f32 [%0], {%1, %2};" ::"r"(buffer + offset), "f"(sums[part * 16 + i]),
-                         "f"(sums[part * 16 + i + 1])
+            asm volatile("st.shared.v2." SUM_TYPE " [%0], {%1, %2};" ::"r"(buffer + offset),
+                         SUM_REGISTER(sums[part * 16 + i]), SUM_REGISTER(sums[part * 16 + i + 1])
                          : "memory");
         }
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
@@ -229,7 +245,7 @@ DEVICE void send_sums(const TensorMap *c, u32 top, u32 left, u32 buffers, const 
  * (split_k.cl). */
 KERNEL BOUNDS(THREADS, 1) void matmul_wgmma(const __grid_constant__ TensorMap a_map,
                                             const __grid_constant__ TensorMap b_map,
-                                            const __grid_constant__ TensorMap c_map, f32 *c, u32 m, u32 n,
+                                            const __grid_constant__ TensorMap c_map, Sum *c, u32 m, u32 n,
                                             u32 k, u32 split_length, u32 mapped) {
     SHARED_OPEN(u8, shared);
     Ring ring = {(shared_address(shared) + 1023) & ~1023U}; /* swizzles repeat every 1024 bytes */
@@ -257,7 +273,7 @@ KERNEL BOUNDS(THREADS, 1) void matmul_wgmma(const __grid_constant__ TensorMap a_
         while (tiles.remain()) {
             uint2 corner = tiles.take();
             u32 top = corner.y + warp * 16;
-            f32 sums[SUMS] = {};
+            Sum sums[SUMS] = {};
             multiply_tile(sums, ring, warp / 4, end - begin);
             if (mapped) {
                 send_sums(&c_map, top, corner.x, ring.base + STAGING_START + warp * 2 * STAGING_BYTES, sums);

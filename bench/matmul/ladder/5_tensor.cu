@@ -5,17 +5,22 @@
  * warp's plain multiply-add instructions, and twice that for bf16. The rest is `registers` again: tiles pass
  * through shared memory, and a warp keeps 4 x 4 fragments of C in registers.
  *
- * The price is precision: A and B are tf32 or bf16, with 10 or 7 bits of fraction where f32 has 23. Lengths
- * along K count 32-bit words here. A word holds one tf32 or two bf16, so the same layout serves both
- * types. */
+ * The price is precision: A and B are tf32, f16 or bf16, with 10, 10 or 7 bits of fraction where f32 has 23.
+ * Lengths along K count 32-bit words here. A word holds one tf32 or two 16-bit values, so the same layout
+ * serves all three. */
 // cuda: 80
 
 enum { THREADS = 256, TILE = 128, TILE_K = 16, SIDE = 4 }; /* 2 x 4 warps, each with 64 x 32 entries */
 
 /* word_at gives the word at place `l` along a row of A or a column of B, with zeros past its end. */
 #if TYPE == BF16
-typedef u16 Element;
 #define MMA "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
+#endif
+#if TYPE == F16
+#define MMA "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
+#endif
+#if TYPE != TF32
+typedef u16 Element;
 DEVICE u32 word_at(const Element *line, u64 stride, u64 l, u64 k) {
     u32 low = l < k ? line[l * stride] : 0, high = l + 1 < k ? line[(l + 1) * stride] : 0;
     return low | high << 16;

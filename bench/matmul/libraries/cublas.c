@@ -1,6 +1,6 @@
 /* The product by cuBLAS. The few declarations that it takes are here, so a toolkit without cuBLAS builds it.
  */
-#include "bench/matmul/matmul.h"
+#include "bench/matmul/libraries/cublas.h"
 
 #include "backends/toolkit.h"
 
@@ -8,10 +8,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-enum { STATUS_ALLOC_FAILED = 3, NO_TRANSPOSE = 0, DEFAULT_ALGORITHM = -1 };
-enum { COMPUTE_32F = 68, COMPUTE_64F = 70, COMPUTE_32F_FAST_TF32 = 77 };
-/* What NVIDIA recommends for Hopper, and more than for older cards. */
-enum { WORKSPACE_BYTES = 32 << 20 };
+enum { DEFAULT_ALGORITHM = -1 };
 
 static struct {
     int (*create)(void **handle);
@@ -41,12 +38,21 @@ static bool load(Error *error) {
     return cublas.gemm || toolkit_load(files, symbols, error);
 }
 
-static bool check(Job *job, int status) {
+bool cublas_check(Job *job, int status, const char *(*describe)(int status)) {
     if (status == STATUS_ALLOC_FAILED)
         job_skip(job, "cuBLAS: out of memory");
     else if (status)
-        job_fail(job, "cuBLAS: %s", cublas.describe(status));
+        job_fail(job, "cuBLAS: %s", describe(status));
     return job_ok(job);
+}
+
+static bool check(Job *job, int status) {
+    return cublas_check(job, status, cublas.describe);
+}
+
+void cublas_note_version(Job *job, const char *name, int version) {
+    snprintf(job->notes.library, sizeof job->notes.library, "%s %d.%d.%d", name, version / 10000,
+             version / 100 % 100, version % 100);
 }
 
 static void destroy(void *handle) {
@@ -59,13 +65,18 @@ void matmul_cublas_prepare(Job *job) {
         job_skip(job, "cublasGemmEx counts rows and columns in 32 bits");
     if (!matmul_is_plain(job->problem) && job->device->info.isa < ISA_SM80)
         job_skip(job, "%s needs compute capability 8.0", type_name(job->problem->type));
+    if (!matmul_card_has_type(&job->device->info, job->problem->type))
+        matmul_require_instructions(job, job->problem->type);
+    if (matmul_has_transposed_b(job->problem->type)) {
+        cublas_lt_prepare(job);
+        return;
+    }
     if (!job_ok(job) || !load(&job->device->error) || !check(job, cublas.create(&job->state)))
         return;
     job_defer(job, destroy, job->state);
     int version = 0;
     check(job, cublas.version(job->state, &version));
-    snprintf(job->notes.library, sizeof job->notes.library, "cuBLAS %d.%d.%d", version / 10000,
-             version / 100 % 100, version % 100);
+    cublas_note_version(job, "cuBLAS", version);
     /* In this order: setting the stream resets the workspace. */
     Span workspace = job_scratch(job, WORKSPACE_BYTES);
     if (check(job, cublas.set_stream(job->state, queue_native(job->queue))))
@@ -76,11 +87,16 @@ void matmul_cublas_run(Job *job) {
     static const float scalars_f32[] = {0, 1};
     static const double scalars_f64[] = {0, 1};
     Type type = job->problem->type;
+    if (matmul_has_transposed_b(type)) {
+        cublas_lt_run(job);
+        return;
+    }
     bool is_f64 = type == TYPE_F64;
     const void *zero = is_f64 ? (const void *)&scalars_f64[0] : &scalars_f32[0];
     const void *one = is_f64 ? (const void *)&scalars_f64[1] : &scalars_f32[1];
-    cudaDataType result = is_f64 ? CUDA_R_64F : CUDA_R_32F,
-                 operands = type == TYPE_BF16 ? CUDA_R_16BF : result;
+    cudaDataType result = is_f64 ? CUDA_R_64F : CUDA_R_32F, operands = type == TYPE_BF16  ? CUDA_R_16BF
+                                                                       : type == TYPE_F16 ? CUDA_R_16F
+                                                                                          : result;
     /* COMPUTE_32F never narrows f32 operands. */
     int compute = is_f64 ? COMPUTE_64F : type == TYPE_TF32 ? COMPUTE_32F_FAST_TF32 : COMPUTE_32F;
     Product product = matmul_product(job->problem);
