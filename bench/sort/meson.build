@@ -1,8 +1,9 @@
 workload = {
   'sources': [
-    'sort.c', 'check.c', 'files.c', 'merge.c',
+    'sort.c', 'check.c', 'files.c', 'generate.c', 'merge.c',
     'ladder/1_bitonic.c', 'ladder/2_tiled.c', 'ladder/3_radix.c', 'ladder/cpu_1_bitonic.c', 'ladder/cpu_2_radix.c',
-    'gpu/runs.c', 'gpu/small.c', 'cpu/tuned.c', 'libraries/highway.c', 'libraries/qsort.c',
+    'gpu/runs.c', 'gpu/small.c', 'cpu/frequent.c', 'cpu/splitters.c', 'cpu/tuned.c',
+    'libraries/highway.c', 'libraries/qsort.c',
   ],
   'simd': ['cpu/buckets.c', 'cpu/columns.c', 'cpu/quick.c', 'cpu/shortcuts.c'],
   'kernels': [

@@ -1,11 +1,7 @@
-/* Sort: keys, or keys with values, into rising order. Its parameters, generated input and ladder. */
+/* Sort: keys, or keys with values, into rising order. Its parameters and ladder. */
 #include "bench/sort/items.h"
 
-#include "base/random.h"
-
 #include <inttypes.h>
-
-typedef enum Distribution { UNIFORM, SORTED, REVERSED, EQUAL, FEW, SKEWED } Distribution;
 
 static Sizes sizes(const Problem *problem, bool is_gpu) {
     Sizes chosen = {
@@ -47,68 +43,6 @@ static bool plan(Problem *problem, Error *error) {
            error_set(error, ERROR_LIMIT, "sort takes at most %" PRIu64 " keys", SORT_MOST_KEYS);
 }
 
-/* The key that lies `fraction` / 2^64 of the way through the type's range, or through [-1, 1]. */
-static uint64_t key_at(Type type, uint64_t fraction) {
-    uint64_t centred = fraction ^ UINT64_C(1) << 63, wide;
-    uint32_t narrow;
-    switch (type) {
-    case TYPE_F32:
-        memcpy(&narrow, &(float){(float)(int64_t)centred * 0x1p-63F}, sizeof narrow);
-        return narrow;
-    case TYPE_F64:
-        memcpy(&wide, &(double){(double)(int64_t)centred * 0x1p-63}, sizeof wide);
-        return wide;
-    default:
-        return (sort_order(type).always ? centred : fraction) >> (64 - 8 * type_size(type));
-    }
-}
-
-/* The ends of each integer type; as floats, both signs of 0, the least number, 1, the greatest, infinity and
- * three NaNs. */
-static uint64_t awkward_key(Type type, uint64_t choice) {
-    static const uint32_t narrow[] = {0,          1,          0x3f800000, 0x7f7fffff,
-                                      0x7f800000, 0x7fc00000, 0x7ffffffe, 0x7fffffff};
-    static const uint64_t wide[] = {0,
-                                    1,
-                                    0x3ff0000000000000,
-                                    0x7fefffffffffffff,
-                                    0x7ff0000000000000,
-                                    0x7ff8000000000000,
-                                    0x7ffffffffffffffe,
-                                    0x7fffffffffffffff};
-    return type_size(type) == 4 ? narrow[choice % 8] | (choice & 8) << 28
-                                : wide[choice % 8] | (choice & 8) << 60;
-}
-
-/* Random keys of 64 bits hardly ever agree in their high bits, so a sort that ignored the low ones would
- * pass. So keys 2k and 2k + 1 differ in bit k alone, and come in the wrong order. */
-static uint64_t twin_key(const Problem *problem, uint64_t index) {
-    Format format = format_of(problem);
-    KeyOrder order = sort_order(problem->type);
-    uint64_t key = key_at(problem->type, random_bits(problem->seed, index / 2));
-    uint64_t bit = UINT64_C(1) << index / 2;
-    uint64_t code = sort_encode(format, key, order);
-    return sort_decode(format, index % 2 ? code & ~bit : code | bit, order);
-}
-
-static uint64_t generated(const Problem *problem, uint64_t index) {
-    Distribution distribution = (Distribution)problem->settings[SETTING_DISTRIBUTION].number;
-    uint64_t bits = random_bits(problem->seed, distribution == EQUAL ? 0 : index);
-    if (distribution == UNIFORM && index == problem->elements - 1) /* below the first key, so it must move */
-        return twin_key(problem, 1);
-    if (distribution == UNIFORM && index < 8 * type_size(problem->type)) /* for the low half of the bits */
-        return twin_key(problem, index);
-    if (distribution == FEW)
-        return awkward_key(problem->type, bits);
-    if (distribution == SKEWED)
-        bits &= random_bits(bits, 0) & random_bits(bits, 1);
-    if (distribution == SORTED || distribution == REVERSED) {
-        uint64_t step = UINT64_MAX / problem->elements;
-        bits = (distribution == SORTED ? index : problem->elements - 1 - index) * step + bits % step;
-    }
-    return key_at(problem->type, bits);
-}
-
 static bool fill(Problem *problem, Error *error) {
     const Source *source = problem->source;
     Format keys_alone = {format_of(problem).key_size};
@@ -119,7 +53,7 @@ static bool fill(Problem *problem, Error *error) {
 #pragma omp parallel for schedule(static) if (problem->elements > 1 << 16)
     for (uint64_t i = 0; i < problem->elements; i++) {
         if (made.keys)
-            items_put(keys_alone, made, i, (Item){generated(problem, i)});
+            items_put(keys_alone, made, i, (Item){sort_generated_key(problem, i)});
         if (made.values)
             made.values[i] = (uint32_t)i;
     }
@@ -170,10 +104,12 @@ static const Variant variants[] = {
 static const Parameter parameters[] = {
     [SETTING_SORT_OP] = {"op", "keys alone, or each with a 32-bit value: its position in the input",
                          (const char *const[]){"keys", "pairs", NULL}},
-    [SETTING_DISTRIBUTION] =
-        {"dist", "generated input; few is 16 extreme values, and skewed has one bit in eight set",
-         (const char *const[]){"uniform", "sorted", "reversed", "equal", "few", "skewed", NULL},
-         .verify_quick = "skewed"},
+    [SETTING_DISTRIBUTION] = {"dist",
+                              "generated input; few is 16 extreme values, skewed has one bit in eight set, "
+                              "zipf has a heavy tail, and nearly is 99% in order",
+                              (const char *const[]){"uniform", "sorted", "reversed", "equal", "few", "skewed",
+                                                    "zipf", "normal", "nearly", NULL},
+                              .verify_quick = "skewed"},
     {0},
 };
 

@@ -35,6 +35,9 @@ typedef struct SortReference {
 bool sort_make_reference(Problem *problem, Error *error);
 void sort_check(const Problem *problem, const void *const outputs[], Verdict *verdict);
 
+/* generate.c: the bits of one key of the input. */
+uint64_t sort_generated_key(const Problem *problem, uint64_t index);
+
 /* files.c */
 bool sort_load(Source *source, Error *error);
 bool sort_save(const Problem *problem, const void *const outputs[], const char *path, Error *error);

@@ -92,14 +92,34 @@ def test_generated_inputs_have_their_distributions(rows, tmp_path, name):
     assert len(set(generated("equal"))) == 1
     assert len(set(generated("few").view("uint64"))) == 16
     assert np.median(generated("skewed")) < np.quantile(uniform, 0.1)
+    zipf, nearly = generated("zipf"), generated("nearly")
+    assert 0.1 < np.mean(zipf == 1) < 0.16 and 0.17 < np.mean(zipf > 2048) < 0.24 and zipf.min() == 1
+    assert 0.2 < np.std(generated("normal")) / np.std(uniform) < 0.235
+    assert 8 < np.sum(nearly[1:] < nearly[:-1]) < 35
 
 
 def test_tuned_splits_buckets_larger_than_the_cache(gpubench, sanitized):
     """`verify` keeps to small sizes on CPUs, for the sake of OpenCL's slower rungs."""
-    done = gpubench("verify", "sort", "--backend=openmp", "--threads=3", "--variant=tuned", "--no-guards",
-                    "--size=3001,40961,300007", "--dist=uniform,reversed,few,skewed", "--type=f32,u64,f64",
-                    program=sanitized)
+    options = ["verify", "sort", "--backend=openmp", "--threads=3", "--variant=tuned", "--no-guards"]
+    done = gpubench(*options, "--size=3001,40961,300007", "--dist=uniform,reversed,few,skewed,zipf",
+                    "--type=f32,u64")
     assert " 0 failed, 0 skipped" in done.stdout
+    done = gpubench(*options, "--size=40961", "--dist=uniform,few,skewed,zipf", "--type=f32,u64", program=sanitized)
+    assert " 0 failed, 0 skipped" in done.stdout
+
+
+@pytest.mark.parametrize("name", ["i32", "u64", "f32", "f64"])
+@pytest.mark.parametrize("kind", ["1000 values", "log-normal", "far outliers"])
+def test_sampled_splits_are_right_for_every_key(gpubench, tmp_path, name, kind):
+    """A sample misses the rare keys, which must still find their places."""
+    random = np.random.default_rng(2)
+    keys = {"1000 values": random.choice(random.uniform(0, 2e9, 1000), 70001),
+            "log-normal": np.minimum(random.lognormal(9, 3, 70001), 2e9),
+            "far outliers": random.normal(1e6, 1e3, 70001)}[kind]
+    keys[random.integers(0, len(keys), 9)] = random.uniform(0 if name == "u64" else -2e9, 2e9, 9)
+    np.save(tmp_path / "keys.npy", keys.astype(KINDS[name]))
+    gpubench("verify", "sort", f"--input={tmp_path}/keys.npy", "--variant=tuned", "--backend=openmp", "--threads=1,3",
+             "--op=keys,pairs")
 
 
 @pytest.mark.parametrize("name", ["u32", "u64"])

@@ -19,8 +19,10 @@ enum {
 };
 enum { MOST_DIRECT_BITS = 8, CACHE_SETS = 64, CACHE_WAYS = 12 };
 
-SIMD_INLINE uint32_t digit_of(uint64_t key, Digit digit) {
-    return (uint32_t)(key >> digit.shift) & ((1U << digit.bits) - 1);
+SIMD_INLINE uint32_t digit_of(Format format, uint64_t key, Digit digit) {
+    if (!digit.cells)
+        return (uint32_t)(key >> digit.shift) & ((1U << digit.bits) - 1);
+    return digit_look_up(format, digit, key);
 }
 
 SIMD_INLINE int survey(Format format, Items items, uint64_t count, uint64_t sample, int most) {
@@ -47,17 +49,19 @@ SIMD_INLINE void count_digits(Format format, Items items, uint64_t count, Digit 
         simd_prefetch(items_from(format, items, first).keys);
 #pragma GCC unroll 16
         for (int i = 0; i < STEP; i++)
-            bins[i % copies * stride + digit_of(items_key(format, items, first + i), digit)]++;
+            bins[i % copies * stride + digit_of(format, items_key(format, items, first + i), digit)]++;
     }
     for (; first < count; first++)
-        bins[digit_of(items_key(format, items, first), digit)]++;
+        bins[digit_of(format, items_key(format, items, first), digit)]++;
     for (int copy = 1; copy < copies; copy++)
         for (uint32_t bin = 0; bin < 1U << digit.bits; bin++)
             bins[bin] += bins[copy * stride + bin];
 }
 
 static void count_any(Format format, Items items, uint64_t count, Digit digit, Workspace *work) {
-    if (COUNT_COPIES << digit.bits <= MOST_BINS)
+    if (digit.cells)
+        FOR_FORMAT(format, count_digits, items, count, digit, 1, work->bins);
+    else if (COUNT_COPIES << digit.bits <= MOST_BINS)
         FOR_FORMAT(format, count_digits, items, count, digit, COUNT_COPIES, work->bins);
     else
         FOR_FORMAT(format, count_digits, items, count, digit, 1, work->bins);
@@ -104,7 +108,7 @@ SIMD_INLINE void scatter_buffered(Format format, Items from, uint64_t count, Ite
 #pragma GCC unroll 4
     for (uint64_t i = 0; i < count; i++) {
         Item item = items_get(format, from, i);
-        uint32_t bin = digit_of(item.key, digit), place = places[bin]++;
+        uint32_t bin = digit_of(format, item.key, digit), place = places[bin]++;
         items_scatter(format, buffers, bin * buffer_items(format) + place % buffer_items(format), item);
         if (__builtin_expect((place + 1) % buffer_items(format) == 0, 0))
             flush(format, items_from(format, buffers, bin * buffer_items(format)), to, begins[bin],
@@ -129,7 +133,7 @@ SIMD_INLINE void scatter_direct(Format format, Items from, uint64_t count, Items
 #pragma GCC unroll 4
     for (uint64_t i = 0; i < count; i++) {
         Item item = items_get(format, from, i);
-        uint32_t place = places[digit_of(item.key, digit)]++;
+        uint32_t place = places[digit_of(format, item.key, digit)]++;
         prefetch_next_line(items_from(format, to, place).keys);
         if (format.has_values)
             prefetch_next_line(to.values + place);
@@ -151,10 +155,18 @@ static bool starts_collide(size_t item_size, const uint32_t *places, uint32_t bi
 }
 
 static void scatter_any(Format format, Items from, uint64_t count, Items to, Digit digit, Workspace *work) {
-    if (digit.bits <= MOST_DIRECT_BITS && !starts_collide(format.key_size, work->bins, 1U << digit.bits))
+    bool is_direct =
+        digit.bits <= MOST_DIRECT_BITS && !starts_collide(format.key_size, work->bins, 1U << digit.bits);
+    /* Each call is compiled for what it knows of the digit. */
+    Digit plain = {digit.shift, digit.bits};
+    if (is_direct && digit.cells)
         FOR_FORMAT(format, scatter_direct, from, count, to, digit, work->bins);
-    else
+    else if (is_direct)
+        FOR_FORMAT(format, scatter_direct, from, count, to, plain, work->bins);
+    else if (digit.cells)
         FOR_FORMAT(format, scatter_buffered, from, count, to, digit, work);
+    else
+        FOR_FORMAT(format, scatter_buffered, from, count, to, plain, work);
 }
 
 SIMD_INLINE void insertion_sort(Format format, KeyOrder order, Items from, uint32_t count, Items to) {
@@ -199,7 +211,7 @@ SIMD_INLINE void sort_digit(Format format, KeyOrder order, Items from, uint32_t 
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < count; i++) {
         Item item = items_get(format, from, i);
-        items_scatter(format, to, work->bins[digit_of(item.key, digit)]++, item);
+        items_scatter(format, to, work->bins[digit_of(format, item.key, digit)]++, item);
     }
 }
 
@@ -207,7 +219,7 @@ SIMD_INLINE void sort_digit(Format format, KeyOrder order, Items from, uint32_t 
 SIMD_INLINE int sort_top_digits(Format format, KeyOrder order, Items from, uint32_t count, Items to, int bits,
                                 Workspace *work) {
     int width = (int)size_min(size_log2(count), MOST_DIGIT_BITS);
-    Digit high = {.bits = (int)size_min(width, (bits + 1) / 2)}, low;
+    Digit high = {.bits = (int)size_min(width, (bits + 1) / 2)}, low = {0};
     high.shift = bits - high.bits;
     /* Floats of both signs have no one order for a lower digit. */
     low.bits = order.if_negative && bits == 8 * format.key_size ? 0 : (int)size_min(width, high.shift);

@@ -2,6 +2,7 @@
  * by the keys' plain bits; the type decides only the order in which the bins are laid out. */
 #pragma once
 
+#include "base/random.h"
 #include "bench/sort/items.h"
 
 enum {
@@ -11,9 +12,41 @@ enum {
     CACHED_ITEMS = 40 << 10, /* the largest bucket that is finished in cache */
 };
 
+/* A key in this cell has the bin `base + (code >> shift)`. */
+typedef struct Cell {
+    uint32_t base, shift;
+} Cell;
+
+/* What gives a key's bin: `bits` of its bits, from `shift` up; or, if there are `cells`, a look-up
+ * (splitters.h). */
 typedef struct Digit {
     int shift, bits;
+    const Cell *cells;
+    KeyOrder order;
+    uint64_t prefix; /* the high bits that all the codes share */
+    bool by_length;
 } Digit;
+
+SIMD_INLINE uint64_t digit_code(Format format, Digit digit, uint64_t key) {
+    return sort_encode(format, key, digit.order) ^ digit.prefix;
+}
+
+SIMD_INLINE uint64_t digit_cell(Digit digit, uint64_t code) {
+    return digit.by_length ? (uint64_t)size_log2(code | 1) : code >> digit.shift;
+}
+
+SIMD_INLINE uint32_t digit_look_up(Format format, Digit digit, uint64_t key) {
+    uint64_t code = digit_code(format, digit, key);
+    Cell cell = digit.cells[digit_cell(digit, code)];
+    return cell.base + (uint32_t)(code >> cell.shift);
+}
+
+/* Key `index` of so many `samples`: one from each stretch of the items, at no regular place in it. */
+SIMD_INLINE uint64_t items_sample(Format format, Items items, uint32_t count, uint32_t samples,
+                                  uint64_t index) {
+    uint64_t stretch = count / samples;
+    return items_key(format, items, index * stretch + ((random_mix(index) >> 32) * stretch >> 32));
+}
 
 /* One thread's own. */
 typedef struct Workspace {

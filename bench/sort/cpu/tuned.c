@@ -4,10 +4,13 @@
 #include "bench/sort/cpu/shortcuts.h"
 
 #include "backends/threads.h"
+#include "bench/sort/cpu/frequent.h"
 #include "bench/sort/cpu/quick.h"
+#include "bench/sort/cpu/splitters.h"
 
 enum {
     LEAST_SPLIT_BITS = 6,
+    LEAST_SAMPLED = 1 << 14,
     MOST_QUICKSORTED = 8 * CACHED_ITEMS,
     UNEVEN = 16, /* times the average bin */
 };
@@ -25,7 +28,8 @@ typedef struct Sorter {
 typedef struct Bucket {
     Items home;
     uint32_t first, count;
-    int bits; /* its keys differ only in this many low bits */
+    int bits;                   /* its keys differ only in this many low bits */
+    const Splitters *splitters; /* NULL to split it by a digit */
 } Bucket;
 
 typedef struct Split {
@@ -96,10 +100,13 @@ static uint32_t split_bucket(Split *split, Bucket bucket, int threads, uint32_t 
 
     split->digit.bits = (int)size_min(split_bits(sorter, bucket), bits);
     split->digit.shift = bits - split->digit.bits;
+    split->digit = bucket.splitters ? bucket.splitters->digit : split->digit;
     threads_share(threads, bucket.count, BUFFER_ITEMS, count_share, split);
     uint32_t bins = 1U << split->digit.bits, place = starts[0] = bucket.first;
     for (uint32_t rank = 0; rank < bins; starts[++rank] = place) {
-        uint32_t bin = bin_of_rank(sorter->format, rank, split->digit, split->sample, sorter->order);
+        uint32_t bin = bucket.splitters
+                           ? rank
+                           : bin_of_rank(sorter->format, rank, split->digit, split->sample, sorter->order);
         for (int part = 0; part < threads; part++) {
             uint32_t found = split->workspaces[part].bins[bin];
             split->workspaces[part].bins[bin] = place;
@@ -108,7 +115,12 @@ static uint32_t split_bucket(Split *split, Bucket bucket, int threads, uint32_t 
     }
     split->to = bucket.home.keys == sorter->output.keys ? sorter->spare : sorter->output;
     threads_share(threads, bucket.count, BUFFER_ITEMS, scatter_share, split);
-    return bins;
+    return bucket.splitters ? bucket.splitters->bins : bins;
+}
+
+static Bucket inner_bucket(const Split *split, Bucket outer, const uint32_t starts[], uint32_t rank) {
+    return (Bucket){split->to, starts[rank], starts[rank + 1] - starts[rank],
+                    outer.splitters ? outer.splitters->bin_bits[rank] : split->digit.shift};
 }
 
 static bool is_uneven(const uint32_t starts[], uint32_t bins) {
@@ -122,7 +134,9 @@ static bool is_uneven(const uint32_t starts[], uint32_t bins) {
 static bool quicksort_bucket(const Sorter *sorter, Bucket bucket) {
     Format format = sorter->format;
     Items other = bucket.home.keys == sorter->output.keys ? sorter->spare : sorter->output;
-    return sorter->quicksort(format, sorter->order, items_from(format, bucket.home, bucket.first),
+    /* It takes keys of one sign. */
+    return bucket.bits < 8 * format.key_size &&
+           sorter->quicksort(format, sorter->order, items_from(format, bucket.home, bucket.first),
                              items_from(format, other, bucket.first), bucket.count,
                              items_from(format, sorter->output, bucket.first));
 }
@@ -131,7 +145,7 @@ static bool quicksort_bucket(const Sorter *sorter, Bucket bucket) {
 // NOLINTNEXTLINE(misc-no-recursion): each level takes a digit off the keys
 static void sort_bucket(const Sorter *sorter, Bucket bucket, Workspace *workspaces, int threads) {
     Format format = sorter->format;
-    if (bucket.count <= CACHED_ITEMS) {
+    if (bucket.count <= CACHED_ITEMS && !bucket.splitters) {
         sorter->steps->finish(format, sorter->order, items_from(format, bucket.home, bucket.first),
                               bucket.count, items_from(format, sorter->output, bucket.first), bucket.bits,
                               workspaces);
@@ -146,37 +160,23 @@ static void sort_bucket(const Sorter *sorter, Bucket bucket, Workspace *workspac
 #pragma omp parallel for num_threads(threads) schedule(static, 1) if (threads > 1)
     for (int part = 0; part < threads; part++) {
         for (uint32_t rank; (rank = __atomic_fetch_add(&taken, 1, __ATOMIC_RELAXED)) < bins;) {
-            Bucket inner = {split.to, starts[rank], starts[rank + 1] - starts[rank], split.digit.shift};
+            Bucket inner = inner_bucket(&split, bucket, starts, rank);
             if (inner.count <= most_alone && !(prefers_quicksort && quicksort_bucket(sorter, inner)))
                 sort_bucket(sorter, inner, workspaces + part, 1);
         }
     }
     for (uint32_t rank = 0; rank < bins; rank++) {
-        Bucket inner = {split.to, starts[rank], starts[rank + 1] - starts[rank], split.digit.shift};
+        Bucket inner = inner_bucket(&split, bucket, starts, rank);
         if (inner.count > most_alone)
             sort_bucket(sorter, inner, workspaces, threads);
     }
-}
-
-/* Whether a sample of the keys crowds one bin of a first split. */
-static bool looks_uneven(const Sorter *sorter, Bucket all) {
-    enum { BINS = 1 << LEAST_SPLIT_BITS, SAMPLES = 2 * BINS };
-    Format format = sorter->format;
-    int bits =
-        sorter->steps->varying_bits(format, all.home, all.count, items_key(format, all.home, 0), all.bits);
-    int shift = (int)size_max(bits, LEAST_SPLIT_BITS) - LEAST_SPLIT_BITS, found[BINS] = {0};
-    for (uint64_t i = 0; i < SAMPLES; i++)
-        if (++found[(items_key(format, all.home, i * all.count / SAMPLES) >> shift) % BINS] >
-            UNEVEN * SAMPLES / BINS)
-            return true;
-    return false;
 }
 
 /* Just past one cached bucket, an uneven split costs more than the few partitions that it saves, if they move
  * 16 keys at a time. */
 static bool suits_quicksort(const Sorter *sorter, Bucket all, Isa isa) {
     return isa == ISA_AVX512 && sorter->format.key_size == 4 && !sorter->format.has_values &&
-           all.count > CACHED_ITEMS && all.count <= MOST_QUICKSORTED && looks_uneven(sorter, all);
+           all.count > CACHED_ITEMS && all.count <= MOST_QUICKSORTED;
 }
 
 /* The quicksort takes keys of one sign, so it sorts their unsigned codes. */
@@ -191,6 +191,43 @@ static void quicksort_all(const Sorter *sorter, Bucket all) {
                       sorter->output);
     for (uint32_t i = 0; order.always && i < all.count; i++)
         codes[i] = (uint32_t)sort_decode(narrow, codes[i], order);
+}
+
+static void sort_all(const Sorter *sorter, Bucket all, Isa isa, int threads) {
+    Format format = sorter->format;
+    int bits = all.count < LEAST_SAMPLED
+                   ? 0
+                   : sorter->steps->varying_bits(format, all.home, all.count, items_key(format, all.home, 0),
+                                                 all.bits);
+    bool is_crowded = bits > MOST_DIGIT_BITS && splitters_are_needed(format, all.home, all.count, bits);
+    if (is_crowded && threads == 1 && suits_quicksort(sorter, all, isa)) {
+        quicksort_all(sorter, all);
+        return;
+    }
+    Splitters splitters;
+    if (is_crowded && splitters_choose(&splitters, format, sorter->order, all.home, all.count, bits,
+                                       split_bits(sorter, all)))
+        all.splitters = &splitters;
+    sort_bucket(sorter, all, sorter->workspaces, threads);
+}
+
+/* The rest are sorted into the spare array, with the output as their spare. */
+static bool sort_round_frequent_keys(const Sorter *sorter, Bucket all, Isa isa, int threads) {
+    Frequent frequent;
+    frequent.format = sorter->format;
+    frequent.order = sorter->order;
+    Bucket rest = {.bits = all.bits};
+    if (!frequent_set_aside(&frequent, sorter->steps, all.home, all.count,
+                            (Items[]){sorter->output, sorter->spare}, &rest.home, sorter->workspaces,
+                            threads))
+        return false;
+    Sorter swapped = *sorter;
+    swapped.output = sorter->spare;
+    swapped.spare = sorter->output;
+    rest.count = frequent.rest_count;
+    sort_all(&swapped, rest, isa, threads);
+    frequent_merge(&frequent, sorter->spare, sorter->output, threads);
+    return true;
 }
 
 void sort_cpu_tuned_prepare(Job *job) {
@@ -211,10 +248,7 @@ void sort_cpu_tuned_run(Job *job) {
     sorter->output = items_of(job->outputs);
     Bucket all = {items_of(job->inputs), 0, (uint32_t)job->problem->elements, 8 * sorter->format.key_size};
     int threads = all.count > CACHED_ITEMS ? job->threads : 1;
-    if (SIMD_SELECT(sort_shortcuts, job->isa)(job, sorter->workspaces, threads))
-        return;
-    if (threads == 1 && suits_quicksort(sorter, all, job->isa))
-        quicksort_all(sorter, all);
-    else
-        sort_bucket(sorter, all, sorter->workspaces, threads);
+    if (!SIMD_SELECT(sort_shortcuts, job->isa)(job, sorter->workspaces, threads) &&
+        !sort_round_frequent_keys(sorter, all, job->isa, threads))
+        sort_all(sorter, all, job->isa, threads);
 }
