@@ -59,15 +59,22 @@ void memory_chase_run(Job *job) {
                ARG_U32(chain_word(job->problem, probe->claim.position)), ARG_U32(probe->claim.repeats));
 }
 
+/* The passes of one launch run side by side, so one would find another's lines in the cache. A footprint that
+ * does not fit there therefore gets a launch for each pass. */
 void memory_read_prepare(Job *job) {
     const DeviceInfo *info = &job->device->info;
-    uint64_t passes = job->is_untimed ? 3 : ((uint64_t)info->units * (32 << 20) / job->problem->elements) | 1;
-    memory_start_probe(job, passes, HIERARCHY_BANDWIDTH);
-    ceiling_prepare_passes(job, passes);
+    uint64_t bytes = job->problem->elements;
+    uint64_t passes = job->is_untimed ? 3 : ((uint64_t)info->units * (32 << 20) / bytes) | 1;
+    Probe *probe = memory_start_probe(job, passes, HIERARCHY_BANDWIDTH);
+    if (bytes > device_last_cache_bytes(info))
+        probe->claim.repeats = 1;
+    ceiling_prepare_passes(job, probe->claim.repeats);
 }
 
 void memory_read_run(Job *job) {
-    ceiling_launch_passes(job, job->notes.repeats);
+    const Probe *probe = job->state;
+    for (uint64_t done = 0; done < job->notes.repeats; done += probe->claim.repeats)
+        ceiling_launch_passes(job, probe->claim.repeats);
 }
 
 static void prepare_pattern(Job *job, const char *name, uint64_t passes, uint64_t items, uint32_t per_thread,

@@ -46,7 +46,7 @@ static Sizes sizes(const Problem *problem, bool is_gpu) {
     case MEMORY_LATENCY:
         return (Sizes){"16K,256K,4M,256M", "4K,8K," FOOTPRINTS, "128,192,4097,1000003", "128,1027"};
     case MEMORY_BANDWIDTH:
-        return (Sizes){"16K,256K,4M,256M", FOOTPRINTS, "16K,48K,1000003", "16K"};
+        return (Sizes){"16K,256K,4M,256M", is_gpu ? FOOTPRINTS ",1G" : FOOTPRINTS, "16K,48K,1000003", "16K"};
     case MEMORY_STRIDE:
         return (Sizes){is_gpu ? "1G" : "64M", is_gpu ? "1M:1G:4" : "64K:64M:4", "32K,1000003", "32K"};
     default:

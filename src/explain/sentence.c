@@ -16,7 +16,7 @@ typedef struct Cost {
     Figure weight;
     double least;
     bool is_good;     /* more of it is better */
-    bool is_indirect; /* it is only a lead, so it is named only where no counted cost changed */
+    bool is_indirect; /* it may be no cause, so it is named only where no counted cost changed */
 } Cost;
 
 static const Cost costs[] = {
@@ -84,7 +84,6 @@ static void append_step(Text *text, const Rung *rung, const Rung *below) {
     const Cost *first = find_cause(from, to, direction, false, NULL);
     const Cost *second = first ? find_cause(from, to, direction, false, first) : NULL;
     const Cost *against = find_cause(from, to, -direction, false, NULL);
-    first = first ? first : find_cause(from, to, direction, true, NULL);
     if (ratio.is_tie) {
         text_append(text, "As fast as %s", below->row->variant);
         append_change(text, ", although ", first, from, to);
@@ -93,6 +92,7 @@ static void append_step(Text *text, const Rung *rung, const Rung *below) {
         text_append(text, "%.2fx as fast as %s", ratio.value, below->row->variant);
         append_change(text, ": ", first, from, to);
         append_change(text, " and ", second, from, to);
+        append_change(text, ", while ", first ? NULL : find_cause(from, to, direction, true, NULL), from, to);
         append_change(text, ", although ", against, from, to);
     }
     text_append(text, ". ");

@@ -48,7 +48,8 @@ static void count_launches(Fixture *fixture, Figures *figures, Error *why) {
         .uses_cupti = is_cuda && (fixture->current->variant->flags & (VARIANT_LIBRARY | VARIANT_USER)), why};
     fixture_repeat(fixture, 1, &(Bracket){start_logging, stop_logging, &logging});
     const Launched *main = launch_log_main(&logging.log);
-    if (!main || !fixture_ok(fixture))
+    bool is_partial = (fixture->current->variant->flags & VARIANT_LIBRARY) && !logging.uses_cupti;
+    if (!main || is_partial || !fixture_ok(fixture))
         return;
     double *of = figures->of;
     figures->kernel = main->name;

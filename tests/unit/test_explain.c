@@ -52,6 +52,9 @@ static void a_step_names_what_changed_most(void **state) {
         "Limited by instruction issue: its 114k instructions fill 70% of the slots.");
     assert_says(RUNG("slow", 400, "instructions=300000"), k1, NULL, 0,
                 "0.50x as fast as k1: instructions rose from 147k to 300k. No one limit stands out.");
+    assert_says(
+        RUNG("few", 100, "threads=512"), RUNG("many", 200, "threads=1024"), NULL, 0,
+        "2.00x as fast as many, while threads launched fell from 1024 to 512. Its limit needs counters.");
     assert_says(RUNG("same", 200, "instructions=100000 of_memory=0.9"), k1, NULL, 0,
                 "As fast as k1, although instructions fell from 147k to 100k. "
                 "Limited by memory bandwidth: it runs at 90% of that ceiling.");
