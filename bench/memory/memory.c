@@ -209,7 +209,7 @@ static const Variant variants[] = {
     BANKS("conflict8", prepare_stride_8, "8 words apart: a warp uses 4 banks"),
     BANKS("conflict4", prepare_stride_4, "4 words apart: a warp uses 8 banks"),
     BANKS("conflict2", prepare_stride_2, "2 words apart: a warp uses 16 banks"),
-    BANKS("consecutive", prepare_stride_1, "each thread of a warp has its own bank"),
+    BANKS("adjacent", prepare_stride_1, "each thread of a warp has its own bank"),
     BANKS("padded", prepare_padded,
           "33 words apart, as down a padded tile's column: each has its own bank again"),
     {0},

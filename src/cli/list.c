@@ -42,6 +42,13 @@ static void list_variants(const Workload *workload) {
                        variant->flags & VARIANT_LIBRARY ? "library: " : "", variant->idea);
 }
 
+/* A list is too long to show whole. */
+static Label label_sweep(const char *sweep) {
+    const char *last = strrchr(sweep, ',');
+    return last ? label_printf("%.*s,...%s", (int)strcspn(sweep, ","), sweep, last)
+                : label_printf("%s", sweep);
+}
+
 static void list_configs(const Variant *variant) {
     Words names = {0};
     Text line = {0};
@@ -60,7 +67,8 @@ void list_workload(const Workload *workload) {
     Sizes gpu = workload->sizes(&problem, true), cpu = workload->sizes(&problem, false);
     terminal_print(
         6, "%s: %s\n  --size counts %s\n      by default %s on GPUs and %s on CPUs; --shmoo sweeps %s and %s",
-        workload->name, workload->summary, workload->size_counts, gpu.size, cpu.size, gpu.shmoo, cpu.shmoo);
+        workload->name, workload->summary, workload->size_counts, gpu.size, cpu.size,
+        label_sweep(gpu.shmoo).text, label_sweep(cpu.shmoo).text);
     if (workload->types[0] != TYPE_BYTE) {
         for (const Type *type = workload->types; *type; type++)
             printf("%s%s", type == workload->types ? "  --type=" : ",", type_name(*type));

@@ -95,6 +95,16 @@ static double find_size(Curve curve, Plateau plateau, Plateau next) {
     return curve.rows[last]->elements;
 }
 
+/* The row whose median is nearest to the plateau, since other programs may have spoiled any one of them. */
+static const Row *find_typical(Curve curve, Plateau plateau) {
+    const Row *best = curve.rows[plateau.middle];
+    double level_ns = curve.least_ns[plateau.middle];
+    for (size_t i = plateau.first; i <= plateau.last; i++)
+        if (fabs(curve.rows[i]->median_ns - level_ns) < fabs(best->median_ns - level_ns))
+            best = curve.rows[i];
+    return best;
+}
+
 /* NVIDIA's large cards have two halves of L2, and the other half is slower to reach. */
 static Label name_cache(const Row *like, int index) {
     return index == 2 && strcmp(like->backend, "cuda") == 0 ? label_printf("far L2")
@@ -138,7 +148,7 @@ Levels levels_find(const Row *const rows[], size_t count, const Row *like) {
         level->first = curve.rows[plateaus[i].first]->elements;
         level->last = last->elements;
         level->read_bytes = find_read_bytes(level, like, !is_top && level[1].is_memory);
-        level->latency = curve.rows[plateaus[i].middle];
+        level->latency = find_typical(curve, plateaus[i]);
         level->bandwidth = find_bandwidth(rows, count, like, level);
     }
     free(curve.rows);

@@ -52,9 +52,9 @@ static Energy measure_on_card(unsigned watts) {
     Machine machine = {0};
     Error error = {0};
     char *const words[] = {"reduction", "--backend=cpu", "--variant=plain", "--size=4096", NULL};
-    assert_true(arguments_parse(&arguments, "run", FOR_RUN, words, &error) &&
-                select_from(&arguments, PURPOSE_RUN, &selection, &error) &&
-                cases_list(&selection, &list, &error));
+    assert_true(arguments_parse(&arguments, "run", FOR_RUN, words, &error));
+    assert_true(select_from(&arguments, PURPOSE_RUN, &selection, &error));
+    assert_true(cases_list(&selection, &list, &error));
     list.devices->is_gpu = true;
     snprintf(list.devices->id, sizeof list.devices->id, MOCK_UUID);
     mock_nvml_set((MockCard){.watts = watts});

@@ -60,6 +60,14 @@ static void a_cpu_has_three_caches_and_memory(void **state) {
     assert_levels(&levels, "L1=32K L2=512K L3=16384K memory=0K ");
 }
 
+static void a_disturbed_median_does_not_stand_for_a_level(void **state) {
+    (void)state;
+    Sweep sweep = {0};
+    Levels levels = find(&sweep, "cpu", CPU, COUNT_OF(CPU), 32 * M);
+    sweep.rows[levels.items[2].latency - sweep.rows].median_ns = 130;
+    assert_in_range(levels_find(sweep.all, sweep.count, sweep.all[0]).items[2].latency->median_ns, 15, 19);
+}
+
 static void a_short_sweep_names_nothing_that_it_did_not_reach(void **state) {
     (void)state;
     Levels levels = find(&(Sweep){0}, "cpu", CPU, 14, 32 * M);
@@ -98,6 +106,7 @@ static void each_thread_has_its_own_near_caches(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cpu_has_three_caches_and_memory),
+        cmocka_unit_test(a_disturbed_median_does_not_stand_for_a_level),
         cmocka_unit_test(a_short_sweep_names_nothing_that_it_did_not_reach),
         cmocka_unit_test(a_gpu_has_close_levels),
         cmocka_unit_test(each_thread_has_its_own_near_caches),
