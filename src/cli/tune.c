@@ -182,7 +182,8 @@ static void keep_result(Session *session, TuneResult *result, Totals *totals) {
         totals->gain.sizes++;
     }
     TuningEntry *earlier = tuning_find_same(&session->table, &result->entry);
-    if (earlier && (!is_whole || caught) && !result->entry.rejected.count) {
+    bool is_better = result->ending == ENDING_TUNED && is_whole && !caught;
+    if (earlier && !is_better && !result->entry.rejected.count) {
         puts("  the table's earlier entry stays");
     } else if (has_content) {
         tuning_put(&session->table, &result->entry);
