@@ -59,12 +59,13 @@ SIMD_INLINE void count_digits(Format format, Items items, uint64_t count, Digit 
 }
 
 static void count_any(Format format, Items items, uint64_t count, Digit digit, Workspace *work) {
+    Digit plain = {digit.shift, digit.bits};
     if (digit.cells)
         FOR_FORMAT(format, count_digits, items, count, digit, 1, work->bins);
     else if (COUNT_COPIES << digit.bits <= MOST_BINS)
-        FOR_FORMAT(format, count_digits, items, count, digit, COUNT_COPIES, work->bins);
+        FOR_FORMAT(format, count_digits, items, count, plain, COUNT_COPIES, work->bins);
     else
-        FOR_FORMAT(format, count_digits, items, count, digit, 1, work->bins);
+        FOR_FORMAT(format, count_digits, items, count, plain, 1, work->bins);
 }
 
 /* A longer buffer is flushed less often, and each flush is a mispredicted branch; but all must stay in cache.
