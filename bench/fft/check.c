@@ -82,21 +82,30 @@ static long double sum_squares(Values values) {
     return squares;
 }
 
-/* An answer's norm follows from its input's, by Parseval's theorem. A value that underflows is off by as much
- * as the least normal number is by rounding, and a transform spreads that over all its points. */
+static RowLayout output_row(const Problem *problem) {
+    Transform transform = fft_transform(problem);
+    return fft_output_row(&transform);
+}
+
+/* An answer's norm follows from its input's, by Parseval's theorem; for a half spectrum, to within a factor
+ * of sqrt(2). A value that underflows is off by as much as the least normal number is by rounding, and a
+ * transform spreads that over all its points. */
 static void choose_weights(const Problem *problem, Reference *reference) {
     Transform transform = fft_transform(problem);
     long double points = transform.width * transform.height, norms = 0, underflows = 0;
-    long double gain = transform.op == FFT_FORWARD ? points : transform.op == FFT_INVERSE ? 1 / points : 1;
+    bool is_forward = transform.op == FFT_FORWARD || transform.op == FFT_RFFT;
+    long double gain = is_forward ? points : transform.op == FFT_HIGHPASS ? 1 : 1 / points;
     long double least = problem->type == TYPE_F32 ? FLT_MIN : DBL_MIN;
     long double underflow = least * least * points * reference->weighted;
-    Values input = {problem->type, problem->inputs[0].data, 0, reference->weighted, 1};
-    for (double *weight = reference->weights; input.first < reference->values; input.first += input.count) {
+    uint64_t count = reference->values / reference->weighted;
+    Values input = {problem->type, problem->inputs[0].data, 0,
+                    problem->inputs[0].bytes / type_size(problem->type) / count, 1};
+    for (double *weight = reference->weights; weight < reference->weights + count; weight++) {
         long double squares = gain * sum_squares(input);
         *weight = problem->source ? ldexp(1, -ilogbl(squares + underflow) / 2) : 1;
         norms += squares * *weight * *weight;
         underflows += underflow * *weight * *weight;
-        weight++;
+        input.first += input.count;
     }
     reference->norm = sqrtl(norms);
     reference->underflow = sqrtl(underflows);
@@ -110,32 +119,45 @@ static void note_faintest(Reference *reference, Values answers, uint64_t each) {
     }
 }
 
+/* Copies `count` transforms' input from number `first` on, weighted. */
+static void weigh_input(const Problem *problem, uint64_t first, uint64_t count, Complex *data) {
+    const Reference *reference = problem->reference;
+    Transform transform = fft_transform(problem);
+    RowLayout row = fft_input_row(&transform);
+    uint64_t points = transform.height * row.points, answer_values = reference->values / transform.batch;
+    const void *input = problem->inputs[0].data;
+#pragma omp parallel for if (count * points > WORTH_THREADS)
+    for (uint64_t i = 0; i < count * points; i++) {
+        uint64_t at = (first * points + i) * row.parts;
+        double weight = problem->source ? weight_of(reference, (first + i / points) * answer_values) : 1;
+        data[i] = (Complex){weight * fft_value(problem->type, input, at),
+                            row.parts == 2 ? weight * fft_value(problem->type, input, at + 1) : 0};
+    }
+}
+
 /* Transforms a few of the batch at a time, so that the whole is never held in fp64. */
 static bool sketch_answer(const Problem *problem, Reference *reference, Error *error) {
     Transform whole = fft_transform(problem), group = whole;
-    uint64_t points = whole.width * whole.height, parts = fft_is_filter(problem) ? 1 : 2;
+    uint64_t points = whole.width * whole.height, each = reference->values / whole.batch;
     uint64_t most = size_min(size_divide_up(GROUP_POINTS, points), whole.batch);
     Complex *data = memory_bulk(most * points * sizeof *data);
     if (!data)
         return error_set(error, ERROR_LIMIT, "too little memory for the reference transform");
-    const void *input = problem->inputs[0].data;
+    long double squares = 0;
     for (uint64_t done = 0; done < whole.batch; done += most) {
         group.batch = size_min(most, whole.batch - done);
-        uint64_t first = done * points * parts, count = group.batch * points;
-#pragma omp parallel for if (count > WORTH_THREADS)
-        for (uint64_t i = 0; i < count; i++) {
-            uint64_t at = first + i * parts;
-            double weight = weight_of(reference, at);
-            data[i] = (Complex){weight * fft_value(problem->type, input, at),
-                                parts == 2 ? weight * fft_value(problem->type, input, at + 1) : 0};
-        }
+        weigh_input(problem, done, group.batch, data);
         if (!fft_reference(&group, data, error))
             break;
-        Values answers = {TYPE_F64, data, first, count * parts, 2 / parts};
+        Values answers = {TYPE_F64, data, done * each, group.batch * each, 2 / output_row(problem).parts};
         sketch(reference, &answers);
         if (problem->source)
-            note_faintest(reference, answers, points * parts);
+            note_faintest(reference, answers, each);
+        answers.first = 0;
+        squares += fft_has_half_spectrum(problem) ? sum_squares(answers) : 0;
     }
+    if (fft_has_half_spectrum(problem))
+        reference->norm = sqrtl(squares);
     free(data);
     return error_ok(error);
 }
@@ -168,7 +190,7 @@ static double error_limit(const Problem *problem) {
 
 static void report(const Problem *problem, const Values *output, long double allowed, Verdict *verdict) {
     const Reference *reference = problem->reference;
-    uint64_t parts = fft_is_filter(problem) ? 1 : 2;
+    uint64_t parts = output_row(problem).parts;
     /* At least one bucket has more than an even share of the allowed distance. */
     long double share = allowed / sqrtl(reference->bucket_count), got = 0, wanted = 0;
     uint64_t index = 0;
@@ -202,8 +224,8 @@ static Label label_point(long double re, long double im, uint64_t parts) {
  * Returns false if there are none, so that the error is spread thinly. */
 static bool report_points(const Problem *problem, const void *output, long double allowed, Error *failure) {
     const Reference *reference = problem->reference;
-    uint64_t parts = fft_is_filter(problem) ? 1 : 2, points = reference->values / parts;
-    uint64_t width = fft_transform(problem).width, size = parts * type_size(problem->type);
+    uint64_t parts = output_row(problem).parts, points = reference->values / parts;
+    uint64_t width = output_row(problem).points, size = parts * type_size(problem->type);
     Mistakes mistakes =
         mistakes_start(points > width ? (Shape){2, {points / width, width}} : (Shape){1, {width}});
     for (uint64_t point = 0; point < points && reference->values <= BUCKETS; point++) {
@@ -247,7 +269,7 @@ void fft_check(const Problem *problem, const void *const outputs[], Verdict *ver
         verdict->caveat =
             "the answer could not be verified: on this input, rounding may be as large as the answer";
     double first = fft_value(problem->type, outputs[0], 0);
-    if (fft_is_filter(problem))
+    if (output_row(problem).parts == 1)
         snprintf(verdict->answer, sizeof verdict->answer, "first=%.5g", first);
     else
         snprintf(verdict->answer, sizeof verdict->answer, "first=%.5g%+.5gi", first,

@@ -1,14 +1,10 @@
-/* Fourier transforms and the high-pass filter: their parameters, input and ladder. */
+/* Fourier transforms and the high-pass filter: their parameters and ladder. */
 #include "bench/fft/fft.h"
 
 #include "base/image.h"
-#include "base/random.h"
-#include "bench/numbers.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* Keeps sums of squared frequencies inside 63 bits. */
 #define LONGEST (UINT64_C(1) << 31)
@@ -23,6 +19,25 @@ static bool has_one_dimension(const Problem *problem) {
 
 bool fft_is_filter(const Problem *problem) {
     return op_of(problem) == FFT_HIGHPASS;
+}
+
+bool fft_has_half_spectrum(const Problem *problem) {
+    return op_of(problem) == FFT_RFFT || op_of(problem) == FFT_IRFFT;
+}
+
+/* Of the side that is the half spectrum in the operation `halved`. */
+static RowLayout row_layout(const Transform *transform, FftOp halved) {
+    bool is_complex = transform->op == FFT_FORWARD || transform->op == FFT_INVERSE;
+    return transform->op == halved ? (RowLayout){fft_half_width(transform), 2}
+                                   : (RowLayout){transform->width, is_complex ? 2 : 1};
+}
+
+RowLayout fft_input_row(const Transform *transform) {
+    return row_layout(transform, FFT_IRFFT);
+}
+
+RowLayout fft_output_row(const Transform *transform) {
+    return row_layout(transform, FFT_RFFT);
 }
 
 /* Extents beyond those that are transformed multiply the batch. */
@@ -78,41 +93,44 @@ static Sizes sizes(const Problem *problem, bool is_gpu) {
     };
 }
 
-/* Pixels and 16-bit samples arrive as i32. Wider integers have more digits than f32's sums would keep. */
-static bool suits_f32(const Array *array) {
-    for (uint64_t i = 0, count = array->type == TYPE_I32 ? array_values(array) : 0; i < count; i++)
-        if (llabs(((const int32_t *)array->data)[i]) > UINT16_MAX)
-            return false;
-    return array->type == TYPE_F32 || array->type == TYPE_I32;
-}
-
-static bool load(Source *source, Error *error) {
-    const char *path = source->paths.items[0];
-    Array *array = &source->arrays[0];
-    if (!array_read_or_image(path, source->column, array, error))
-        return false;
-    source->shape.rank = array->shape.rank;
-    for (int i = 0; i < array->shape.rank; i++)
-        source->shape.extent[i] = array->shape.extent[array->shape.rank - 1 - i];
-    source->type = suits_f32(array) ? TYPE_F32 : TYPE_F64;
-    return numbers_check_f64(source, error);
-}
-
 static bool check_usage(const Problem *problem, Error *error) {
     const Source *source = problem->source;
     if (problem->settings[FFT_SETTING_RADIUS].given && !fft_is_filter(problem))
         return error_set(error, ERROR_USAGE, "--radius is the filter's; add --op=highpass");
     if (source && problem->settings[FFT_SETTING_BATCH].given)
         return error_set(error, ERROR_USAGE, "the leading axes of --input are its batch; drop --batch");
-    if (source && source->arrays[0].is_complex && fft_is_filter(problem))
-        return error_set(error, ERROR_USAGE, "%s holds complex numbers; the filter takes real ones",
-                         file_name(source->paths.items[0]));
+    if (problem->settings[FFT_SETTING_WIDTH].given && (!source || op_of(problem) != FFT_IRFFT))
+        return error_set(error, ERROR_USAGE, "--width is for --op=irfft with --input; else give --size");
+    if (source && source->arrays[0].is_complex && (fft_is_filter(problem) || op_of(problem) == FFT_RFFT))
+        return error_set(error, ERROR_USAGE, "%s holds complex numbers; %s takes real ones",
+                         file_name(source->paths.items[0]), fft_is_filter(problem) ? "the filter" : "rfft");
     return true;
+}
+
+/* The size is the real array's, and rows of two widths have as many bins. A sweep's shorter sizes stay as
+ * they are, and take the first bins, as NumPy's `n` does. */
+static bool find_real_width(Problem *problem, Error *error) {
+    const Setting *width = &problem->settings[FFT_SETTING_WIDTH];
+    uint64_t bins = problem->source->shape.extent[0], even = 2 * size_max(bins, 1) - 2;
+    if (width->given && width->number / 2 + 1 != bins)
+        return error_set(error, ERROR_USAGE,
+                         "a --width of %" PRIu64 " needs %" PRIu64 " bins in a row, and %s has %" PRIu64,
+                         width->number, width->number / 2 + 1, file_name(problem->source->paths.items[0]),
+                         bins);
+    if (problem->shape.extent[0] == bins)
+        problem->shape.extent[0] = width->given ? width->number : even;
+    return true;
+}
+
+static uint64_t port_bytes(const Problem *problem, const Transform *transform, RowLayout row) {
+    return transform->batch * transform->height * row.points * row.parts * type_size(problem->type);
 }
 
 static bool plan(Problem *problem, Error *error) {
     Shape *shape = &problem->shape;
     if (!check_usage(problem, error))
+        return false;
+    if (problem->source && op_of(problem) == FFT_IRFFT && !find_real_width(problem, error))
         return false;
     if (shape->rank == 1 && !has_one_dimension(problem))
         *shape = (Shape){2, {shape->extent[0], problem->source ? 1 : shape->extent[0]}};
@@ -125,79 +143,34 @@ static bool plan(Problem *problem, Error *error) {
     if (elements == 0)
         return error_set(error, ERROR_LIMIT, "no elements, so there is no transform");
     Transform transform = fft_transform(problem);
-    uint64_t bytes = elements * type_size(problem->type) * (fft_is_filter(problem) ? 1 : 2);
-    problem->inputs[0].bytes = problem->outputs[0].bytes = bytes;
-    /* The customary count; the filter's two real transforms make one complex one. Fast methods need fewer
-     * operations than that, so it sets no arithmetic ceiling. */
-    double flop = 5 * (double)elements * fmax(log2((double)(transform.width * transform.height)), 1);
-    problem->work = (Work){flop, "GFLOP/s", .memory = {CEILING_COPY, 2 * (double)bytes}};
+    problem->inputs[0].bytes = port_bytes(problem, &transform, fft_input_row(&transform));
+    problem->outputs[0].bytes = port_bytes(problem, &transform, fft_output_row(&transform));
+    /* The customary count. A real transform is half a complex one, and the filter has two. Fast methods need
+     * fewer operations than that, so it sets no arithmetic ceiling. */
+    double flop = (fft_has_half_spectrum(problem) ? 2.5 : 5) * (double)elements *
+                  fmax(log2((double)(transform.width * transform.height)), 1);
+    problem->work = (Work){flop, "GFLOP/s", .memory = {CEILING_COPY, (double)problem_bytes(problem)}};
     if (size_max(transform.width, transform.height) > LONGEST)
         return error_set(error, ERROR_LIMIT, "a side is longer than 2^31");
     return true;
 }
 
-static bool generate(Problem *problem, Error *error) {
-    void *data = problem_new_input(problem, 0, error);
-    uint64_t count = problem->inputs[0].bytes / type_size(problem->type);
-    if (!data)
-        return false;
-#pragma omp parallel for schedule(static) if (count > 1 << 16)
-    for (uint64_t i = 0; i < count; i++)
-        fft_set_value(problem->type, data, i, random_signed(problem->seed, i));
-    return true;
-}
-
-/* Each bin depends on every point, so one NaN or overflow would leave nothing to check. */
-static bool check_values(const Problem *problem, uint64_t count, Error *error) {
-    Transform transform = fft_transform(problem);
-    uint64_t points = transform.width * transform.height;
-    bool is_f32 = problem->type == TYPE_F32;
-    double limit = (is_f32 ? FLT_MAX : DBL_MAX) / (4 * (double)points);
-    /* Other lengths may take a convolution, padded up to four times, and scale it only at the end. */
-    if (!size_is_power_of_two(points))
-        limit /= 4 * (double)size_max(transform.width, transform.height);
-    for (uint64_t i = 0; i < count; i++) {
-        double value = fft_value(problem->type, problem->inputs[0].data, i);
-        if (!(fabs(value) <= limit))
-            return error_set(error, ERROR_USAGE, "%s holds %g at index %" PRIu64 ", %s",
-                             file_name(problem->source->paths.items[0]), value,
-                             i / (count / problem->elements),
-                             !isfinite(value) ? "which would spread to every bin; replace it"
-                             : is_f32         ? "which could overflow f32; try --type=f64"
-                                              : "which could overflow f64; scale the input down");
-    }
-    return true;
-}
-
-static bool take_input(Problem *problem, Error *error) {
-    const Array *array = &problem->source->arrays[0];
-    if (!problem_take_input(problem, 0, array, problem->type, error) ||
-        !check_values(problem, problem->elements * (array->is_complex ? 2 : 1), error))
-        return false;
-    if (array->is_complex || fft_is_filter(problem))
-        return true;
-    const void *real = problem->inputs[0].data;
-    void *data = problem_new_input(problem, 0, error);
-    for (uint64_t i = 0; data && i < 2 * problem->elements; i++)
-        fft_set_value(problem->type, data, i, i % 2 ? 0 : fft_value(problem->type, real, i / 2));
-    return data;
-}
-
 static bool fill(Problem *problem, Error *error) {
-    return (problem->source ? take_input(problem, error) : generate(problem, error)) &&
-           fft_make_reference(problem, error);
+    return fft_make_input(problem, error) && fft_make_reference(problem, error);
 }
 
 static bool save(const Problem *problem, const void *const outputs[], const char *path, Error *error) {
     Transform transform = fft_transform(problem);
-    Array array = {problem->type, .is_complex = !fft_is_filter(problem), .data = (void *)outputs[0]};
+    RowLayout row = fft_output_row(&transform);
+    Array array = {problem->type, .is_complex = row.parts == 2, .data = (void *)outputs[0]};
     if (transform.batch > 1)
         array.shape.extent[array.shape.rank++] = transform.batch;
     if (!has_one_dimension(problem))
         array.shape.extent[array.shape.rank++] = transform.height;
-    array.shape.extent[array.shape.rank++] = transform.width;
-    if (problem->source && problem->elements == shape_elements(problem->source->shape))
+    array.shape.rank++;
+    if (problem->source)
         array.shape = problem->source->arrays[0].shape;
+    array.shape.extent[array.shape.rank - 1] = row.points;
     return image_has_extension(path) ? image_write(path, &array, error) : array_write(path, &array, error);
 }
 
@@ -210,15 +183,21 @@ static bool divide(const Problem *whole, Division *division, Error *why) {
 static void split(const Problem *whole, Chunk *chunk) {
     chunk->problem.shape.rank = has_one_dimension(whole) ? 1 : 2;
     chunk->problem.settings[FFT_SETTING_BATCH] = (Setting){chunk->count};
-    chunk->input_offsets[0] = chunk->output_offsets[0] =
-        whole->inputs[0].bytes / fft_transform(whole).batch * chunk->first;
+    chunk->problem.settings[FFT_SETTING_WIDTH] = (Setting){0};
+    uint64_t batch = fft_transform(whole).batch;
+    chunk->input_offsets[0] = whole->inputs[0].bytes / batch * chunk->first;
+    chunk->output_offsets[0] = whole->outputs[0].bytes / batch * chunk->first;
+}
+
+static bool has_whole_spectrum(const Problem *problem) {
+    return !fft_has_half_spectrum(problem);
 }
 
 static const Variant variants[] = {
     {"textbook", "radix 2 in place after a bit reversal, one row or column at a time", ON_HOST, 0,
-     fft_host_textbook_prepare, fft_host_textbook_run},
+     fft_host_textbook_prepare, fft_host_textbook_run, has_whole_spectrum},
     {"tuned", "any length, with a row or column in each SIMD lane; the filter's middle passes are fused",
-     ON_HOST, VARIANT_TUNED | VARIANT_ISA, fft_host_tuned_prepare, fft_host_tuned_run},
+     ON_HOST, VARIANT_TUNED | VARIANT_ISA, fft_host_tuned_prepare, fft_host_tuned_run, has_whole_spectrum},
     {"fftw", "FFTW, with measured plans; its filter is pruned as ours is", ON_HOST, VARIANT_LIBRARY,
      fft_fftw_prepare, fft_fftw_run},
     /* The GPU's rungs. */
@@ -233,18 +212,18 @@ static const Variant variants[] = {
     {"roundtrip", "a step back: the data visits host memory after each stage of the filter", ON_KERNELS,
      VARIANT_HOST_TIMED | VARIANT_STEP_BACK, fft_roundtrip_prepare, fft_roundtrip_run, fft_is_filter},
     {"tuned", "any length, and no transposes; the filter packs real rows and fuses its middle", ON_KERNELS,
-     VARIANT_TUNED, fft_gpu_tuned_prepare, fft_gpu_tuned_run, .configs = &fft_gpu_configs},
+     VARIANT_TUNED, fft_gpu_tuned_prepare, fft_gpu_tuned_run, has_whole_spectrum,
+     .configs = &fft_gpu_configs},
 #if HAVE_CUDA
     {"cufft", "NVIDIA's cuFFT; its filter is pruned as ours is", ON_CUDA, VARIANT_LIBRARY, fft_cufft_prepare,
-     fft_cufft_run},
+     fft_cufft_run, has_whole_spectrum},
 #endif
     {0},
 };
 
 static const Parameter parameters[] = {
-    [FFT_SETTING_OP] = {"op",
-                        "a complex transform, with NumPy's signs and scaling, or the filter of a real image",
-                        (const char *const[]){"forward", "inverse", "highpass", NULL}},
+    [FFT_SETTING_OP] = {"op", "a complex or real transform, as in numpy.fft, or the filter of a real image",
+                        (const char *const[]){"forward", "inverse", "highpass", "rfft", "irfft", NULL}},
     [FFT_SETTING_DIMS] = {"dims", "the dimensions of each transform; in two, a size N is N x N",
                           (const char *const[]){"2", "1", NULL}},
     [FFT_SETTING_BATCH] = {"batch", "how many transforms of that size", .least = 1, .most = LONGEST,
@@ -252,6 +231,8 @@ static const Parameter parameters[] = {
     [FFT_SETTING_RADIUS] = {"radius",
                             "the filter removes frequencies below this; by default the shorter side / 8",
                             .most = LONGEST},
+    [FFT_SETTING_WIDTH] = {"width", "the real rows' length, for irfft of an --input; by default 2 (bins - 1)",
+                           .least = 1, .most = LONGEST},
     {0},
 };
 
@@ -268,6 +249,8 @@ static const UserInterface user_interface = {
         {"forward", 1, 1, "const T *in, T *out", "size_t width, size_t height, size_t batch"},
         {"inverse", 1, 1, "const T *in, T *out", "size_t width, size_t height, size_t batch"},
         {"highpass", 1, 1, "const T *in, T *out", "size_t width, size_t height, size_t batch, size_t radius"},
+        {"rfft", 1, 1, "const T *in, T *out", "size_t width, size_t height, size_t batch"},
+        {"irfft", 1, 1, "const T *in, T *out", "size_t width, size_t height, size_t batch"},
         {0}},
     .sizes = user_sizes,
 };
@@ -282,7 +265,7 @@ const Workload fft_workload = {
     .user = &user_interface,
     .most_inputs = 1,
     .sizes = sizes,
-    .load = load,
+    .load = fft_load,
     .plan = plan,
     .fill = fill,
     .check = fft_check,

@@ -3,12 +3,17 @@
 
 #include "bench/workload.h"
 
-enum { FFT_SETTING_OP, FFT_SETTING_DIMS, FFT_SETTING_BATCH, FFT_SETTING_RADIUS };
-typedef enum FftOp { FFT_FORWARD, FFT_INVERSE, FFT_HIGHPASS } FftOp;
+enum { FFT_SETTING_OP, FFT_SETTING_DIMS, FFT_SETTING_BATCH, FFT_SETTING_RADIUS, FFT_SETTING_WIDTH };
+typedef enum FftOp { FFT_FORWARD, FFT_INVERSE, FFT_HIGHPASS, FFT_RFFT, FFT_IRFFT } FftOp;
 
-/* Input and output are [batch][height][width]: interleaved complex numbers for a transform, and real ones for
- * the filter. One dimension has a height of 1, and no extent is 0. The inverse is scaled by
- * 1 / (width * height). The filter zeroes the bins with fx^2 + fy^2 < radius^2. */
+/* Input and output are [batch][height][width]: interleaved complex numbers for a complex transform, and real
+ * ones for the filter. One dimension has a height of 1, and no extent is 0. The inverses are scaled by
+ * 1 / (width * height). The filter zeroes the bins with fx^2 + fy^2 < radius^2.
+ *
+ * FFT_RFFT takes real numbers to a half spectrum, which is complex and [batch][height][width / 2 + 1], and
+ * FFT_IRFFT takes one back. Its input is always the spectrum of a real array: input.c has removed what NumPy
+ * ignores. Each of a batch is checked at its own scale, so two real rows may be transformed as one complex
+ * row only if they belong to the same transform. */
 typedef struct Transform {
     FftOp op;
     uint64_t width, height, batch, radius;
@@ -16,6 +21,19 @@ typedef struct Transform {
 
 Transform fft_transform(const Problem *problem);
 bool fft_is_filter(const Problem *problem);
+/* Whether it is FFT_RFFT or FFT_IRFFT. */
+bool fft_has_half_spectrum(const Problem *problem);
+
+static inline uint64_t fft_half_width(const Transform *transform) {
+    return transform->width / 2 + 1;
+}
+
+/* A row of the input or the output: `points` numbers, with 1 part if they are real and 2 if complex. */
+typedef struct RowLayout {
+    uint64_t points, parts;
+} RowLayout;
+
+RowLayout fft_input_row(const Transform *transform), fft_output_row(const Transform *transform);
 
 /* Whether the filter zeroes the bin in column `x` and row `y`. */
 static inline bool fft_is_stopped(const Transform *transform, uint64_t x, uint64_t y) {
@@ -25,7 +43,7 @@ static inline bool fft_is_stopped(const Transform *transform, uint64_t x, uint64
 
 /* The columns of a real image's half spectrum that hold such bins. */
 static inline uint64_t fft_stopped_columns(const Transform *transform) {
-    return size_min(transform->radius, transform->width / 2 + 1);
+    return size_min(transform->radius, fft_half_width(transform));
 }
 
 typedef struct Complex {
@@ -39,8 +57,13 @@ static inline Complex complex_multiply(Complex a, Complex b) {
 /* roots.c: exp(-2 pi i k / n), for any k, to within an ulp. */
 Complex fft_root(uint64_t k, uint64_t n);
 
-/* reference.c: applies `transform` in place, in fp64. It shares no code with any variant. */
+/* reference.c: applies `transform` in place, in fp64. It shares no code with any variant. `data` has room for
+ * whole rows; half spectra lie close together at its start, and real numbers are the real parts. */
 bool fft_reference(const Transform *transform, Complex *data, Error *error);
+
+/* input.c */
+bool fft_load(Source *source, Error *error);
+bool fft_make_input(Problem *problem, Error *error);
 
 /* check.c */
 bool fft_make_reference(Problem *problem, Error *error);

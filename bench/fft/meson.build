@@ -1,6 +1,6 @@
 workload = {
   'sources': [
-    'fft.c', 'check.c', 'reference.c', 'roots.c',
+    'fft.c', 'check.c', 'input.c', 'reference.c', 'roots.c',
     'ladder/5_roundtrip.c', 'ladder/cpu_textbook.c', 'ladder/ladder.c', 'ladder/launches.c',
     'gpu/axis.c', 'gpu/chirp.c', 'gpu/configs.c', 'gpu/in_place.c', 'gpu/mixed.c', 'gpu/plan.c', 'gpu/short.c',
     'gpu/split.c', 'gpu/tiles.c', 'gpu/tuned.c',

@@ -181,10 +181,33 @@ static void zero_low_frequencies(const Transform *transform, Complex *data) {
     }
 }
 
+static void halve_spectrum(const Transform *transform, Complex *data) {
+    uint64_t half = fft_half_width(transform);
+    for (uint64_t row = 1; row < transform->batch * transform->height; row++)
+        memmove(data + row * half, data + row * transform->width, half * sizeof *data);
+}
+
+/* In the spectrum of a real array, bin (-x, -y) is the conjugate of bin (x, y). */
+static void complete_spectrum(const Transform *transform, Complex *data) {
+    uint64_t width = transform->width, height = transform->height, half = fft_half_width(transform);
+    for (uint64_t row = transform->batch * height; row-- > 1;)
+        memmove(data + row * width, data + row * half, half * sizeof *data);
+    for (uint64_t row = 0; row < transform->batch * height; row++) {
+        uint64_t y = row % height, mirror = row - y + (height - y) % height;
+        for (uint64_t x = half; x < width; x++)
+            data[row * width + x] = conjugate(data[mirror * width + width - x]);
+    }
+}
+
 bool fft_reference(const Transform *transform, Complex *data, Error *error) {
-    bool ok = transform->op == FFT_INVERSE || forward(transform, data);
-    if (ok && transform->op == FFT_HIGHPASS)
+    FftOp op = transform->op;
+    bool ok = op == FFT_INVERSE || op == FFT_IRFFT || forward(transform, data);
+    if (op == FFT_HIGHPASS)
         zero_low_frequencies(transform, data);
-    ok = ok && (transform->op == FFT_FORWARD || inverse(transform, data));
+    else if (op == FFT_RFFT)
+        halve_spectrum(transform, data);
+    else if (op == FFT_IRFFT)
+        complete_spectrum(transform, data);
+    ok = ok && (op == FFT_FORWARD || op == FFT_RFFT || inverse(transform, data));
     return ok || error_set(error, ERROR_LIMIT, "too little memory for the reference transform");
 }

@@ -16,7 +16,7 @@ ALLOWED = [
     ("matmul", {LIBRARY}, r"cuBLAS has no kernel for this shape"),
     ("matmul", {RUNG}, r"needs more registers or shared memory than a block has"),
     ("fft", {TUNED}, r"needs larger blocks than the device's compiler allows"),
-    ("fft", {RUNG}, r"powers of two"),
+    ("fft", {RUNG}, r"powers of two|no rfft or irfft"),
     ("fft", {LIBRARY}, r"leaves cuFFT no rows|cuFFT has no plan"),
     ("sort", {LIBRARY}, r"both -0 and 0"),
     ("transfer|vector", ANY, r"has no (direct|peer) access|cannot promise that a kernel reads host memory"),

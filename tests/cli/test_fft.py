@@ -47,6 +47,22 @@ def test_transforms_match_numpy(answer, backends, shape, kind):
             assert found.dtype == kind and distance(found, expected, expected) < TOLERANCES[kind], (op, backend)
 
 
+@pytest.mark.parametrize("shape, kind, other", [((2, 6, 30), "float32", "complex64"),
+                                                ((7, 9), "float64", "complex128")])
+def test_real_transforms_match_numpy(answer, shape, kind, other):
+    """The bins are noise, so they have parts that no real array's spectrum has, and that NumPy ignores."""
+    values, bins = noise(shape, kind), noise((*shape[:-1], shape[-1] // 2 + 1), other)
+    width = [f"--width={shape[-1]}"] if shape[-1] % 2 else []
+    for dims in 1, 2:
+        axes = range(-dims, 0)
+        found = answer(values, "--op=rfft", f"--dims={dims}", variant="fftw")
+        expected = np.fft.rfftn(values.astype("float64"), axes=axes)
+        assert found.dtype == other and distance(found, expected, expected) < TOLERANCES[kind]
+        found = answer(bins, "--op=irfft", f"--dims={dims}", *width, variant="fftw")
+        expected = np.fft.irfftn(bins.astype("complex128"), shape[-dims:], axes)
+        assert found.dtype == kind and distance(found, expected, expected) < TOLERANCES[kind]
+
+
 @pytest.mark.parametrize("kind", ["float32", "float64"])
 @pytest.mark.parametrize("shape, radius", [((64, 64), None), ((2, 67, 30), 5), ((3, 256), 20)], ids=str)
 def test_the_filter_matches_numpy(answer, backends, shape, radius, kind):
@@ -124,6 +140,9 @@ def test_fftw_is_measured_and_named(rows):
 
 @pytest.mark.parametrize("values, options, message", [
     (np.ones((4, 4), "complex64"), ["--op=highpass"], "takes real ones"),
+    (np.ones((4, 4), "complex64"), ["--op=rfft"], "rfft takes real ones"),
+    (np.ones((4, 4)), ["--op=irfft", "--width=8"], "needs 5 bins in a row"),
+    (np.ones((4, 4)), ["--width=4"], "is for --op=irfft"),
     (np.ones((4, 4)), ["--batch=2"], "drop --batch"),
     (np.ones((4, 4)), ["--radius=2"], "add --op=highpass"),
     (np.array([1, 2, np.nan]), [], "nan at index 2"),

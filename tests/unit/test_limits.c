@@ -1,5 +1,6 @@
 /* Every kernel, on fake devices with odd limits. A case must be right, or be skipped for a cause that is
  * listed here and is true of it. */
+#include "bench/fft/fft.h"
 #include "src/cli/commands.h"
 #include "src/cli/select.h"
 #include "src/measure/fixture/fixture.h"
@@ -55,6 +56,10 @@ static bool is_an_awkward_fft_for_a_rung(const Group *group, const Case *one) {
            !size_is_power_of_two(shape_elements(group->problem.shape));
 }
 
+static bool is_a_real_fft_for_a_rung(const Group *group, const Case *one) {
+    return is_workload(group, "fft") && is_rung(one) && fft_has_half_spectrum(&group->problem);
+}
+
 static bool is_empty(const Group *group, const Case *one) {
     (void)one;
     return shape_elements(group->problem.shape) == 0;
@@ -78,6 +83,7 @@ static const struct {
     {"threads", needs_a_larger_block},
     {"no fp64", needs_fp64},
     {"powers of two", is_an_awkward_fft_for_a_rung},
+    {"no rfft", is_a_real_fft_for_a_rung},
     {"no elements", is_empty},
     {"opencl has no direct access", uses_memory_elsewhere},
     {"opencl cannot promise that a kernel reads host memory", uses_memory_elsewhere},

@@ -85,7 +85,9 @@ void ladder_prepare(Job *job, AddRows *add_rows) {
     Transform shape = fft_transform(problem);
     Ladder *ladder = job_state(job, sizeof *ladder);
     job_defer(job, free_launches, ladder);
-    if (!size_is_power_of_two(shape.width * shape.height))
+    if (fft_has_half_spectrum(problem))
+        job_skip(job, "this rung has no rfft or irfft");
+    else if (!size_is_power_of_two(shape.width * shape.height))
         job_skip(job, "this rung needs sides that are powers of two");
     if (!fft_kernels_serve(problem, &job->device->info, &job->device->error))
         return;

@@ -13,6 +13,7 @@ enum {
     FFTW_BACKWARD = 1,
     FFTW_MEASURE = 0,
     FFTW_UNALIGNED = 1 << 1,
+    FFTW_PRESERVE_INPUT = 1 << 4,
     FFTW_ESTIMATE = 1 << 6
 };
 
@@ -50,6 +51,7 @@ typedef struct State {
     Type type;
     void *plans[PLANS];
     void *scaled; /* the inverse's output, or the filter's half spectrum */
+    void *spectrum;
 } State;
 
 /* The threads' library brings in the main one, so that all symbols are found through it. */
@@ -108,6 +110,36 @@ static void plan_transform(Job *job, void *input, unsigned effort) {
         state->fftw.plan_complex(2, sides, 1, &batch, input, span_native(job->outputs[0]), sign, effort));
 }
 
+/* In two dimensions FFTW's irfft must overwrite its input. So the columns go out of place into a scratch
+ * array, and the rows may overwrite that. */
+static void plan_real(Job *job, void *input, unsigned effort) {
+    State *state = job->state;
+    const Transform *transform = &state->transform;
+    uint64_t width = transform->width, height = transform->height, half = fft_half_width(transform);
+    void *output = span_native(job->outputs[0]);
+    if (transform->op == FFT_RFFT) {
+        Dimension sides[] = {dimension(height, width, half), dimension(width, 1, 1)};
+        Dimension batch = dimension(transform->batch, height * width, height * half);
+        keep_plan(job, THERE, state->fftw.plan_from_real(2, sides, 1, &batch, input, output, effort));
+        return;
+    }
+    Dimension column = dimension(height, half, half), row = dimension(width, 1, 1);
+    Dimension columns[] = {dimension(transform->batch, height * half, height * half), dimension(half, 1, 1)};
+    Dimension rows = dimension(transform->batch * height, half, width);
+    if (height == 1) {
+        keep_plan(job, BACK,
+                  state->fftw.plan_to_real(1, &row, 1, &rows, input, output, effort | FFTW_PRESERVE_INPUT));
+        return;
+    }
+    Span spectrum = job_scratch(job, job->inputs[0].bytes);
+    if (!job_ok(job))
+        return;
+    void *bins = state->spectrum = span_native(spectrum);
+    keep_plan(job, COLUMNS_BACK,
+              state->fftw.plan_complex(1, &column, 2, columns, input, bins, FFTW_BACKWARD, effort));
+    keep_plan(job, BACK, state->fftw.plan_to_real(1, &row, 1, &rows, bins, output, effort));
+}
+
 static void plan_filter(Job *job, void *input, unsigned effort) {
     State *state = job->state;
     const Transform *transform = &state->transform;
@@ -141,12 +173,15 @@ void fft_fftw_prepare(Job *job) {
     state->fftw.plan_with_nthreads(job_threads_for(job, 4 * job->inputs[0].bytes));
     unsigned effort = job->is_untimed ? FFTW_ESTIMATE : FFTW_MEASURE;
     /* A plan holds for other arrays that are aligned alike, which the chunks of a batch may not be. */
-    if (!job->problem->inputs[0].data && job->inputs[0].bytes / state->transform.batch % 16)
+    if (!job->problem->inputs[0].data &&
+        (job->inputs[0].bytes / state->transform.batch | job->outputs[0].bytes / state->transform.batch) % 16)
         effort |= FFTW_UNALIGNED;
     /* Measuring overwrites the input. */
     Span stand_in = device_allocate(job->device, job->inputs[0].bytes);
     if (job_ok(job))
-        (fft_is_filter(job->problem) ? plan_filter : plan_transform)(job, span_native(stand_in), effort);
+        (fft_is_filter(job->problem)           ? plan_filter
+         : fft_has_half_spectrum(job->problem) ? plan_real
+                                               : plan_transform)(job, span_native(stand_in), effort);
     device_free(stand_in);
 }
 
@@ -203,8 +238,17 @@ void fft_fftw_run(Job *job) {
         state->fftw.execute_to_real(state->plans[BACK], state->scaled, output);
         return;
     }
-    state->fftw.execute_complex(state->plans[THERE], input, output);
+    if (transform->op == FFT_RFFT) {
+        state->fftw.execute_from_real(state->plans[THERE], input, output);
+        return;
+    }
+    if (state->spectrum)
+        state->fftw.execute_complex(state->plans[COLUMNS_BACK], input, state->spectrum);
+    if (transform->op == FFT_IRFFT)
+        state->fftw.execute_to_real(state->plans[BACK], state->spectrum ? state->spectrum : input, output);
+    else
+        state->fftw.execute_complex(state->plans[THERE], input, output);
     state->scaled = output;
-    if (transform->op == FFT_INVERSE)
-        threads_share(threads, 2 * job->problem->elements, 64, scale_inverse, state);
+    if (transform->op != FFT_FORWARD)
+        threads_share(threads, job->outputs[0].bytes / type_size(state->type), 64, scale_inverse, state);
 }
