@@ -30,9 +30,18 @@ static void read_array(const char *path, const char *column) {
     array_free(&converted);
 }
 
-static Rung no_idea(const Row *row) {
-    (void)row;
-    return (Rung){""};
+static const char *no_summary(const char *workload) {
+    (void)workload;
+    return "";
+}
+
+/* The page has most that reads rows: speed-ups, tables, charts and trends. */
+static void write_report(char *path) {
+    FilteredRows rows = {0};
+    if ((!access("null.html", F_OK) || !symlink("/dev/null", "null.html")) &&
+        filtered_rows_load(&(Words){&path, 1}, NULL, &rows, &(Error){0}))
+        report_write(&rows, &(ReportRequest){"null.html", .summary_of = no_summary}, &(Error){0});
+    filtered_rows_free(&rows);
 }
 
 static void read_results(char *path) {
@@ -51,8 +60,7 @@ static void read_results(char *path) {
         export_write(export_find("google", &(Error){0}), "", &results, sink, &(Error){0});
         fclose(sink);
     }
-    if (!access("null.html", F_OK) || !symlink("/dev/null", "null.html"))
-        report_write(&(Words){&path, 1}, "null.html", no_idea, &(Error){0});
+    write_report(path);
     results_free(&results);
 }
 
