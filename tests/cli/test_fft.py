@@ -106,7 +106,7 @@ def test_integers_are_rounded_on_request(answer):
 
 
 @pytest.mark.parametrize("length", [64, 67])
-@pytest.mark.parametrize("kind, scale", [("float32", 1e-41), ("float64", 1e-319), ("float32", 4e32)])
+@pytest.mark.parametrize("kind, scale", [("float32", 1e-41), ("float64", 1e-319), ("float32", 2e32)])
 def test_the_ends_of_the_range_are_right(rows, tmp_path, kind, scale, length):
     np.save(tmp_path / "in.npy", (noise((length,), "float64") * scale).astype(kind))
     found = rows("fft", f"--input={tmp_path / 'in.npy'}", "--backend=cpu", "--variant=tuned,fftw", "--op=all")

@@ -89,7 +89,9 @@ def test_unit(build, source):
     """The C unit tests, from the sanitized build where there is one."""
     # test_kernels needs CUDA. The others compile many kernels, and PoCL's compiler is far slower under ASan.
     compiles = source.stem in ("test_burn", "test_kernels", "test_limits", "test_gpu_configs", "test_tune_faults")
-    is_plain = compiles or not SANITIZED.exists()
+    # These do long sums, which take a minute without the optimiser. `verify` takes their code through ASan.
+    sums = source.stem in ("test_heat", "test_matmul", "test_reduction")
+    is_plain = compiles or sums or not SANITIZED.exists()
     program = (build if is_plain else SANITIZED) / "tests" / source.stem
     if not program.exists() and not os.environ.get("CI"):
         pytest.skip("not built")

@@ -115,7 +115,7 @@ static uint32_t split_bucket(Split *split, Bucket bucket, int threads, uint32_t 
     }
     split->to = bucket.home.keys == sorter->output.keys ? sorter->spare : sorter->output;
     threads_share(threads, bucket.count, BUFFER_ITEMS, scatter_share, split);
-    return bucket.splitters ? bucket.splitters->bins : bins;
+    return bucket.splitters ? (uint32_t)size_min(bucket.splitters->bins, bins) : bins;
 }
 
 static Bucket inner_bucket(const Split *split, Bucket outer, const uint32_t starts[], uint32_t rank) {
