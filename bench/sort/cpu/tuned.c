@@ -115,7 +115,7 @@ static uint32_t split_bucket(Split *split, Bucket bucket, int threads, uint32_t 
     }
     split->to = bucket.home.keys == sorter->output.keys ? sorter->spare : sorter->output;
     threads_share(threads, bucket.count, BUFFER_ITEMS, scatter_share, split);
-    return bucket.splitters ? (uint32_t)size_min(bucket.splitters->bins, bins) : bins;
+    return bucket.splitters ? bucket.splitters->bins : bins;
 }
 
 static Bucket inner_bucket(const Split *split, Bucket outer, const uint32_t starts[], uint32_t rank) {
@@ -152,7 +152,7 @@ static void sort_bucket(const Sorter *sorter, Bucket bucket, Workspace *workspac
         return;
     }
     Split split = {sorter, workspaces};
-    uint32_t starts[MOST_BINS + 1], bins = split_bucket(&split, bucket, threads, starts), taken = 0;
+    uint32_t starts[MOST_BINS + 1] = {0}, bins = split_bucket(&split, bucket, threads, starts), taken = 0;
     /* One thread on a larger bucket than this would keep the others waiting. */
     uint64_t most_alone =
         threads == 1 ? bucket.count : size_max(bucket.count / threads / 2, 2 * CACHED_ITEMS);
