@@ -16,10 +16,12 @@ typedef struct ConfigList {
     /* Whether the candidate gives the right answer here, however slowly. The problem has no data yet. */
     bool (*allows)(int index, const Problem *problem, const DeviceInfo *device, Isa isa);
 
-    /* The rest is optional, and is for `tune`. */
+    /* The rest is optional. These two are for `tune`. */
     const CostModel *model; /* for a variant that chooses by estimates of time; see tuning/costs.h */
     /* Makes a size that was drawn at random more like those that users have. `bits` are random too. */
     void (*adjust_size)(Shape *shape, uint64_t bits);
+    /* Where each size compiles its own kernels: whether a full `verify` forces every candidate here. */
+    bool (*is_verified)(const Problem *problem);
 } ConfigList;
 
 /* The candidate of this name that is allowed here, or CONFIG_AUTO if there is none. */

@@ -20,8 +20,8 @@ folders = [
 ]
 
 bench_sources = files(
-  'config.c', 'fold.c', 'job.c', 'mistakes.c', 'numbers.c', 'problem.c', 'prose.c', 'registry.c', 'remote.c',
-  'split.c',
+  'config.c', 'fold.c', 'job.c', 'mistakes.c', 'mkl.c', 'numbers.c', 'problem.c', 'prose.c', 'registry.c',
+  'remote.c', 'split.c',
 )
 subdir('user')
 

@@ -1,7 +1,7 @@
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   names = [
-    'array', 'audit', 'balance', 'base', 'checkers', 'fft_check', 'fft_split', 'file', 'generated', 'graph', 'heat',
+    'array', 'audit', 'balance', 'base', 'checkers', 'fft_check', 'fft_plan', 'file', 'generated', 'graph', 'heat',
     'kernels', 'levels', 'matmul', 'matmul_choice', 'mistakes', 'peers', 'records', 'reduction', 'sheet',
     'tune',
   ]

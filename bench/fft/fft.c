@@ -67,28 +67,35 @@ bool fft_kernels_serve(const Problem *problem, const DeviceInfo *device, Error *
     return fft_kernels_can_index(problem->elements, error);
 }
 
+/* A GPU compiles kernels for each length, so each of these is here for a kind of pass. The real transforms
+ * and the filter differ from the complex ones only at the ends of their rows, and get fewer. */
+static const char *gpu_verify_sizes(const Problem *problem) {
+    bool is_complex = op_of(problem) == FFT_FORWARD || op_of(problem) == FFT_INVERSE;
+    if (has_one_dimension(problem))
+        return is_complex
+                   ? "0,1,2,8,13,32,46,61,64,256,667,1000,1024,1088,4096,4099,6006,8192,11003,11663,2^14,"
+                     "2^16,68000,2^20,2^21,1000003"
+                   : "0,1,2,13,61,122,1000,4096,11003,22006,30375,2^17";
+    return is_complex ? "0,1,2,1x8,31x33,64,512,2048,4096x256,256x4096,64x8192,61x2039,1001x667,1920x1080,"
+                        "3x8209,3x11663"
+                      : "0,1,1x8,31x33,64,512,2048,64x16384,254x57,1920x1080,3x8209";
+}
+
 static Sizes sizes(const Problem *problem, bool is_gpu) {
     if (has_one_dimension(problem))
         return (Sizes){
             .size = is_gpu ? "2^24" : "2^20",
             .shmoo = is_gpu ? "2^8:2^26" : "2^8:2^22",
-            .verify = is_gpu
-                          ? "0,1,2,4,8,12,13,16,31,32,33,46,61,64,128,256,512,667,1000,1024,1088,1184,2048,"
-                            "4096,4099,8192,2^14,2^15,2^16,"
-                            "2^17,2^18,2^20,2^21,6006,30030,8193,11003,11663,17408,33263,68000,2^15+3,1000003"
-                          : "0,1,2,31,33,96,256,1000,4099,2^15",
-            .verify_quick = is_gpu ? "1,13,60,61,256,1024,1088,1184,4096,11003,11663,2^14,2^16" : "1,15,64",
+            .verify = is_gpu ? gpu_verify_sizes(problem) : "0,1,2,31,33,96,256,1000,4099,2^15",
+            .verify_quick = is_gpu ? "1,13,122,1088,4096,11003,11663,2^16" : "1,15,64",
         };
     return (Sizes){
         .size = fft_is_filter(problem) ? "512"
                 : is_gpu               ? "4096"
                                        : "1024",
         .shmoo = is_gpu ? "32:8192" : "32:2048",
-        .verify = is_gpu ? "0,1,2,1x8,31x33,64,128,256,512,1024,2048,4096x256,256x4096,8192x64,64x8192,"
-                           "16384x64,64x16384,17x4093,61x2039,127x1021,251x509,1001x667,1920x1080,254x57,"
-                           "12000x36,3x8209,1025x1088,23x4099,3x11663"
-                         : "0,1,2,1x8,31x33,64,256x16,120x67,131x34",
-        .verify_quick = is_gpu ? "1,31x12,131x34,30x9,1000x210,64,512,2048x16,16x2048" : "1,5x6,16x8",
+        .verify = is_gpu ? gpu_verify_sizes(problem) : "0,1,2,1x8,31x33,64,256x16,120x67,131x34",
+        .verify_quick = is_gpu ? "1,31x12,131x34,1000x210,512,16x2048" : "1,5x6,16x8",
         .verify_huge = is_gpu ? "16384" : NULL,
     };
 }
@@ -193,13 +200,37 @@ static bool has_whole_spectrum(const Problem *problem) {
     return !fft_has_half_spectrum(problem);
 }
 
+static bool is_transform(const Problem *problem) {
+    return !fft_is_filter(problem);
+}
+
+/* Its irfft overwrites its input. */
+static bool vkfft_applies(const Problem *problem) {
+    return is_transform(problem) && op_of(problem) != FFT_IRFFT;
+}
+
+static void vkfft_prepare(Job *job) {
+#if HAVE_VKFFT && HAVE_CUDA
+    if (job->device->info.backend == BACKEND_CUDA)
+        fft_vkfft_cuda_prepare(job);
+#endif
+#if HAVE_VKFFT && HAVE_OPENCL
+    if (job->device->info.backend == BACKEND_OPENCL)
+        fft_vkfft_opencl_prepare(job);
+#endif
+    if (!HAVE_VKFFT)
+        job_skip(job, "library missing: built without VkFFT; install libvkfft-dev and build again");
+}
+
 static const Variant variants[] = {
     {"textbook", "radix 2 in place after a bit reversal, one row or column at a time", ON_HOST, 0,
      fft_host_textbook_prepare, fft_host_textbook_run, has_whole_spectrum},
     {"tuned", "any length, with a row or column in each SIMD lane; the filter's middle passes are fused",
-     ON_HOST, VARIANT_TUNED | VARIANT_ISA, fft_host_tuned_prepare, fft_host_tuned_run, has_whole_spectrum},
+     ON_HOST, VARIANT_TUNED | VARIANT_ISA, fft_host_tuned_prepare, fft_host_tuned_run},
     {"fftw", "FFTW, with measured plans; its filter is pruned as ours is", ON_HOST, VARIANT_LIBRARY,
      fft_fftw_prepare, fft_fftw_run},
+    {"mkl", "Intel oneMKL's transforms", ON_HOST, VARIANT_LIBRARY, fft_mkl_prepare, job_run_chosen,
+     is_transform},
     /* The GPU's rungs. */
     {"textbook", "a bit reversal, a launch per radix-2 stage, and transposes", ON_KERNELS, 0,
      fft_textbook_prepare, fft_ladder_run},
@@ -211,13 +242,14 @@ static const Variant variants[] = {
      fft_shared_prepare, fft_ladder_run},
     {"roundtrip", "a step back: the data visits host memory after each stage of the filter", ON_KERNELS,
      VARIANT_HOST_TIMED | VARIANT_STEP_BACK, fft_roundtrip_prepare, fft_roundtrip_run, fft_is_filter},
-    {"tuned", "any length, and no transposes; the filter packs real rows and fuses its middle", ON_KERNELS,
-     VARIANT_TUNED, fft_gpu_tuned_prepare, fft_gpu_tuned_run, has_whole_spectrum,
-     .configs = &fft_gpu_configs},
+    {"tuned", "compiled for any length, with no transposes; the filter fuses its middle", ON_KERNELS,
+     VARIANT_TUNED, fft_gpu_tuned_prepare, fft_gpu_tuned_run, .configs = &fft_gpu_configs},
 #if HAVE_CUDA
     {"cufft", "NVIDIA's cuFFT; its filter is pruned as ours is", ON_CUDA, VARIANT_LIBRARY, fft_cufft_prepare,
-     fft_cufft_run, has_whole_spectrum},
+     fft_cufft_run},
 #endif
+    {"vkfft", "VkFFT, which generates a kernel for each length", ON_KERNELS, VARIANT_LIBRARY, vkfft_prepare,
+     job_run_chosen, vkfft_applies},
     {0},
 };
 

@@ -88,7 +88,7 @@ static inline void fft_set_complex(Type type, void *data, uint64_t index, Comple
 /* The host's rungs. */
 void fft_host_textbook_prepare(Job *job), fft_host_textbook_run(Job *job);
 void fft_host_tuned_prepare(Job *job), fft_host_tuned_run(Job *job);
-void fft_fftw_prepare(Job *job), fft_fftw_run(Job *job);
+void fft_fftw_prepare(Job *job), fft_fftw_run(Job *job), fft_mkl_prepare(Job *job);
 
 /* Both set ERROR_LIMIT where our kernels cannot run, and tell whether `error` is still clear. */
 bool fft_kernels_can_index(uint64_t points, Error *error);
@@ -101,3 +101,4 @@ void fft_roundtrip_prepare(Job *job), fft_roundtrip_run(Job *job);
 void fft_gpu_tuned_prepare(Job *job), fft_gpu_tuned_run(Job *job);
 extern const ConfigList fft_gpu_configs;
 void fft_cufft_prepare(Job *job), fft_cufft_run(Job *job);
+void fft_vkfft_cuda_prepare(Job *job), fft_vkfft_opencl_prepare(Job *job);

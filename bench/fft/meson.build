@@ -2,15 +2,27 @@ workload = {
   'sources': [
     'fft.c', 'check.c', 'input.c', 'reference.c', 'roots.c',
     'ladder/5_roundtrip.c', 'ladder/cpu_textbook.c', 'ladder/ladder.c', 'ladder/launches.c',
-    'gpu/axis.c', 'gpu/chirp.c', 'gpu/configs.c', 'gpu/in_place.c', 'gpu/mixed.c', 'gpu/plan.c', 'gpu/short.c',
-    'gpu/split.c', 'gpu/tiles.c', 'gpu/tuned.c',
+    'gpu/axis.c', 'gpu/chirp.c', 'gpu/configs.c', 'gpu/pass.c', 'gpu/plan.c', 'gpu/tile.c', 'gpu/tuned.c',
     'cpu/tables.c', 'cpu/tuned.c',
-    'libraries/fftw.c',
+    'libraries/fftw.c', 'libraries/mkl.c',
   ],
   'kernels': [
     'ladder/1_textbook.cl', 'ladder/2_stockham.cl', 'ladder/3_registers.cl', 'ladder/4_shared.cl', 'ladder/ladder.cl',
-    'gpu/in_place.cl', 'gpu/mixed.cl', 'gpu/pointwise.cl', 'gpu/registers.cl', 'gpu/short.cl',
+    'gpu/pass.cl', 'gpu/pointwise.cl',
   ],
   'cuda': ['libraries/cufft.c'],
   'simd': ['cpu/simd.c'],
 }
+
+# Its header is 30,000 lines of code generator, which an optimiser would take a minute over and not speed up.
+has_vkfft = cc.has_header('vkFFT.h', required: get_option('vkfft'))
+vkfft_libraries = []
+foreach name, api : {'cuda': [1, cuda], 'opencl': [3, opencl]}
+  if has_vkfft and api[1].found()
+    vkfft_libraries += static_library('vkfft_' + name, 'libraries/vkfft.c', dependencies: [base, api[1]],
+                                      c_args: '-DVKFFT_BACKEND=@0@'.format(api[0]),
+                                      override_options: ['optimization=0', 'b_sanitize=none'])
+  endif
+endforeach
+vkfft = declare_dependency(compile_args: '-DHAVE_VKFFT=@0@'.format(has_vkfft.to_int()), link_with: vkfft_libraries)
+workload += {'dependencies': [vkfft]}

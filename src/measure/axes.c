@@ -122,8 +122,9 @@ static void expand_isa(Sweep *sweep, Case one) {
 
 /* A full `verify` runs each configuration once for a problem, not once for each block size and instruction
  * set. */
-static bool verifies_configs(const Sweep *sweep, Case one) {
-    return sweep->selection->purpose == PURPOSE_VERIFY && sweeps_kernels(sweep) &&
+static bool verifies_configs(const Sweep *sweep, Case one, const ConfigList *list) {
+    return sweep->selection->purpose == PURPOSE_VERIFY && sweeps_kernels(sweep) && list &&
+           (!list->is_verified || list->is_verified(&sweep->group->problem)) &&
            (!one.block || selection_find(sweep->selection, "block")) &&
            (one.isa == sweep->group->device->isa || selection_find(sweep->selection, "isa"));
 }
@@ -140,7 +141,7 @@ static void expand_config(Sweep *sweep, Case one) {
             words_intern(&given->matched, OWN_CHOICE);
     }
     Words names = {0};
-    if (given || verifies_configs(sweep, one))
+    if (given || verifies_configs(sweep, one, list))
         config_add_names(list, &names);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];

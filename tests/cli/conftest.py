@@ -18,6 +18,7 @@ BRIEF = ["--rounds=1", "--min-time=0", "--max-time=0.5", "--max-memory=15M"]
 # These take about three minutes on two cores, in PoCL and Oclgrind, so they run only if GPUBENCH_ALL_TESTS is set.
 SLOWEST = re.compile(r"test_verify\[(fft|matmul|reduction|sort|heat)-opencl]|stray_access\[(matmul|reduction|heat)]"
                      r"|test_tuned_launches_these_kernels_without_a_race\[.*chirp|test_many_rows_end"
+                     r"|test_drawn_shapes_match_numpy\[(?![0-3]])"
                      r"|test_verify\[memory-opencl]"
                      r"|test_cuda_copy|test_(c|opencl)_copy(_at|\[(?!matmul-(shared|blocked)]))"
                      r"|and_the_pattern\[(large|not square|a key)|small_loss_is_caught\[(?!matmul)")

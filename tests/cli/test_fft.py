@@ -1,5 +1,8 @@
 """Transforms and the filter on users' files, with numpy.fft as the oracle."""
 
+import csv
+import itertools
+
 import numpy as np
 import pytest
 
@@ -49,18 +52,72 @@ def test_transforms_match_numpy(answer, backends, shape, kind):
 
 @pytest.mark.parametrize("shape, kind, other", [((2, 6, 30), "float32", "complex64"),
                                                 ((7, 9), "float64", "complex128")])
-def test_real_transforms_match_numpy(answer, shape, kind, other):
+def test_real_transforms_match_numpy(answer, backends, shape, kind, other):
     """The bins are noise, so they have parts that no real array's spectrum has, and that NumPy ignores."""
     values, bins = noise(shape, kind), noise((*shape[:-1], shape[-1] // 2 + 1), other)
     width = [f"--width={shape[-1]}"] if shape[-1] % 2 else []
-    for dims in 1, 2:
+    for dims, who in itertools.product((1, 2), [{"variant": "fftw"}, *({"backend": name} for name in backends)]):
         axes = range(-dims, 0)
-        found = answer(values, "--op=rfft", f"--dims={dims}", variant="fftw")
+        found = answer(values, "--op=rfft", f"--dims={dims}", **who)
         expected = np.fft.rfftn(values.astype("float64"), axes=axes)
-        assert found.dtype == other and distance(found, expected, expected) < TOLERANCES[kind]
-        found = answer(bins, "--op=irfft", f"--dims={dims}", *width, variant="fftw")
+        assert found.dtype == other and distance(found, expected, expected) < TOLERANCES[kind], who
+        found = answer(bins, "--op=irfft", f"--dims={dims}", *width, **who)
         expected = np.fft.irfftn(bins.astype("complex128"), shape[-dims:], axes)
-        assert found.dtype == kind and distance(found, expected, expected) < TOLERANCES[kind]
+        assert found.dtype == kind and distance(found, expected, expected) < TOLERANCES[kind], who
+
+
+def drawn_shape(draw):
+    """A third of the sides are prime, and a third have no factor over 7."""
+    def side(most):
+        length, kind = int(np.exp(draw.uniform(0, np.log(most)))) + 1, draw.integers(3)
+        while (kind == 1 and any(length % factor == 0 for factor in range(2, length))) or \
+                (kind == 2 and pow(210, 20, length)):
+            length += 1
+        return length
+
+    return (side(400), side(400)) if draw.integers(2) else (side(40000),)
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_drawn_shapes_match_numpy(answer, backends, seed):
+    shape, op = drawn_shape(np.random.default_rng(seed)), ["forward", "inverse", "rfft", "irfft"][seed % 4]
+    kind = ("float32" if op == "rfft" else "complex64") if seed % 5 else "float64" if op == "rfft" else "complex128"
+    values = noise((*shape[:-1], shape[-1] // 2 + 1) if op == "irfft" else shape, kind)
+    oracle = {"forward": np.fft.fftn, "inverse": np.fft.ifftn, "rfft": np.fft.rfftn, "irfft": np.fft.irfftn}[op]
+    expected = oracle(values.astype(np.result_type(kind, "float64")), shape, range(len(shape)))
+    for backend in backends:
+        found = answer(values, f"--op={op}", *([f"--width={shape[-1]}"] if op == "irfft" else []), "--no-ceilings",
+                       backend=backend)
+        assert distance(found, expected, expected) < TOLERANCES[kind], (backend, shape)
+
+
+def test_one_short_row_of_every_length(gpubench):
+    sizes = ",".join(map(str, [*range(1, 260), 1000, 3969, 2**14]))
+    done = gpubench("verify", "fft", "--backend=cpu", "--variant=tuned", "--dims=1", "--batch=1", f"--size={sizes}")
+    assert done.stdout.endswith(" passed, 0 failed, 0 skipped\n")
+
+
+def test_the_table_counts_transforms_a_second(gpubench, tmp_path):
+    words = ["run", "fft", "--backend=cpu", "--variant=tuned", "--size=48x30", "--no-ceilings", "--max-time=0.01"]
+    for more, count in (["--batch=5"], 5), (["--dims=1"], 30), (["--op=rfft"], 1), (["--batch=5", "--pipeline=on"], 5):
+        heading, line = gpubench(*words, *more, f"--csv={tmp_path}/r.csv").stdout.splitlines()[1:3]
+        [row] = csv.DictReader((tmp_path / "r.csv").read_text().splitlines())
+        shown = float(line[:heading.index("transforms/s") + len("transforms/s")].split()[-1])
+        assert shown == pytest.approx(count * 1e9 / float(row["median_ns"]), rel=0.01)
+    assert "transforms/s" not in gpubench(*words).stdout
+
+
+@pytest.mark.parametrize("variant, backend, name", [("mkl", "openmp", "MKL 20"), ("vkfft", "opencl", "VkFFT 1."),
+                                                    ("vkfft", "cuda", "VkFFT 1."), ("cufft", "cuda", "cuFFT")])
+def test_other_libraries_are_checked_and_named(rows, backends, variant, backend, name):
+    if backend not in backends:
+        pytest.skip(f"no {backend} device")
+    found = rows("fft", f"--backend={backend}", f"--variant={variant},tuned", "--size=16x8", "--op=inverse,rfft",
+                 "--no-ceilings")
+    library = [row for row in found if row["variant"] == variant]
+    if "library missing" in library[0]["reason"]:
+        pytest.skip(library[0]["reason"])
+    assert [(row["status"], row["library"][:len(name)]) for row in library] == [("ok", name)] * 2
 
 
 @pytest.mark.parametrize("kind", ["float32", "float64"])

@@ -60,70 +60,40 @@ def test_the_rungs_skip_other_lengths_and_say_why(rows, gpu_backends):
     assert [(row["status"], "powers of two" in row["reason"]) for row in found] == [("skipped", True)] * 5
 
 
+# A pass before the `;` finds the spectrum of a convolution's kernel.
 CASES = {
-    "chirp along rows, and a tile part full": ("inverse", "37x64", "auto", "rows; chirp columns"),
-    "chirp down columns": ("forward", "2x37", "auto", "rows; in_place chirp"),
-    "a chirp pass after another": ("forward", "3127x1", "auto", "rows rows; chirp chirp"),
-    "a row too long for one pass": ("forward", "4096x1", "auto", "columns columns"),
-    "rows with a middle stage": ("forward", "512x1", "reg-p16-t128", "rows"),
-    "rows at radix 8": ("forward", "512x1", "reg-p8-t128", "rows"),
-    "in place, with a tile part full": ("inverse", "60x18", "auto", "in_place in_place"),
-    "in place with a middle stage": ("forward", "300x1", "auto", "in_place"),
-    "in place in two passes": ("forward", "4620x1", "auto", "in_place in_place"),
-    "in place, with the chirp": ("inverse", "1031x1", "auto", "in_place; in_place in_place"),
-    "prime radices over 16": ("forward", "34x19", "inplace-p31-t128", "in_place in_place"),
-    "a leftover of 37 down columns": ("inverse", "3x592", "auto", "short in_place"),
-    "a short row, padded": ("inverse", "12x1", "short-t64", "short"),
-    "in place, forced on a power of two": ("forward", "64x1", "inplace-p16-t256", "in_place"),
-    "mixed, forced on what it can serve": ("forward", "37x60", "mixed-p16-t128", "rows; chirp mixed"),
-    "mixed, with the chirp": ("forward", "1031x1", "mixed-p16-t256",
-                              "in_place; modulate mixed mixed modulate mixed mixed modulate"),
-    "the fused filter, every column low": ("highpass --radius=33", "64", "auto", "low_rows low_columns high_rows"),
-    "the filter's direct sums": ("highpass --radius=2", "34x19", "auto",
-                                 "mixed_low_rows mixed_low_columns mixed_high_rows"),
-    "the filter a stage at a time": ("highpass --radius=2", "131x3", "auto",
-                                     "rows rows; pack chirp separate in_place mask in_place merge chirp subtract"),
+    "one stage, through shared memory": ("inverse", "13x1", "pass"),
+    "rounds that leave threads idle, and a tile part full": ("inverse", "105x6", "pass pass"),
+    "a middle stage": ("forward", "300x1", "pass"),
+    "a row too long for one pass": ("forward", "4096x1", "pass pass"),
+    "a convolution down columns": ("forward", "2x37", "pass; pass pass"),
+    "real rows in pairs of points": ("rfft", "60x1", "pass"),
+    "and back": ("irfft", "60x1", "pass"),
+    "the filter": ("highpass --radius=3", "9x20", "pass pass pass"),
+    "chirp: a convolution after another": ("forward", "3127x1", "pass pass; pass pass"),
+    "chirp: through device memory": ("rfft", "4106x1", "pass pass; pass pass pass pass unpair"),
+    "chirp: the filter's columns": ("highpass --radius=2", "6x37", "pass pass; pass pass pass pass"),
 }
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_tuned_launches_these_kernels_without_a_race(assert_launches, case):
-    op, size, config, kernels = CASES[case]
-    assert_launches(f"--variant=tuned --dims=2 --op={op} --size={size} --config={config}", kernels)
+    op, size, kernels = CASES[case]
+    assert_launches(f"--variant=tuned --dims=2 --op={op} --size={size}", kernels)
 
 
-@pytest.mark.parametrize("config, sizes", [
-    ("short-t64", "3,5,6,7,9,10,11,12,13,14,15,17,19,23,29,31"),
-    ("inplace-p31-t128", "18,34,57,62,289,391,667,961,1184,5032"),
-])
-def test_many_rows_end_in_a_tile_part_full(gpubench, gpu_backends, config, sizes):
+def test_many_rows_end_in_a_tile_part_full(gpubench, gpu_backends):
+    """Every radix, and some lengths of several."""
+    sizes = [*range(2, 33), 34, 57, 289, 667, 961, 1184, 5032]
     for backend in gpu_backends:
-        done = gpubench("verify", *TUNED, f"--backend={backend}", "--op=inverse", "--dims=1", f"--size={sizes}",
-                        "--batch=701", f"--config={config}")
-        assert done.stdout.splitlines()[-1] == f"{len(sizes.split(','))} passed, 0 failed, 0 skipped"
-
-
-def families(row):
-    """The kernel files of a row's passes, in the order of their first use."""
-    assert row["status"] == "ok", row["reason"]
-    return list(dict.fromkeys(name.partition("-")[0] for name in row["config"].split("+")))
-
-
-@pytest.mark.parametrize("size, batch, passes", [
-    ("64x192", 3, ["reg", "mixed"]),
-    ("60x64", 1, ["mixed", "reg"]),
-    ("64x15", 3, ["mixed"]),  # an odd height leaves a row without a partner
-    ("15x9", 1, ["mixed"]),
-])
-def test_the_filter_joins_passes_of_either_kind(rows, gpu_backends, size, batch, passes):
-    for backend in gpu_backends:
-        found = rows(*TUNED, f"--backend={backend}", "--op=highpass", f"--size={size}", f"--batch={batch}",
-                     "--radius=3,100", "--no-ceilings")
-        assert [families(row) for row in found] == [passes] * 2
+        done = gpubench("verify", *TUNED, f"--backend={backend}", "--op=inverse", "--dims=1", "--batch=701",
+                        f"--size={','.join(map(str, sizes))}")
+        assert done.stdout.splitlines()[-1] == f"{len(sizes)} passed, 0 failed, 0 skipped"
 
 
 def test_a_forced_configuration_leaves_other_passes_to_the_planner(rows, gpu_backends):
     for backend in gpu_backends:
-        found = rows(*TUNED, f"--backend={backend}", "--size=61x60", "--config=inplace-p16-t256,mixed-p16-t128",
-                     "--no-ceilings")
-        assert [row["config"] for row in found] == ["reg-p16-t64+inplace-p16-t256", "reg-p16-t64+mixed-p16-t128"]
+        own, across, down = (row["config"].split("+") for row in rows(
+            *TUNED, f"--backend={backend}", "--size=60x18", "--config=auto,rows-p8-t256,columns-p32-t512",
+            "--no-ceilings"))
+        assert across == ["rows-p8-t256", own[1]] and down == [own[0], "columns-p32-t512"]

@@ -56,19 +56,10 @@ static void folds_are_right_in_every_configuration(void **state) {
     assert_configs("reduction", "--size=250007", "--config=all", "--type=f32", FOLD_CONFIGS);
 }
 
-static void the_fft_has_a_kernel_for_each_block_size_and_tile(void **state) {
-    (void)state;
-    fake_install((Fake){.is_gpu = true});
-    assert_configs("fft", "--size=60x18", "--config=inplace-p16-t512", NULL, "inplace-p16-t512");
-    assert_configs("fft", "--size=3x2048", "--config=reg-p16-t1024,reg-p32-t256", NULL,
-                   "short-t64+reg-p16-t1024 short-t64+reg-p32-t256");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sort_chooses_its_method_by_the_size),
         cmocka_unit_test(the_sort_is_right_with_every_tile_that_fits),
-        cmocka_unit_test(the_fft_has_a_kernel_for_each_block_size_and_tile),
         cmocka_unit_test(folds_are_right_in_every_configuration),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

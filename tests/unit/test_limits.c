@@ -21,7 +21,7 @@ static int least_tuned_block(const Group *group) {
     return is_workload(group, "sort")                           ? 256
            : is_workload(group, "matmul")                       ? 128
            : is_workload(group, "heat")                         ? 32
-           : is_workload(group, "fft") && fake.kernel_max_block ? 64
+           : is_workload(group, "fft") && fake.kernel_max_block ? 256
                                                                 : 1;
 }
 

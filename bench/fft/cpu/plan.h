@@ -10,13 +10,10 @@
 /* A length with a larger prime factor than LARGEST_RADIX goes through Bluestein's convolution. */
 enum { LARGEST_RADIX = 61, MOST_STAGES = 32, MOST_STEPS = 20 };
 
-/* In STEP_SHORT_ROWS: enough sums to keep the multiply-add units busy. */
-enum { COLUMNS_AT_ONCE = 4 };
-
 /* Here and below, a `void *` table holds interleaved complex numbers of the plan's type. */
 typedef struct Stage {
     uint64_t radix, span; /* a butterfly takes `radix` points that lie `span` apart */
-    const void *roots;    /* [radix] */
+    const void *roots;    /* [radix], or for twice an odd radix, that one's */
     const void *twiddles; /* [span][radix - 1] */
 } Stage;
 
@@ -40,7 +37,7 @@ typedef struct Strides {
 
 typedef enum StepKind {
     STEP_LINES,
-    STEP_SHORT_ROWS,
+    STEP_SHORT_ROWS, /* one row at a time, within the cache */
     /* The filter finds the low frequencies, and subtracts them from the image. They lie in the first `bins`
      * columns of the rows' spectra, so no other column is stored or transformed. */
     STEP_LOW_ROWS,
@@ -48,6 +45,8 @@ typedef enum StepKind {
     STEP_SUBTRACT_ROWS,
     /* These take a row's elements one by one. */
     STEP_MULTIPLY,
+    STEP_PAIR,
+    STEP_MIRROR,
     STEP_WIDEN,
     STEP_MASK,
     STEP_NARROW,
@@ -68,17 +67,22 @@ typedef struct Step {
      * parts.
      */
     const void *group_roots, *lane_roots;
-    /* STEP_SHORT_ROWS does both halves. Its lines are the bins of the first half, which is a product with
-     * this matrix: [vector of lines][lines], laid out like lane_roots. The roots above come before the second
-     * half. */
-    const void *matrix;
-    const void *factors; /* for STEP_MULTIPLY: one for each of the `bins` elements before the zero padding */
+    /* STEP_SHORT_ROWS does both halves, and this is the second. Its `lane_roots` are those products, scaled:
+     * [vector of columns][k], with each vector laid out as in memory. */
+    const Line *second_line;
+    uint64_t strip; /* how many vectors of columns it takes through their stages together */
+    /* For STEP_MULTIPLY, one for each of the `bins` elements before the zero padding. For STEP_PAIR, one for
+     * each that it writes. */
+    const void *factors;
     uint64_t bins;
     const Transform *transform;
     const void *image;
     const uint32_t *reach; /* in each row, the columns below this are stopped */
 
-    uint64_t tasks, room; /* a task is a vector of lines, or one element; it needs `room` points */
+    uint64_t tasks,
+        room; /* a task is a vector of lines, a short row or one element; it needs `room` points */
+    const struct StepKernels *kernels; /* a short row's may have narrower vectors than the plan's */
+    int threads;
     void *work;
 } Step;
 
@@ -102,6 +106,7 @@ static inline uint64_t fft_lane_of_line(uint64_t line, uint64_t lanes) {
 typedef struct Plan {
     Job *job; /* owns the plan's memory, and takes its errors */
     Type type;
+    Isa isa;
     const StepKernels *kernels;
     Transform transform;
     Step steps[MOST_STEPS];
@@ -113,6 +118,8 @@ typedef struct Plan {
 /* tables.c. Memory is NULL once the job has failed. */
 void *fft_plan_memory(const Plan *plan, uint64_t complex_count);
 const Line *fft_plan_line(const Plan *plan, uint64_t length);
+/* How many stages transform a line, or 0 if it needs Bluestein's convolution. */
+int fft_stage_count(uint64_t length);
 /* The length to which Bluestein's convolution pads. */
 uint64_t fft_padded_length(uint64_t length);
 /* Bluestein's factors for before and after the convolution, and the scaled spectrum to convolve with. */
@@ -120,7 +127,8 @@ const void *fft_plan_chirp(const Plan *plan, uint64_t length, bool is_inverse);
 const void *fft_plan_response(const Plan *plan, uint64_t length, bool is_inverse);
 /* Sets the roots of `step`, whose lines are the columns of one long line. */
 void fft_plan_long_roots(const Plan *plan, Step *step);
-void fft_plan_matrix(const Plan *plan, Step *step);
+void fft_plan_short_roots(const Plan *plan, Step *step);
+const void *fft_plan_pair_factors(const Plan *plan, uint64_t bins, bool is_inverse);
 
 /* tuned.c: one forward transform in fp64, run at once, for making tables. */
 void fft_plan_transform_now(const Plan *plan, const Complex *from, Complex *to, uint64_t length);

@@ -12,9 +12,30 @@ enum { ROWS_AHEAD = 12 };
 
 #define UNROLLED _Pragma("GCC unroll 16")
 
+/* Runs `statement` with `radix` as a constant, if it is a common one. The others are odd. */
+#define RADIX_CASE(label, value, statement)                                                                  \
+    label : {                                                                                                \
+        const uint64_t radix = value;                                                                        \
+        statement;                                                                                           \
+        break;                                                                                               \
+    }
+#define WITH_CONSTANT_RADIX(given, statement)                                                                \
+    switch (given) {                                                                                         \
+        RADIX_CASE(case 2, 2, statement)                                                                     \
+        RADIX_CASE(case 3, 3, statement)                                                                     \
+        RADIX_CASE(case 4, 4, statement)                                                                     \
+        RADIX_CASE(case 5, 5, statement)                                                                     \
+        RADIX_CASE(case 6, 6, statement)                                                                     \
+        RADIX_CASE(case 7, 7, statement)                                                                     \
+        RADIX_CASE(case 8, 8, statement)                                                                     \
+        RADIX_CASE(case 10, 10, statement)                                                                   \
+        RADIX_CASE(default, (given) | 1, statement)                                                          \
+    }
+
 #define Vector TYPED(Vector)
 #define Mask TYPED(Mask)
 #define Point TYPED(Point)
+#define Strip TYPED(Strip)
 
 #define TYPED(name) name##_f32
 #define Real float

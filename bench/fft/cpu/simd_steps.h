@@ -8,6 +8,8 @@ static Point *TYPED(work_space)(const Step *step, Range range, int part) {
     return (Point *)step->work + size_min((uint64_t)part, range.begin) * step->room;
 }
 
+#include "bench/fft/cpu/simd_row.h"
+
 /* Point `k` of a vector of lines, times its roots between the halves of a row's transform. */
 SIMD_INLINE Point TYPED(turned)(const Step *step, uint64_t group, uint64_t k, Point a) {
     const Real *group_root = (const Real *)step->group_roots + 2 * (group * step->line->length + k);
@@ -19,49 +21,6 @@ static void TYPED(apply_long_roots)(const Step *step, uint64_t group, Point *poi
     Step own = *step; /* which no store to the points can change */
     for (uint64_t k = 0, length = own.line->length; k < length; k++)
         points[order[k]] = TYPED(turned)(&own, group, k, points[order[k]]);
-}
-
-/* The first half of a short row's transform, for `count` neighbouring columns of it from `column` on. Each
- * point is spread over the lanes, so nothing is transposed. */
-SIMD_INLINE void TYPED(multiply_columns)(const Step *step, uint64_t group, const Real *row, uint64_t column,
-                                         uint64_t count, Point *to) {
-    uint64_t length = step->line->length;
-    const Point *matrix = (const Point *)step->matrix + group * step->lines;
-    Point sums[COLUMNS_AT_ONCE] = {0};
-    for (uint64_t j = 0; j < step->lines; j++) {
-        UNROLLED
-        for (uint64_t i = 0; i < count; i++) {
-            const Real *point = row + 2 * (j * length + column + i);
-            sums[i].re = sums[i].re + matrix[j].re * point[0] - matrix[j].im * point[1];
-            sums[i].im = sums[i].im + matrix[j].re * point[1] + matrix[j].im * point[0];
-        }
-    }
-    UNROLLED
-    for (uint64_t i = 0; i < count; i++)
-        to[column + i] = TYPED(turned)(step, group, column + i, sums[i]);
-}
-
-static void TYPED(short_rows)(void *context, Range range, int part) {
-    const Step *step = context;
-    const Line *line = step->line;
-    uint64_t length = line->length, groups = size_divide_up(step->lines, LANES);
-    Point *points = TYPED(work_space)(step, range, part);
-    for (uint64_t task = range.begin; task < range.end; task++) {
-        uint64_t start = 2 * (task / groups) * step->in.outer, group = task % groups, column = 0;
-        const Real *row = (const Real *)step->from + start;
-        for (; column + COLUMNS_AT_ONCE <= length; column += COLUMNS_AT_ONCE)
-            TYPED(multiply_columns)(step, group, row, column, COLUMNS_AT_ONCE, points);
-        /* One column takes as long as several, so the last group may as well overlap the one before. */
-        if (column > 0 && column < length)
-            TYPED(multiply_columns)(step, group, row, length - COLUMNS_AT_ONCE, COLUMNS_AT_ONCE, points);
-        for (; column < length && length < COLUMNS_AT_ONCE; column++)
-            TYPED(multiply_columns)(step, group, row, column, 1, points);
-        TYPED(transform)(line, points);
-        TYPED(write_columns)
-        ((Real *)step->to + start + 2 * group * LANES, 2 * step->lines,
-         size_min(step->lines - group * LANES, LANES), points,
-         step->is_inverse ? line->backward : line->forward, length, (Real)step->scale);
-    }
 }
 
 /* Copies the stopped bins of the columns from `first` on, scaled, and zeroes the rest. */
@@ -229,6 +188,8 @@ static const StepKernels TYPED(kernels) = {
         [STEP_LOW_COLUMNS] = TYPED(lines),
         [STEP_SUBTRACT_ROWS] = TYPED(subtract_rows),
         [STEP_MULTIPLY] = TYPED(multiply),
+        [STEP_PAIR] = TYPED(pair),
+        [STEP_MIRROR] = TYPED(mirror),
         [STEP_WIDEN] = TYPED(widen),
         [STEP_MASK] = TYPED(mask),
         [STEP_NARROW] = TYPED(narrow),

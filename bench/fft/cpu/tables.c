@@ -22,7 +22,8 @@ static Complex directed_root(uint64_t k, uint64_t n, bool is_inverse) {
 static uint64_t next_radix(uint64_t length) {
     if (length % 2 == 0) {
         int twos = __builtin_ctzll(length);
-        return twos == 1 ? 2 : twos % 3 ? 4 : 8;
+        uint64_t odd = length % 5 == 0 ? 5 : length % 3 == 0 ? 3 : 1;
+        return twos == 1 || (twos % 3 == 1 && odd > 1) ? 2 * odd : twos % 3 ? 4 : 8;
     }
     for (uint64_t radix = 3; radix <= LARGEST_RADIX; radix += 2)
         if (length % radix == 0)
@@ -30,10 +31,11 @@ static uint64_t next_radix(uint64_t length) {
     return 0;
 }
 
-static bool is_smooth(uint64_t length) {
-    while (next_radix(length))
+int fft_stage_count(uint64_t length) {
+    int count = 0;
+    for (; next_radix(length); count++)
         length /= next_radix(length);
-    return length == 1;
+    return length == 1 ? count : 0;
 }
 
 uint64_t fft_padded_length(uint64_t length) {
@@ -83,7 +85,7 @@ static void add_stages(const Plan *plan, Line *line) {
         line->stages[line->stage_count++] =
             (Stage){radix, span, (char *)table + used * size, (char *)table + (used + radix) * size};
         for (uint64_t q = 0; q < radix; q++)
-            fft_set_complex(plan->type, table, used++, fft_root(q, radix));
+            fft_set_complex(plan->type, table, used++, fft_root(q, radix % 2 ? radix : radix / 2));
         for (uint64_t j = 0; j < span; j++)
             for (uint64_t q = 1; q < radix; q++)
                 fft_set_complex(plan->type, table, used++, fft_root(j * q, block));
@@ -119,7 +121,7 @@ const Line *fft_plan_line(const Plan *plan, uint64_t length) {
     Line *line = memory_new(1, sizeof *line);
     job_defer(plan->job, free, line);
     *line = (Line){length, length, length};
-    if (!is_smooth(length)) {
+    if (length > 1 && !fft_stage_count(length)) {
         line->padded = fft_padded_length(length);
         line->room = 2 * line->padded;
         if (line->room > UINT32_MAX)
@@ -132,24 +134,27 @@ const Line *fft_plan_line(const Plan *plan, uint64_t length) {
     return line;
 }
 
-/* Point `index` of `table` gets the roots of `whole` to `power` times each line from `first` on. */
-static void set_lane_roots(const Plan *plan, void *table, uint64_t index, uint64_t first, uint64_t power,
-                           uint64_t whole, bool is_inverse) {
-    uint64_t lanes = plan->kernels->lanes;
-    for (uint64_t lane = 0; lane < lanes; lane++) {
-        Complex root = directed_root((first + fft_line_of_lane(lane, lanes)) * power, whole, is_inverse);
-        fft_set_value(plan->type, table, 2 * index * lanes + lane, root.re);
-        fft_set_value(plan->type, table, (2 * index + 1) * lanes + lane, root.im);
+const void *fft_plan_pair_factors(const Plan *plan, uint64_t bins, bool is_inverse) {
+    void *factors = fft_plan_memory(plan, bins + 1);
+    for (uint64_t k = 0; factors && k <= bins; k++) {
+        Complex root = fft_root(k, 2 * bins);
+        fft_set_complex(plan->type, factors, k,
+                        (Complex){(1 + root.im) / 2, (is_inverse ? root.re : -root.re) / 2});
     }
+    return factors;
 }
 
-void fft_plan_matrix(const Plan *plan, Step *step) {
-    uint64_t lanes = plan->kernels->lanes, points = size_divide_up(step->lines, lanes) * step->lines;
-    void *matrix = fft_plan_memory(plan, points * lanes);
-    for (uint64_t i = 0; matrix && i < points; i++)
-        set_lane_roots(plan, matrix, i, i / step->lines * lanes, i % step->lines, step->lines,
-                       step->is_inverse);
-    step->matrix = matrix;
+void fft_plan_short_roots(const Plan *plan, Step *step) {
+    uint64_t points = step->kernels->lanes / 2, height = step->line->length,
+             width = step->second_line->length;
+    uint64_t count = size_round_up(width, points) * height;
+    void *roots = fft_plan_memory(plan, count);
+    for (uint64_t i = 0; roots && i < count; i++) {
+        uint64_t x = size_min(i / points / height * points, width - points) + i % points;
+        Complex root = directed_root(x * (i / points % height), width * height, step->is_inverse);
+        fft_set_complex(plan->type, roots, i, (Complex){root.re * step->scale, root.im * step->scale});
+    }
+    step->lane_roots = roots;
 }
 
 void fft_plan_long_roots(const Plan *plan, Step *step) {
@@ -161,7 +166,11 @@ void fft_plan_long_roots(const Plan *plan, Step *step) {
         for (uint64_t group = 0; group < groups; group++)
             fft_set_complex(plan->type, group_roots, group * length + k,
                             directed_root(group * lanes * k, whole, step->is_inverse));
-        set_lane_roots(plan, lane_roots, k, 0, k, whole, step->is_inverse);
+        for (uint64_t lane = 0; lane < lanes; lane++) {
+            Complex root = directed_root(fft_line_of_lane(lane, lanes) * k, whole, step->is_inverse);
+            fft_set_value(plan->type, lane_roots, 2 * k * lanes + lane, root.re);
+            fft_set_value(plan->type, lane_roots, (2 * k + 1) * lanes + lane, root.im);
+        }
     }
     step->group_roots = group_roots;
     step->lane_roots = lane_roots;

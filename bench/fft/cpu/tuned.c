@@ -12,16 +12,10 @@ enum {
     COST_OF_RAGGED_SPLIT = 160,
 };
 
-/* Rough cycles, for choosing among the ways to transform a few short rows. */
-enum {
-    CYCLES_OF_FIRST_HALF = 10,  /* a step of multiply_columns */
-    CYCLES_OF_SECOND_HALF = 24, /* the rest of STEP_SHORT_ROWS, for a vector of points */
-    CYCLES_OF_LANES = 32,       /* the same with a lane for each row */
-    CYCLES_OF_SPLIT = 64,       /* and with split rows, or twice this if they split unevenly */
-};
-
-/* It stays in the first-level cache, with its roots. */
-enum { LONGEST_SECOND_HALF = 112 };
+/* Up to this many bytes, a row and its tables stay in a core's second cache. */
+enum { SHORT_ROW_BYTES = 128 << 10 };
+/* Three strips of this size stay in its first. */
+enum { STRIP_VECTORS = 96 };
 
 /* Complex rows that lie one after another. */
 typedef struct Rows {
@@ -32,8 +26,13 @@ typedef struct Rows {
     double scale;
 } Rows;
 
+static const StepKernels *kernels_of(const Plan *plan, int isa) {
+    return SIMD_SELECT(fft_step_kernels, (Isa)isa)(plan->type);
+}
+
 static Step *add_step(Plan *plan, Step step) {
     step.transform = &plan->transform;
+    step.kernels = plan->kernels;
     plan->steps[plan->step_count] = step;
     return &plan->steps[plan->step_count++];
 }
@@ -48,13 +47,13 @@ static Step *add_lines(Plan *plan, Step step, uint64_t length) {
     return add_step(plan, step);
 }
 
-/* In place, down the columns of data[outer][height][width]. */
-static void add_columns(Plan *plan, void *data, uint64_t outer, uint64_t height, uint64_t width,
-                        bool is_inverse, double scale) {
+/* Down the columns of [outer][height][width], unless the height is 1. `from` may be `to`. */
+static void add_columns(Plan *plan, const void *from, void *to, uint64_t outer, uint64_t height,
+                        uint64_t width, bool is_inverse, double scale) {
     Strides strides = {height * width, 1, width};
     if (height > 1)
         add_lines(plan,
-                  (Step){STEP_LINES, data, data, outer, width, strides, strides, .is_inverse = is_inverse,
+                  (Step){STEP_LINES, from, to, outer, width, strides, strides, .is_inverse = is_inverse,
                          .scale = scale},
                   height);
 }
@@ -96,41 +95,56 @@ static void add_split_rows(Plan *plan, Rows rows) {
                   .is_inverse = rows.is_inverse,
                   .scale = 1};
     fft_plan_long_roots(plan, add_lines(plan, first, height));
-    add_columns(plan, rows.to, rows.count, width, height, rows.is_inverse, rows.scale);
+    add_columns(plan, rows.to, rows.to, rows.count, width, height, rows.is_inverse, rows.scale);
 }
 
-/* For a point in STEP_SHORT_ROWS, with `height` bins in the first half and `width` in the second. */
-static double short_row_cost(const Plan *plan, uint64_t height, uint64_t width) {
-    uint64_t column_groups = width < COLUMNS_AT_ONCE ? width : size_divide_up(width, COLUMNS_AT_ONCE);
-    uint64_t cycles = column_groups * height * CYCLES_OF_FIRST_HALF + width * CYCLES_OF_SECOND_HALF;
-    return (double)(size_divide_up(height, plan->kernels->lanes) * cycles) / (double)(height * width);
+/* A row as a matrix, for STEP_SHORT_ROWS. */
+typedef struct Folding {
+    const StepKernels *kernels;
+    uint64_t height; /* 0 if there is no way */
+    double cost;
+} Folding;
+
+/* In vectors loaded and stored. Setting up a stage costs about as much as eight. */
+static double stages_cost(uint64_t length, double vectors) {
+    return fft_stage_count(length) * ((double)length * vectors + 8);
 }
 
-/* The height at which STEP_SHORT_ROWS costs the least, or 0 if it loses to a lane for each row, or to
- * splitting. */
-static uint64_t short_row_height(const Plan *plan, uint64_t count, uint64_t length) {
-    uint64_t best = 0;
-    double least = CYCLES_OF_LANES / (double)count;
-    if (length >= SHORTEST_SPLIT)
-        least = fmin(least,
-                     (splits_evenly(plan, length) ? 1 : 2) * CYCLES_OF_SPLIT / (double)plan->kernels->lanes);
-    for (uint64_t height = 2; height <= LARGEST_RADIX && 2 * count <= plan->kernels->lanes; height++) {
-        if (length % height == 0 && length / height <= LONGEST_SECOND_HALF &&
-            short_row_cost(plan, height, length / height) < least) {
-            best = height;
-            least = short_row_cost(plan, height, length / height);
+/* Each side must be a vector long, so a very short row takes an older instruction set's narrower vectors. */
+static Folding best_folding(const Plan *plan, uint64_t length) {
+    Folding best = {.cost = INFINITY};
+    if (!fft_stage_count(length) || 2 * length * type_size(plan->type) > SHORT_ROW_BYTES)
+        return best;
+    for (int isa = (int)plan->isa; isa >= (int)size_min(plan->isa, ISA_SSE2); isa--) {
+        const StepKernels *kernels = kernels_of(plan, isa);
+        uint64_t points = kernels->lanes / 2, least = size_max(points, 2);
+        for (uint64_t height = least; height * least <= length; height++) {
+            if (length % height)
+                continue;
+            uint64_t width = length / height;
+            double across = (double)size_divide_up(width, points),
+                   down = (double)size_divide_up(height, points);
+            double cost =
+                stages_cost(height, across) + across * down * (double)points + stages_cost(width, down);
+            best = cost < best.cost ? (Folding){kernels, height, cost} : best;
         }
     }
     return best;
 }
 
-static void add_short_rows(Plan *plan, Rows rows, uint64_t height) {
-    Step *step = add_lines(plan,
-                           (Step){STEP_SHORT_ROWS, rows.from, rows.to, rows.count, height,
-                                  .in = {rows.length}, .is_inverse = rows.is_inverse, .scale = rows.scale},
-                           rows.length / height);
-    fft_plan_long_roots(plan, step);
-    fft_plan_matrix(plan, step);
+static void add_short_rows(Plan *plan, Rows rows, Folding folding) {
+    uint64_t height = folding.height, width = rows.length / height;
+    Step *step =
+        add_step(plan, (Step){STEP_SHORT_ROWS, rows.from, rows.to, .line = fft_plan_line(plan, height),
+                              .is_inverse = rows.is_inverse, .scale = rows.scale,
+                              .second_line = fft_plan_line(plan, width), .tasks = rows.count});
+    step->kernels = folding.kernels;
+    uint64_t points = folding.kernels->lanes / 2, longer = size_max(height, width);
+    step->strip = size_max(size_min(STRIP_VECTORS / longer, size_divide_up(longer, points)), 1);
+    /* The turned matrix, a strip of columns, and two spare ones. A point of work space is two vectors. */
+    step->room =
+        size_divide_up(size_divide_up(height, points) * width + step->strip * (height + 2 * longer), 2);
+    fft_plan_short_roots(plan, step);
 }
 
 static void add_multiply(Plan *plan, Rows rows, uint64_t from_length, const void *factors) {
@@ -153,16 +167,23 @@ static void add_convolved_rows(Plan *plan, Rows rows) {
     add_multiply(plan, rows, padded, chirp);
 }
 
-static void add_rows(Plan *plan, Rows rows) {
+/* Idle lanes take time to fill, so a few rows take the narrowest vectors that hold them all. */
+static void add_direct_rows(Plan *plan, Rows rows) {
     Strides strides = {0, rows.length, 1};
-    uint64_t height = short_row_height(plan, rows.count, rows.length);
-    if (height)
-        add_short_rows(plan, rows, height);
+    Step *step = add_lines(plan,
+                           (Step){STEP_LINES, rows.from, rows.to, 1, rows.count, strides, strides,
+                                  .is_inverse = rows.is_inverse, .scale = rows.scale},
+                           rows.length);
+    for (int isa = (int)plan->isa - 1; isa >= ISA_SSE2 && kernels_of(plan, isa)->lanes >= rows.count; isa--)
+        step->kernels = kernels_of(plan, isa);
+}
+
+static void add_rows(Plan *plan, Rows rows) {
+    Folding folding = best_folding(plan, rows.length);
+    if (folding.height && 2 * rows.count <= plan->kernels->lanes)
+        add_short_rows(plan, rows, folding);
     else if (is_direct(plan, rows.count, rows.length))
-        add_lines(plan,
-                  (Step){STEP_LINES, rows.from, rows.to, 1, rows.count, strides, strides,
-                         .is_inverse = rows.is_inverse, .scale = rows.scale},
-                  rows.length);
+        add_direct_rows(plan, rows);
     else if (balanced_factor(rows.length) >= SMALLEST_FACTOR)
         add_split_rows(plan, rows);
     else
@@ -173,7 +194,39 @@ static void add_transform(Plan *plan, const void *from, void *to, bool is_invers
     uint64_t width = plan->transform.width, height = plan->transform.height, batch = plan->transform.batch;
     double scale = is_inverse ? 1 / (double)(width * height) : 1;
     add_rows(plan, (Rows){from, to, batch * height, width, is_inverse, scale});
-    add_columns(plan, to, batch, height, width, is_inverse, 1);
+    add_columns(plan, to, to, batch, height, width, is_inverse, 1);
+}
+
+/* A real row of even length is a complex one of half that length, whose spectrum STEP_PAIR converts. One of
+ * odd length is given imaginary parts. */
+static void add_real_transform(Plan *plan, const void *from, void *to) {
+    uint64_t width = plan->transform.width, height = plan->transform.height, batch = plan->transform.batch;
+    uint64_t rows = batch * height, half = width / 2 + 1, length = width % 2 ? width : width / 2;
+    void *spectra = fft_plan_memory(plan, rows * length),
+         *wide = width % 2 ? fft_plan_memory(plan, rows * width) : NULL;
+    if (wide)
+        add_step(plan, (Step){STEP_WIDEN, from, wide, .tasks = rows * width});
+    add_rows(plan, (Rows){wide ? wide : from, spectra, rows, length, false, 1});
+    add_step(plan, (Step){wide ? STEP_MIRROR : STEP_PAIR, spectra, to, .in = {length}, .out = {half},
+                          .factors = wide ? NULL : fft_plan_pair_factors(plan, length, false), .bins = length,
+                          .tasks = rows * half});
+    add_columns(plan, to, to, batch, height, half, false, 1);
+}
+
+static void add_real_inverse(Plan *plan, const void *from, void *to) {
+    uint64_t width = plan->transform.width, height = plan->transform.height, batch = plan->transform.batch;
+    uint64_t rows = batch * height, half = width / 2 + 1, length = width % 2 ? width : width / 2;
+    bool is_odd = width % 2;
+    void *spectra = fft_plan_memory(plan, rows * length);
+    void *spare = is_odd || height > 1 ? fft_plan_memory(plan, rows * size_max(length, half)) : NULL;
+    add_columns(plan, from, spare, batch, height, half, true, 1);
+    add_step(plan,
+             (Step){is_odd ? STEP_MIRROR : STEP_PAIR, height > 1 ? spare : from, spectra, .in = {half},
+                    .out = {length}, .factors = is_odd ? NULL : fft_plan_pair_factors(plan, length, true),
+                    .bins = length, .tasks = rows * length});
+    add_rows(plan, (Rows){spectra, is_odd ? spare : to, rows, length, true, 1 / (double)(length * height)});
+    if (is_odd)
+        add_step(plan, (Step){STEP_NARROW, spare, to, .tasks = rows * width});
 }
 
 /* For too few rows to fill the lanes. */
@@ -219,8 +272,10 @@ static int threads_for(const Plan *plan, const Step *step) {
 
 static void share_work_space(Plan *plan) {
     uint64_t points = 0;
-    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
-        points = size_max(points, step->room * size_min(step->tasks, (uint64_t)threads_for(plan, step)));
+    for (Step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        step->threads = threads_for(plan, step);
+        points = size_max(points, step->room * size_min(step->tasks, (uint64_t)step->threads));
+    }
     void *work = fft_plan_memory(plan, points * plan->kernels->lanes);
     for (int i = 0; i < plan->step_count; i++)
         plan->steps[i].work = work;
@@ -228,13 +283,13 @@ static void share_work_space(Plan *plan) {
 
 static void run_steps(Plan *plan) {
     for (Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
-        threads_share(threads_for(plan, step), step->tasks, 1, plan->kernels->run[step->kind], step);
+        threads_share(step->threads, step->tasks, 1, step->kernels->run[step->kind], step);
 }
 
 void fft_plan_transform_now(const Plan *plan, const Complex *from, Complex *to, uint64_t length) {
     const Job *owner = plan->job;
     Job job = {owner->problem, owner->device, owner->queue, .threads = owner->threads};
-    Plan own = {&job, TYPE_F64, SIMD_SELECT(fft_step_kernels, owner->isa)(TYPE_F64)};
+    Plan own = {&job, TYPE_F64, owner->isa, SIMD_SELECT(fft_step_kernels, owner->isa)(TYPE_F64)};
     add_split_rows(&own, (Rows){from, to, 1, length, false, 1});
     share_work_space(&own);
     if (job_ok(&job))
@@ -246,16 +301,20 @@ void fft_host_tuned_prepare(Job *job) {
     Plan *plan = job_state(job, sizeof *plan);
     Type type = job->problem->type;
     Transform transform = fft_transform(job->problem);
-    if (transform.width == 1) {
+    if (transform.width == 1 && !fft_has_half_spectrum(job->problem)) {
         transform.width = transform.height;
         transform.height = 1;
     }
-    *plan = (Plan){job, type, SIMD_SELECT(fft_step_kernels, job->isa)(type), transform};
+    *plan = (Plan){job, type, job->isa, SIMD_SELECT(fft_step_kernels, job->isa)(type), transform};
     void *from = span_native(job->inputs[0]), *to = span_native(job->outputs[0]);
     plan->input = from;
     plan->output = to;
     uint64_t rows = transform.batch * transform.height;
-    if (transform.op != FFT_HIGHPASS)
+    if (transform.op == FFT_RFFT)
+        add_real_transform(plan, from, to);
+    else if (transform.op == FFT_IRFFT)
+        add_real_inverse(plan, from, to);
+    else if (transform.op != FFT_HIGHPASS)
         add_transform(plan, from, to, transform.op == FFT_INVERSE);
     else if (rows > plan->kernels->lanes || is_direct(plan, rows, transform.width))
         add_fused_filter(plan, from, to);

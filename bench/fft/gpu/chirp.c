@@ -2,7 +2,8 @@
  * transform is a convolution with a chirp, between two products with its conjugate. */
 #include "bench/fft/gpu/plan.h"
 
-#include <math.h>
+/* A block holds enough strided lines of this size to use whole sectors of memory. */
+enum { LONGEST_ABREAST = 4096 };
 
 typedef struct Chirp {
     uint64_t length;
@@ -34,77 +35,91 @@ static Complex response_entry(uint64_t index, const void *context) {
     return (Complex){value.re / divisor, -value.im / divisor};
 }
 
-static void add_smooth(Plan *plan, Axis axis, uint64_t before) {
-    if (!axis_add_passes(plan, axis, before))
-        error_set(plan->error, ERROR_LIMIT, "the device has too little shared memory");
-}
-
-/* Has the device work out the kernel's spectrum now. */
-static Span response_spectrum(const Plan *plan, Chirp chirp) {
+/* Has the device work out the kernel's spectrum now. The entries of `appended` follow it. */
+static Span response_spectrum(const Plan *plan, Chirp chirp, Span appended) {
     Span response = plan_table(plan, chirp.padded, response_entry, &chirp);
     if (!plan->job)
         return response;
     Plan *once = plan_new(plan->job);
-    Span table = job_scratch(plan->job, response.bytes);
-    add_smooth(once, (Axis){1, chirp.padded, 1}, 1);
-    plan_connect(once, response, table);
+    Span table = job_scratch(plan->job, response.bytes + appended.bytes);
+    axis_add_smooth(once, (Axis){1, chirp.padded, 1}, 1);
+    plan_connect(once, response, span_part(table, 0, response.bytes));
     plan_run(once);
+    if (appended.bytes)
+        queue_copy(plan->job->queue, span_part(table, response.bytes, appended.bytes), appended);
     return table;
 }
 
 /* ---- The whole axis as one convolution, through device memory ---- */
 
 static void add_convolution(Plan *plan, Axis axis) {
-    uint64_t power_of_two = split_padded_length(axis.length);
-    if (!plan_can_index(plan, axis.outer * power_of_two * axis.inner))
+    uint64_t eighth = UINT64_C(1) << (size_log2(2 * axis.length - 2) - 2);
+    Chirp chirp = {axis.length, size_round_up(2 * axis.length - 1, eighth), 1, axis.inverse};
+    if (!plan_can_index(plan, axis.outer * chirp.padded * axis.inner))
         return;
-    /* Mixed radices need only a multiple of an eighth of that. */
-    Chirp chirp = {axis.length, size_round_up(2 * axis.length - 1, power_of_two / 8), 1, axis.inverse};
-    Span factors = factor_table(plan, chirp);
-    add_smooth(plan, (Axis){axis.outer, chirp.padded, axis.inner, false, factors}, 1);
-    add_smooth(
-        plan, (Axis){axis.outer, chirp.padded, axis.inner, true, response_spectrum(plan, chirp), factors}, 1);
+    axis.from.factors = axis.to.factors = factor_table(plan, chirp);
+    End response = {.factors = response_spectrum(plan, chirp, (Span){0})};
+    axis_add_smooth(plan, (Axis){axis.outer, chirp.padded, axis.inner, false, axis.from}, 1);
+    axis_add_smooth(plan, (Axis){axis.outer, chirp.padded, axis.inner, true, response, axis.to}, 1);
 }
 
 /* ---- The large factors in passes of their own, ahead of the others' ---- */
 
-static void add_chirp_pass(Plan *plan, Tile tile, Chirp chirp, Step step) {
-    Chirp unturned = {chirp.length, chirp.padded, 1, chirp.inverse};
-    step.scale = 1 / (double)chirp.padded;
-    step.extra = plan_joined_tables(plan, response_spectrum(plan, chirp), factor_table(plan, unturned));
-    if (chirp.before > 1)
-        step.extra = plan_joined_tables(plan, step.extra, factor_table(plan, chirp));
-    tile_add(plan, tile, step);
+static uint64_t largest_prime_factor(uint64_t number) {
+    for (uint64_t factor = 2; factor * factor <= number; factor++)
+        while (number % factor == 0 && number > factor)
+            number /= factor;
+    return number;
 }
 
-static bool add_split(Plan *plan, Axis axis, Split split) {
-    Tile tiles[SPLIT_PASSES] = {0};
-    for (int i = split.leftover > 0; i < SPLIT_PASSES && split.lengths[i]; i++) {
-        uint64_t length = split.lengths[i];
-        tiles[i] = tile_find(plan, TILE_CHIRP, split_padded_length(length), axis_points(axis) / length);
-        if (!tiles[i].length)
+static bool suits_one_pass(const Plan *plan, Factor factor) {
+    Tile tile = tile_choose(plan, factor);
+    return tile.length && !axis_leaves_idle(plan, factor, tile.length) &&
+           (factor_read_stride(factor) == 1 || tile.length <= LONGEST_ABREAST);
+}
+
+/* A pass takes all that is left if it can do so well, or else all its large factors, or else the largest. */
+static Factor next_convolved(const Plan *plan, Axis axis, uint64_t before) {
+    Factor factor = {axis, before, axis.length / before, ACTION_CONVOLVE};
+    if (!suits_one_pass(plan, factor))
+        factor.length = axis_rough_part(factor.length);
+    if (!suits_one_pass(plan, factor))
+        factor.length = largest_prime_factor(factor.length);
+    return factor;
+}
+
+static bool can_convolve_in_passes(const Plan *plan, Axis axis) {
+    for (uint64_t before = 1; axis_rough_part(axis.length / before) > 1;) {
+        Factor factor = next_convolved(plan, axis, before);
+        if (!tile_choose(plan, factor).length)
             return false;
+        before *= factor.length;
     }
-    uint64_t before = 1;
-    for (int i = 0; i < SPLIT_PASSES && split.lengths[i]; before *= split.lengths[i++]) {
-        Step step = axis_step(plan, axis, before, split.lengths[i]);
-        if (tiles[i].length) {
-            add_chirp_pass(plan, tiles[i], (Chirp){split.lengths[i], tiles[i].length, before, axis.inverse},
-                           step);
-        } else {
-            step.pass.leftover = split.leftover;
-            in_place_add(plan, axis_least_lines(plan, step.pass), false, step);
-        }
-    }
-    add_smooth(plan, axis, before);
     return true;
 }
 
+static void add_convolved_pass(Plan *plan, Factor factor) {
+    Tile tile = tile_choose(plan, factor);
+    Chirp turned = {factor.length, tile.length, factor.before}, plain = {factor.length, tile.length, 1};
+    Span chirp = factor_table(plan, plain);
+    pass_add(plan, factor, tile,
+             (Step){.twiddles = factor.before > 1 ? factor_table(plan, turned) : chirp,
+                    .chirp = response_spectrum(plan, plain, chirp)});
+}
+
 void axis_add(Plan *plan, Axis axis) {
-    if (axis.length == 1 || !plan_can_index(plan, axis_points(axis)) || short_add(plan, axis) ||
-        axis_add_passes(plan, axis, 1))
+    if (!plan_can_index(plan, axis_points(axis)))
         return;
-    Split split = split_fastest(plan, axis);
-    if (isinf(split.ns) || !add_split(plan, axis, split))
+    if (!can_convolve_in_passes(plan, axis)) {
         add_convolution(plan, axis);
+        return;
+    }
+    uint64_t before = 1;
+    while (axis_rough_part(axis.length / before) > 1) {
+        Factor factor = next_convolved(plan, axis, before);
+        add_convolved_pass(plan, factor);
+        before *= factor.length;
+    }
+    if (before < axis.length || before == 1)
+        axis_add_smooth(plan, axis, before);
 }

@@ -13,14 +13,13 @@ typedef double2 Complex;
 #define COMPLEX MAKE(double2)
 #endif
 
-/* Every kernel takes these. `from` may be `to`. What `roots` and `extra` hold is the kernel's own affair. */
+/* Every kernel takes these. `from` may be `to`. plan.h describes the tables. */
+#define TABLE const GLOBAL Complex *RESTRICT
 #define PASS_PARAMETERS                                                                                      \
-    const GLOBAL Complex *from, GLOBAL Complex *to, const GLOBAL Complex *RESTRICT roots,                    \
-        const GLOBAL Complex *RESTRICT extra, Pass pass, Real scale
+    const GLOBAL Complex *from, GLOBAL Complex *to, TABLE roots, TABLE twiddles, TABLE chirp,                \
+        TABLE given_factors, TABLE kept_factors, TABLE pair_roots, TABLE image, Pass pass, Real scale
 
 #define ZERO COMPLEX(REAL(0.0), REAL(0.0))
-#define POINT_INDEX (BLOCK_X * THREADS_X + THREAD_X)
-#define PASS_BLOCK (pass.backwards ? BLOCKS_X - 1 - BLOCK_X : BLOCK_X)
 
 DEVICE Complex plus(Complex a, Complex b) {
     return COMPLEX(a.x + b.x, a.y + b.y);
@@ -43,15 +42,18 @@ DEVICE Complex conjugate(Complex a) {
     return COMPLEX(a.x, -a.y);
 }
 
-/* Where a line of a pass starts in `from` and in `to`, and which of the P sets of twiddle factors it takes.
- */
-typedef struct Place {
-    u32 from, to, turn;
-} Place;
+/* Whether the filter stops bin `y` of a column of `height` bins. */
+DEVICE bool is_low(u64 radius_squared, u32 column, u32 y, u32 height) {
+    u32 frequency = min(y, height - y);
+    return (u64)column * column + (u64)frequency * frequency < radius_squared;
+}
 
-DEVICE Place place_of(Pass pass, u32 line) {
-    u32 across = line % pass.read_stride, within = across % pass.write_stride;
-    Place place = {(line - across) * pass.length + across, (line - within) * pass.length + within,
-                   within / pass.inner};
-    return place;
+/* Stores bins k and `length - k` of FORM_PAIRED, given half of those bins of the complex row. Their sum and
+ * difference are the transforms of the even and the odd real numbers, which one more butterfly joins. */
+DEVICE void store_unpaired(GLOBAL Complex *row, u32 k, u32 length, u32 columns, Complex low, Complex high,
+                           Complex root) {
+    Complex even = plus(low, conjugate(high)), odd = times(COMPLEX(low.y + high.y, high.x - low.x), root);
+    row[k] = plus(even, odd);
+    if (length - k < columns)
+        row[length - k] = conjugate(minus(even, odd));
 }

@@ -8,42 +8,41 @@
  *
  * A pointwise kernel has a thread for each of `count` points instead. */
 typedef struct Pass {
-    unsigned long radices;        /* each stage's, in RADIX_BITS bits, the first lowest */
     unsigned long radius_squared; /* of the filter */
-    unsigned count, length, lines_per_block;
-    unsigned pitch;    /* in_place.cl: from one line to the next in shared memory */
-    unsigned leftover; /* in_place.cl: the factor of `length` that the radices leave */
-    unsigned pooled;   /* in_place.cl: the lines are whole rows, and a block's threads share them all */
+    unsigned count, length;
     unsigned inner, read_stride, write_stride;
-    unsigned width, height; /* of one array; for a filter's packed rows, `height` counts all of them */
-    unsigned columns;       /* how many of a spectrum's columns are stored */
-    /* in_place.cl: unless 0, the points of the axis that `from` has, and that `to` keeps. Their factors start
-     * at entries 0 and `kept_factors` of `extra`. */
-    unsigned given, kept, kept_factors;
+    unsigned given, kept; /* the points along the axis that are read, and written; the rest are padding */
+    unsigned columns;     /* the bins in each row of a half spectrum; any others are zero */
     unsigned inverse;
-    unsigned zero;      /* 0, which the compiler cannot know: see tile_transform_again */
     unsigned backwards; /* start from the end, which the pass before has left in the cache */
 } Pass;
 
-enum { RADIX_BITS = 5 };
-#define FIRST_RADIX(radices) ((radices) % (1 << RADIX_BITS))
+/* How the array at one end of an axis holds its points. */
+typedef enum Form {
+    FORM_COMPLEX,
+    FORM_LOW,  /* the same, but all except the filter's low bins read as zero */
+    FORM_REAL, /* a row of real numbers */
+    FORM_HALF, /* that row's spectrum, without the bins that mirror others */
+    /* A real row of even length is transformed as a complex one of half the length, with each two neighbours
+     * as one point. This is the real row's half spectrum, which ends.cl.h converts to and from that one's. */
+    FORM_PAIRED,
+} Form;
 
-/* For odd.cl.h, exp(-2 pi i r / radix) is entry radix * ODD_ROOTS_PER_RADIX + r of the first ODD_ROOTS. */
-enum { ODD_ROOTS_PER_RADIX = 16, ODD_ROOTS = 32 * ODD_ROOTS_PER_RADIX };
+/* What a pass does with a line. The last two transform it, multiply it and transform it back. */
+typedef enum Action {
+    ACTION_TRANSFORM,
+    ACTION_CONVOLVE, /* a transform of any length, by Bluestein's method (see chirp.c) */
+    ACTION_LOW_PASS,
+} Action;
 
-/* In in_place.cl, a thread sums GROUP pairs of a leftover's bins, over GROUP pairs of its points at a time.
- */
-enum { GROUP = 4 };
-#define GROUPS(leftover) (((leftover) / 2 + GROUP - 1) / GROUP)
-#define SUM_ROOTS(leftover) (GROUPS(leftover) * GROUPS(leftover) * GROUP * GROUP)
+enum { MOST_STAGES = 4, MOST_RADIX = 32 };
 
-/* A block of short.cl has a thread for each of this many rows. */
-enum { SHORT_ROWS = 64 };
-
-/* In registers.cl, the points from one line of a tile to the next in shared memory. One point of padding
- * follows each thread's share. Where neighbouring threads work on neighbouring lines, each line also starts
- * just past the banks that the one before it takes; `banks` is how many points fill all of them. */
-#define ROW_PITCH(length, points) ((length) + (length) / (points))
-#define COLUMN_PITCH(length, points, lines, banks)                                                           \
-    (ROW_PITCH(length, points) +                                                                             \
-     ((banks) + ((banks) + (lines)-1) / (lines)-ROW_PITCH(length, points) % (banks)) % (banks))
+/* In shared memory, the results of a stage form runs of `before * radix` points, and this many unused points
+ * follow each run. Then neighbouring threads meet different banks, of which there are enough for `banks`
+ * points. */
+#define GAP_TO_NEXT_BANK(before, radix, banks) (((banks) - (before) * ((radix)-1) % (banks)) % (banks))
+#define RUN_GAP(before, radix, banks)                                                                        \
+    ((before) == 1 ? 1 - (radix) % 2                                                                         \
+     : 8 * GAP_TO_NEXT_BANK(before, radix, banks) > (before) * (radix)                                       \
+         ? 0                                                                                                 \
+         : GAP_TO_NEXT_BANK(before, radix, banks))

@@ -20,21 +20,12 @@ Plan *plan_new(Job *job) {
     return plan;
 }
 
-bool plan_forces(const Plan *plan, Family family) {
-    return plan->forced && plan->forced->family == family;
-}
-
-Kernel *plan_kernel(const Plan *plan, const Module *module, const char *name, const char *defines) {
-    const char *type = type_macro(plan->problem->type);
-    return plan->job ? job_kernel(plan->job, module, name, "TYPE=%s%s", type, defines) : NULL;
-}
-
-uint32_t plan_block(const Plan *plan, const Kernel *kernel, uint32_t wanted) {
-    return plan->job ? job_block(plan->job, kernel, wanted) : wanted;
-}
-
 uint64_t plan_point_bytes(const Plan *plan) {
     return 2 * type_size(plan->problem->type);
+}
+
+uint64_t plan_table_entries(const Plan *plan, Span table) {
+    return table.bytes / plan_point_bytes(plan);
 }
 
 bool plan_can_index(const Plan *plan, uint64_t points) {
@@ -49,34 +40,14 @@ Step *plan_add(Plan *plan, Step step) {
 }
 
 Step *plan_add_pointwise(Plan *plan, const char *name, uint64_t count, Pass pass) {
-    Kernel *kernel = plan_kernel(plan, &fft_gpu_pointwise_module, name, "");
-    uint32_t threads = plan_block(plan, kernel, 256);
+    Job *job = plan->job;
+    const char *type = type_macro(plan->problem->type);
+    Kernel *kernel = job ? job_kernel(job, &fft_gpu_pointwise_module, name, "TYPE=%s", type) : NULL;
+    uint32_t threads = job ? job_block(job, kernel, 256) : 1;
     plan_can_index(plan, count);
     pass.count = count;
     return plan_add(plan, (Step){kernel, .grid = {{size_divide_up(count, threads)}, {threads}}, .pass = pass,
                                  .bytes = count * plan_point_bytes(plan)});
-}
-
-Step *plan_add_mask(Plan *plan, uint64_t columns, double scale) {
-    Transform transform = fft_transform(plan->problem);
-    Pass pass = {.radius_squared = transform.radius * transform.radius,
-                 .length = columns,
-                 .width = transform.width,
-                 .height = transform.height,
-                 .columns = columns};
-    Step *step = plan_add_pointwise(plan, "fft_mask", transform.batch * transform.height * columns, pass);
-    step->scale = scale;
-    step->in_place = true;
-    return step;
-}
-
-Span plan_joined_tables(const Plan *plan, Span first, Span second) {
-    if (!plan->job)
-        return (Span){.bytes = first.bytes + second.bytes};
-    Span both = job_scratch(plan->job, first.bytes + second.bytes);
-    queue_copy(plan->job->queue, span_part(both, 0, first.bytes), first);
-    queue_copy(plan->job->queue, span_part(both, first.bytes, second.bytes), second);
-    return both;
 }
 
 Span plan_table(const Plan *plan, uint64_t count, Complex (*entry)(uint64_t, const void *),
@@ -136,9 +107,11 @@ void plan_run(const Plan *plan) {
         queue_copy(job->queue, plan->output, plan->input);
     for (size_t i = 0; i < plan->step_count; i++) {
         const Step *step = &plan->steps[i];
-        double scale = step->scale == 0 ? 1 : step->scale;
+        double scale = step->scale;
         JOB_LAUNCH(job, step->kernel, step->grid, ARG_SPAN(step->from), ARG_SPAN(step->to),
-                   ARG_SPAN(step->roots), ARG_SPAN(step->extra), ARG_STRUCT(step->pass),
+                   ARG_SPAN(step->roots), ARG_SPAN(step->twiddles), ARG_SPAN(step->chirp),
+                   ARG_SPAN(step->given_factors), ARG_SPAN(step->kept_factors), ARG_SPAN(step->pair_roots),
+                   ARG_SPAN(step->image), ARG_STRUCT(step->pass),
                    job->problem->type == TYPE_F32 ? ARG_OF(float, scale) : ARG_OF(double, scale));
     }
 }

@@ -1,20 +1,30 @@
 /* The GPU's `tuned`. A plan is the launches that make up a transform or the filter, on CUDA and OpenCL alike.
- * Start at tuned.c, which hands each axis to axis_add. */
+ *
+ *     tuned.c   takes the problem one axis at a time
+ *     axis.c    divides an axis into passes, and chirp.c those that have a large prime factor
+ *     tile.c    chooses a pass's radices, and how a block's threads share its lines
+ *     pass.c    compiles pass.cl for that, and makes its tables
+ *     plan.c    gives the launches their buffers, and runs them */
 #pragma once
 
 #include "bench/fft/gpu/configs.h"
 #include "bench/fft/gpu/pass.h"
 
-/* One launch, with the arguments of PASS_PARAMETERS. */
+/* One launch, with the arguments of PASS_PARAMETERS. A table that it does not need is empty. */
 typedef struct Step {
     Kernel *kernel;
     Grid grid;
-    Span from, to, roots, extra;
+    Span from, to;
+    Span roots;    /* the twiddle factors between stages (stages.cl.h), for each of its transforms */
+    Span twiddles; /* those between passes (pass.cl) */
+    Span chirp;    /* the spectrum of the convolution's kernel, and then the chirp itself */
+    Span given_factors, kept_factors;
+    Span pair_roots; /* the roots of the real row's length, for FORM_PAIRED */
+    Span image;
     Pass pass;
-    double scale;            /* 0 is 1 */
+    double scale;
     uint64_t bytes;          /* written */
     bool in_place;           /* `from` may be `to` */
-    bool shares_kernel;      /* see in_place.c */
     const FftConfig *config; /* NULL for a pointwise kernel */
 } Step;
 
@@ -27,126 +37,91 @@ typedef struct Plan {
     Step *steps;
     size_t step_count;
     Span input, output;
-    Span roots; /* see tile_roots */
 } Plan;
+
+/* The array that an axis reads or writes. All zeros is a plain complex one. */
+typedef struct End {
+    Form form;
+    uint64_t columns; /* of FORM_HALF and FORM_PAIRED */
+    Span
+        factors; /* unless empty, one for each point that the array has along the axis; the rest is padding */
+    bool subtracts; /* from the problem's input */
+} End;
 
 /* The transforms along the middle axis of [outer][length][inner]. */
 typedef struct Axis {
     uint64_t outer, length, inner;
     bool inverse; /* and scaled by 1 / length */
-    /* Unless empty, a factor for each point that the input has, before it is padded to `length`; and for each
-     * that the output keeps. */
-    Span given_factors, kept_factors;
+    End from, to;
 } Axis;
 
 static inline uint64_t axis_points(Axis axis) {
     return axis.outer * axis.length * axis.inner;
 }
 
+/* What one pass takes of an axis. */
+typedef struct Factor {
+    Axis axis;
+    uint64_t before; /* the product of the lengths of the passes before it */
+    uint64_t length;
+    Action action;
+} Factor;
+
+static inline uint64_t factor_lines(Factor factor) {
+    return axis_points(factor.axis) / factor.length;
+}
+
+static inline uint64_t factor_read_stride(Factor factor) {
+    return factor.axis.length / factor.length * factor.axis.inner;
+}
+
 /* ---- plan.c ---- */
 
 /* Empty. The job owns it. */
 Plan *plan_new(Job *job);
-/* Whether --config forces a kernel of this family. */
-bool plan_forces(const Plan *plan, Family family);
-/* The kernel of the problem's TYPE, with further `defines` that each start with a space. NULL in a dry run.
- */
-Kernel *plan_kernel(const Plan *plan, const Module *module, const char *name, const char *defines);
-/* As job_block. */
-uint32_t plan_block(const Plan *plan, const Kernel *kernel, uint32_t wanted);
 uint64_t plan_point_bytes(const Plan *plan);
+uint64_t plan_table_entries(const Plan *plan, Span table);
 /* Sets the error, and gives false, if kernels cannot index that many points. */
 bool plan_can_index(const Plan *plan, uint64_t points);
-/* These give the new step, which is valid until the next is added. The second is a kernel of pointwise.cl
- * that writes `count` complex points. */
+/* These give the new step, which is valid until the next is added. The second is a kernel of pointwise.cl,
+ * which writes a point for each of the pass's count. */
 Step *plan_add(Plan *plan, Step step);
 Step *plan_add_pointwise(Plan *plan, const char *name, uint64_t count, Pass pass);
-/* A mask over the first `columns` columns of the problem's spectrum. */
-Step *plan_add_mask(Plan *plan, uint64_t columns, double scale);
 /* A table on the device, in the problem's type, whose entries are `entry(index, context)`. */
 Span plan_table(const Plan *plan, uint64_t count, Complex (*entry)(uint64_t, const void *),
                 const void *context);
-Span plan_joined_tables(const Plan *plan, Span first, Span second);
 /* Chains the steps from `input` to `output`, through at most two scratch buffers. */
 void plan_connect(Plan *plan, Span input, Span output);
 void plan_run(const Plan *plan);
 
-/* ---- tiles.c ---- */
+/* ---- tile.c ---- */
 
-/* A kernel of registers.cl. */
+/* The lines that a block takes, and how. stages.cl.h and pass.cl explain the members. */
 typedef struct Tile {
-    TileKind kind;
-    unsigned length, points, lines;
-    uint64_t shared_bytes;
+    unsigned length; /* 0 if there is none. For ACTION_CONVOLVE, the padded length */
+    unsigned radices[MOST_STAGES], line_threads, points;
+    unsigned lines, pitch, blocks;
+    bool is_staged;
+    double cost; /* for a point, in about the time of a stage */
     const FftConfig *config;
 } Tile;
 
-/* The forced tile of `kind` for `count` lines of `length`, or else the best. Its `length` is 0 if the device
- * can run none. */
-Tile tile_find(const Plan *plan, TileKind kind, uint64_t length, uint64_t count);
-/* Whether one fits the device, by its size alone. This compiles nothing. */
-bool tile_fits(const Plan *plan, TileKind kind, uint64_t length);
-/* Completes `step`, whose pass has its count, and adds it. */
-void tile_add(Plan *plan, Tile tile, Step step);
+/* The forced configuration's tile if that can serve the pass, and else the planner's own. */
+Tile tile_choose(const Plan *plan, Factor factor);
 
-/* ---- mixed.c ---- */
+/* ---- pass.c ---- */
 
-/* Splits `length` into the `lengths` of that many passes. False if it has a prime factor over 13. */
-bool mixed_split(uint64_t length, int passes, uint64_t lengths[]);
-/* What is left of `length` without its prime factors up to 13. */
-uint64_t mixed_leftover(uint64_t length);
-/* Whether a block can hold that many lines. */
-bool mixed_fits(const Plan *plan, uint64_t length, uint64_t lines);
-/* An entry of the table that mixed.cl describes. The `radices` follow stages whose product is `before`. */
-Complex mixed_root(uint64_t index, uint64_t before, uint64_t radices);
-/* Completes `step`, whose pass has its count and length, and adds it. A block takes at least `lines`, if it
- * has as many threads. */
-void mixed_add(Plan *plan, const char *name, uint64_t lines, Step step);
-
-/* ---- in_place.c ---- */
-
-enum { MOST_PRIME_RADIX = 31 };
-
-/* As mixed_fits and mixed_add, for the kernel of in_place.cl. The pass may have a `leftover`. Every pass of
- * an axis that has factors should take the kernel that `modulates`, so that later ones find its code in the
- * cache. */
-bool in_place_fits(const Plan *plan, Pass pass, uint64_t lines);
-void in_place_add(Plan *plan, uint64_t lines, bool modulates, Step step);
-/* 2 to 16, and the primes up to MOST_PRIME_RADIX. */
-bool in_place_has_radix(uint64_t radix);
-/* The threads that a line's first stage can use. */
-uint64_t in_place_butterflies(Pass pass);
-
-/* ---- short.c ---- */
-
-/* Adds the whole axis, if short.cl has a kernel for it. */
-bool short_add(Plan *plan, Axis axis);
+/* The caller gives a convolution's `twiddles` and `chirp` in `step`, which is otherwise zero. */
+void pass_add(Plan *plan, Factor factor, Tile tile, Step step);
 
 /* ---- axis.c ---- */
 
-/* The pass of `length` that follows passes whose lengths multiply to `before`. */
-Step axis_step(const Plan *plan, Axis axis, uint64_t before, uint64_t length);
-/* The fewest lines that a block of that pass should take, so that it uses whole sectors of memory. */
-uint64_t axis_least_lines(const Plan *plan, Pass pass);
-/* All the passes that follow those. False, with none added, if a prime factor over 13 is left or the device
- * has too little shared memory. */
-bool axis_add_passes(Plan *plan, Axis axis, uint64_t before);
-
-/* ---- split.c ---- */
-
-enum { SPLIT_PASSES = 3 };
-
-/* The first passes of an axis, which take all its prime factors over 13. Each is a convolution in a CHIRP
- * tile. */
-typedef struct Split {
-    uint64_t lengths[SPLIT_PASSES]; /* 0 past the last */
-    uint64_t leftover;              /* unless 0, the first is in_place.cl's instead, with this leftover */
-    double ns;                      /* of all the axis's passes; infinite if there is no way */
-} Split;
-
-Split split_fastest(const Plan *plan, Axis axis);
-/* The least power of two that can convolve a line. */
-uint64_t split_padded_length(uint64_t length);
+/* What is left of `length` without its prime factors that can be radices. */
+uint64_t axis_rough_part(uint64_t length);
+/* Whether a pass would have a few long lines, and so leave most of the device idle. */
+bool axis_leaves_idle(const Plan *plan, Factor factor, uint64_t tile_length);
+/* The passes that follow those whose lengths multiply to `before`, which took the rough part. */
+void axis_add_smooth(Plan *plan, Axis axis, uint64_t before);
 
 /* ---- chirp.c ---- */
 

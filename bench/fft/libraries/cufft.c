@@ -33,7 +33,7 @@ enum { THERE, BACK, COLUMNS, HANDLES };
 typedef struct State {
     int handles[HANDLES], handle_count;
     size_t work_bytes; /* the most that any of them needs */
-    Span spectrum;     /* where the first writes */
+    Span spectrum;     /* where the first writes, or for irfft reads */
     Plan *ours;        /* the mask or the scaling, if any */
 } State;
 
@@ -109,9 +109,29 @@ static void prepare_filter(Job *job, Transform shape, double scale) {
     if (prunes && columns)
         add_handle(job, (Transform){shape.op, shape.height, 1, columns}, half,
                    is_f32 ? CUFFT_C2C : CUFFT_Z2Z);
-    Step *mask = plan_add_mask(state->ours, half, scale);
-    mask->pass.length = (uint32_t)columns;
+    Pass pass = {.radius_squared = shape.radius * shape.radius,
+                 .length = shape.height,
+                 .kept = columns,
+                 .columns = half};
+    Step *mask = plan_add_pointwise(state->ours, "fft_mask", shape.batch * shape.height * half, pass);
+    mask->scale = scale;
     state->spectrum = job_scratch(job, mask->bytes);
+}
+
+/* cuFFT's irfft overwrites its input, so there the scaling comes first, and makes a copy. */
+static void prepare_transform(Job *job, Transform shape, double scale) {
+    State *state = job->state;
+    bool is_f32 = job->problem->type == TYPE_F32;
+    add_handle(job, shape, 0,
+               shape.op == FFT_RFFT    ? (is_f32 ? CUFFT_R2C : CUFFT_D2Z)
+               : shape.op == FFT_IRFFT ? (is_f32 ? CUFFT_C2R : CUFFT_Z2D)
+                                       : (is_f32 ? CUFFT_C2C : CUFFT_Z2Z));
+    if (shape.op == FFT_IRFFT)
+        state->spectrum = job_scratch(job, job->inputs[0].bytes);
+    if (state->ours)
+        plan_add_pointwise(state->ours, "fft_scale", job->inputs[0].bytes / plan_point_bytes(state->ours),
+                           (Pass){0})
+            ->scale = scale;
 }
 
 void fft_cufft_prepare(Job *job) {
@@ -124,15 +144,13 @@ void fft_cufft_prepare(Job *job) {
     job_defer(job, release, state);
     double scale = 1 / (double)(shape.width * shape.height);
     state->spectrum = job->outputs[0];
-    state->ours = shape.op == FFT_FORWARD ? NULL : plan_new(job);
+    state->ours = shape.op == FFT_FORWARD || shape.op == FFT_RFFT ? NULL : plan_new(job);
     if (shape.op == FFT_HIGHPASS)
         prepare_filter(job, shape, scale);
     else
-        add_handle(job, shape, 0, job->problem->type == TYPE_F32 ? CUFFT_C2C : CUFFT_Z2Z);
-    if (shape.op == FFT_INVERSE)
-        plan_add_pointwise(state->ours, "fft_scale", job->problem->elements, (Pass){0})->scale = scale;
+        prepare_transform(job, shape, scale);
     if (state->ours)
-        plan_connect(state->ours, state->spectrum, state->spectrum);
+        plan_connect(state->ours, shape.op == FFT_IRFFT ? job->inputs[0] : state->spectrum, state->spectrum);
     Span work_area = job_scratch(job, size_max(state->work_bytes, 1));
     for (int i = 0; i < state->handle_count && job_ok(job); i++) {
         check(job, cufft.set_work_area(state->handles[i], span_native(work_area)));
@@ -153,6 +171,12 @@ void fft_cufft_run(Job *job) {
     const State *state = job->state;
     FftOp op = fft_transform(job->problem).op;
     void *spectrum = span_native(state->spectrum);
+    if (op == FFT_IRFFT) {
+        plan_run(state->ours);
+        check(job,
+              cufft.execute(state->handles[THERE], spectrum, span_native(job->outputs[0]), CUFFT_INVERSE));
+        return;
+    }
     check(job, cufft.execute(state->handles[THERE], span_native(job->inputs[0]), spectrum,
                              op == FFT_INVERSE ? CUFFT_INVERSE : CUFFT_FORWARD));
     transform_columns(job, CUFFT_FORWARD);

@@ -180,11 +180,33 @@ static Label work_per_joule_cell(const TableRow *shown) {
                : label_printf("-");
 }
 
+/* How many transforms one run of the FFT makes, or NAN. */
+static double transforms_of(const Row *row) {
+    Shape shape;
+    if (strcmp(row->workload, "fft") != 0 || !shape_parse(row->size, &shape, &(Error){0}))
+        return NAN;
+    bool has_height = shape.rank > 1 && !params_have(row->params, "dims", "1");
+    return row->elements / (double)(shape.extent[0] * (has_height ? shape.extent[1] : 1));
+}
+
+/* Frames and signals come in streams, so their rate is counted too. */
+static bool has_transforms(const TableRow *shown) {
+    const Row *row = shown->entry->row;
+    bool is_real = params_have(row->params, "op", "rfft") || params_have(row->params, "op", "irfft");
+    return transforms_of(row) > (is_real ? 0 : 1);
+}
+
+static Label transforms_cell(const TableRow *shown) {
+    double rate = transforms_of(shown->entry->row) / shown->entry->row->median_ns * 1e9;
+    return isfinite(rate) ? label_figure(rate) : label_printf("-");
+}
+
 const FigureColumn figure_columns[] = {
     {"time", TIME, always, time_cell},
     {"cycles", 0, has_cycles, cycles_cell},
     {"spread", 0, always, spread_cell},
     {NULL, 7, has_rate, rate_cell},
+    {"transforms/s", 0, has_transforms, transforms_cell},
     {"of ceiling", 0, has_ceiling, ceiling_cell},
     {"energy", TIME, has_energy, energy_cell},
     {"watts", 0, has_energy, watts_cell, true},

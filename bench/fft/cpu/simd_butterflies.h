@@ -1,0 +1,78 @@
+/* Forward transforms of a few points. Included for each type and each way to hold complex numbers in vectors,
+ * which is `Number`, with its operations named by OP. */
+
+SIMD_INLINE void OP(butterfly_2)(Number *low, Number *high, Number a, Number b) {
+    *low = OP(plus)(a, b);
+    *high = OP(minus)(a, b);
+}
+
+SIMD_INLINE void OP(butterfly_4)(Number out[4], const Number *in, uint64_t span) {
+    Number even[2], odd[2];
+    OP(butterfly_2)(&even[0], &even[1], in[0], in[2 * span]);
+    OP(butterfly_2)(&odd[0], &odd[1], in[span], in[3 * span]);
+    OP(butterfly_2)(&out[0], &out[2], even[0], odd[0]);
+    OP(butterfly_2)(&out[1], &out[3], even[1], OP(times_minus_i)(odd[1]));
+}
+
+SIMD_INLINE void OP(butterfly_8)(Number out[8], const Number *in, uint64_t span) {
+    Number even[4], odd[4];
+    OP(butterfly_4)(even, in, 2 * span);
+    OP(butterfly_4)(odd, in + span, 2 * span);
+    odd[1] = OP(scaled)(OP(plus)(OP(times_minus_i)(odd[1]), odd[1]), (Real)M_SQRT1_2);
+    odd[2] = OP(times_minus_i)(odd[2]);
+    odd[3] = OP(scaled)(OP(minus)(OP(times_minus_i)(odd[3]), odd[3]), (Real)M_SQRT1_2);
+    UNROLLED
+    for (int q = 0; q < 4; q++)
+        OP(butterfly_2)(&out[q], &out[q + 4], even[q], odd[q]);
+}
+
+/* Numbers q and radix - q meet conjugate roots, so their sum needs only cosines and their difference sines.
+ */
+SIMD_INLINE void OP(butterfly_odd)(Number *out, const Number *in, uint64_t span, uint64_t radix,
+                                   const Real *roots) {
+    Number sums[LARGEST_RADIX / 2], differences[LARGEST_RADIX / 2], total = in[0];
+    for (uint64_t q = 1; q <= radix / 2; q++) {
+        OP(butterfly_2)(&sums[q - 1], &differences[q - 1], in[q * span], in[(radix - q) * span]);
+        total = OP(plus)(total, sums[q - 1]);
+    }
+    out[0] = total;
+    for (uint64_t k = 1; k <= radix / 2; k++) {
+        Number cosines = in[0], sines = {0};
+        for (uint64_t q = 0, power = k; q < radix / 2; q++) {
+            cosines = OP(plus)(cosines, OP(scaled)(sums[q], roots[2 * power]));
+            sines = OP(plus)(sines, OP(scaled)(differences[q], roots[2 * power + 1]));
+            power += power + k < radix ? k : k - radix;
+        }
+        OP(butterfly_2)(&out[radix - k], &out[k], cosines, OP(times_minus_i)(sines));
+    }
+}
+
+/* Good and Thomas: twice an odd radix needs no twiddle factors. `roots` are the odd radix's. */
+SIMD_INLINE void OP(butterfly_twice_odd)(Number *out, const Number *in, uint64_t span, uint64_t odd,
+                                         const Real *roots) {
+    Number sums[5], differences[5], even_bins[5], odd_bins[5];
+    for (uint64_t q = 0; q < odd; q++)
+        OP(butterfly_2)(&sums[q], &differences[q], in[2 * q * span], in[(2 * q + odd) % (2 * odd) * span]);
+    OP(butterfly_odd)(even_bins, sums, 1, odd, roots);
+    OP(butterfly_odd)(odd_bins, differences, 1, odd, roots);
+    for (uint64_t k = 0; k < 2 * odd; k++)
+        out[k] = k % 2 ? odd_bins[k % odd] : even_bins[k % odd];
+}
+
+/* A constant `radix` keeps the butterfly in registers. */
+SIMD_INLINE void OP(butterfly)(Number *out, const Number *in, uint64_t span, uint64_t radix,
+                               const Real *roots) {
+    if (radix == 2)
+        OP(butterfly_2)(&out[0], &out[1], in[0], in[span]);
+    else if (radix == 4)
+        OP(butterfly_4)(out, in, span);
+    else if (radix == 8)
+        OP(butterfly_8)(out, in, span);
+    else if (radix % 2 == 0)
+        OP(butterfly_twice_odd)(out, in, span, radix / 2, roots);
+    else
+        OP(butterfly_odd)(out, in, span, radix, roots);
+}
+
+#undef Number
+#undef OP
