@@ -35,7 +35,12 @@
 /* A vector that may be loaded from any element of an array. */
 #define SIMD_VECTOR(Name, Element, bytes)                                                                    \
     typedef Element Name __attribute__((vector_size(bytes), aligned(sizeof(Element)), may_alias))
+/* Without the optimiser, inlining would copy every branch that constant arguments should remove. */
+#ifdef __OPTIMIZE__
 #define SIMD_INLINE static inline __attribute__((always_inline))
+#else
+#define SIMD_INLINE static inline
+#endif
 
 /* One core keeps more of memory's bandwidth busy by reading several distant ranges at once, since the
  * hardware prefetcher follows each and stops at every page, and by asking for lines ahead of their use. */

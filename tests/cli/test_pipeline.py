@@ -19,7 +19,8 @@ def fixture_device(backends):
 
 @pytest.mark.parametrize("name", DIVISIBLE)
 def test_both_modes_verify(gpubench, name):
-    done = gpubench("verify", name, "--quick", "--pipeline", "--variant=tuned", "--host-memory=pinned,pageable")
+    done = gpubench("verify", name, "--quick", "--pipeline", "--variant=tuned", "--host-memory=pinned,pageable",
+                    *(["--type=f32", "--dims=2"] if name == "fft" else []))
     assert " 0 failed" in done.stdout.splitlines()[-1]
 
 

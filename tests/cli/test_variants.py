@@ -63,7 +63,8 @@ def test_oclgrind_finds_no_race_or_stray_access(gpubench, passed, backends, work
     simulator = ["oclgrind", "--data-races", "--uniform-writes", "--check-api", "--log", log,
                  "--build-options", "-cl-opt-disable"]
     # The cases that these leave out would take the interpreter minutes.
-    smaller = {"reduction": ["--size=0,1,33,513,4097"], "matmul": ["--block=64"], "heat": ["--size=2"]}
+    smaller = {"reduction": ["--size=0,1,33,513,4097"], "matmul": ["--block=64"], "heat": ["--size=2"],
+               "fft": ["--dims=2", "--op=inverse,highpass", "--size=16x8"]}
     done = gpubench("verify", workload, "--quick", *smaller.get(workload, []), *FEWER_TYPES.get(workload, []),
                     "--no-guards", "--backend=opencl", wrapper=simulator)
     assert "Oclgrind" in done.stdout and passed(done) > 3
@@ -72,7 +73,10 @@ def test_oclgrind_finds_no_race_or_stray_access(gpubench, passed, backends, work
 
 @needs_sanitized
 def test_sanitizers_find_nothing_in_verify(gpubench, passed, workload):
-    assert passed(gpubench("verify", workload, "--quick", "--no-guards", program=SANITIZED / "gpubench")) > 3
+    # PoCL compiles the FFT anew for each length and type, and is slow under ASan.
+    parts = [["--backend=cpu,openmp"], ["--backend=opencl", "--type=f32", "--dims=2"]] if workload == "fft" else [[]]
+    for part in parts:
+        assert passed(gpubench("verify", workload, "--quick", "--no-guards", *part, program=SANITIZED / "gpubench")) > 3
 
 
 @needs_sanitized

@@ -1,4 +1,5 @@
 /* Every workload's checker, at every type and setting, must reject spoiled work. */
+#include "bench/fft/fft.h"
 #include "src/cli/commands.h"
 #include "src/cli/select.h"
 #include "src/measure/fixture/resident.h"
@@ -14,10 +15,13 @@ static void write_zeros(Fixture *fixture) {
     fixture_poison(fixture, 0);
 }
 
-/* The eight bytes in the middle of the output, or all of a smaller one. */
+/* The eight bytes in the middle of the output, or all of a smaller one. A half spectrum has a real bin there,
+ * whose imaginary part of 0 would hardly change, so it takes the next bin. */
 static Span middle_of_output(const Fixture *fixture) {
     Span output = resident_job(fixture)->outputs[0];
-    return span_part(output, output.bytes / 16 * 8, size_min(output.bytes, 8));
+    const Problem *problem = &fixture->problem;
+    bool is_half = problem->workload == workload_find("fft") && fft_transform(problem).op == FFT_RFFT;
+    return span_part(output, output.bytes / 16 * 8 + (is_half ? 2 * type_size(problem->type) : 0), size_min(output.bytes, 8));
 }
 
 static void write_a_nan(Fixture *fixture) {

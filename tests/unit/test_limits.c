@@ -1,6 +1,5 @@
 /* Every kernel, on fake devices with odd limits. A case must be right, or be skipped for a cause that is
  * listed here and is true of it. */
-#include "bench/fft/fft.h"
 #include "src/cli/commands.h"
 #include "src/cli/select.h"
 #include "src/measure/fixture/fixture.h"
@@ -56,10 +55,6 @@ static bool is_an_awkward_fft_for_a_rung(const Group *group, const Case *one) {
            !size_is_power_of_two(shape_elements(group->problem.shape));
 }
 
-static bool is_a_real_fft_for_a_rung(const Group *group, const Case *one) {
-    return is_workload(group, "fft") && is_rung(one) && fft_has_half_spectrum(&group->problem);
-}
-
 static bool is_empty(const Group *group, const Case *one) {
     (void)one;
     return shape_elements(group->problem.shape) == 0;
@@ -83,7 +78,6 @@ static const struct {
     {"threads", needs_a_larger_block},
     {"no fp64", needs_fp64},
     {"powers of two", is_an_awkward_fft_for_a_rung},
-    {"no rfft", is_a_real_fft_for_a_rung},
     {"no elements", is_empty},
     {"opencl has no direct access", uses_memory_elsewhere},
     {"opencl cannot promise that a kernel reads host memory", uses_memory_elsewhere},
@@ -128,7 +122,12 @@ static Tally verify_workload(const Workload *workload) {
     /* A limit on blocks is the same for every type, and each type takes PoCL's compiler seconds. */
     Label type = label_printf("--type=%s", type_name(workload->types[0]));
     bool is_one_type = !fake.no_fp64 && workload->types[0] != TYPE_BYTE;
-    char *const words[] = {(char *)workload->name, "--backend=opencl", is_one_type ? type.text : NULL, NULL};
+    char *words[] = {(char *)workload->name, "--backend=opencl", is_one_type ? type.text : NULL, NULL, NULL, NULL};
+    /* So does each length of an FFT. The filter has every kind of pass. */
+    if (workload == workload_find("fft")) {
+        words[3] = "--op=highpass";
+        words[4] = "--dims=2";
+    }
     assert_true(arguments_parse(&arguments, "verify", FOR_VERIFY, words, &error));
     assert_true(select_from(&arguments, PURPOSE_VERIFY_QUICK, &selection, &error));
     assert_true(cases_list(&selection, &list, &error));
