@@ -21,7 +21,8 @@ static Span middle_of_output(const Fixture *fixture) {
     Span output = resident_job(fixture)->outputs[0];
     const Problem *problem = &fixture->problem;
     bool is_half = problem->workload == workload_find("fft") && fft_transform(problem).op == FFT_RFFT;
-    return span_part(output, output.bytes / 16 * 8 + (is_half ? 2 * type_size(problem->type) : 0), size_min(output.bytes, 8));
+    return span_part(output, output.bytes / 16 * 8 + (is_half ? 2 * type_size(problem->type) : 0),
+                     size_min(output.bytes, 8));
 }
 
 static void write_a_nan(Fixture *fixture) {

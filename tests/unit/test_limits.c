@@ -122,11 +122,13 @@ static Tally verify_workload(const Workload *workload) {
     /* A limit on blocks is the same for every type, and each type takes PoCL's compiler seconds. */
     Label type = label_printf("--type=%s", type_name(workload->types[0]));
     bool is_one_type = !fake.no_fp64 && workload->types[0] != TYPE_BYTE;
-    char *words[] = {(char *)workload->name, "--backend=opencl", is_one_type ? type.text : NULL, NULL, NULL, NULL};
+    char *words[6] = {(char *)workload->name, "--backend=opencl"}, **next = words + 2;
+    if (is_one_type)
+        *next++ = type.text;
     /* So does each length of an FFT. The filter has every kind of pass. */
     if (workload == workload_find("fft")) {
-        words[3] = "--op=highpass";
-        words[4] = "--dims=2";
+        *next++ = "--op=highpass";
+        *next = "--dims=2";
     }
     assert_true(arguments_parse(&arguments, "verify", FOR_VERIFY, words, &error));
     assert_true(select_from(&arguments, PURPOSE_VERIFY_QUICK, &selection, &error));
