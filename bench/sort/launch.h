@@ -12,10 +12,10 @@ static inline Spans spans_of(const Span ports[]) {
     return (Spans){ports[0], ports[ports[1].buffer != NULL]};
 }
 
-static inline Spans spans_scratch(Job *job) {
-    Span ports[PROBLEM_PORTS] = {job_scratch(job, job->inputs[0].bytes)};
+static inline Spans spans_scratch(Job *job, uint64_t count) {
+    Span ports[PROBLEM_PORTS] = {job_scratch(job, count * type_size(job->problem->type))};
     if (job->inputs[1].buffer)
-        ports[1] = job_scratch(job, job->inputs[1].bytes);
+        ports[1] = job_scratch(job, count * sizeof(uint32_t));
     return spans_of(ports);
 }
 
@@ -32,14 +32,10 @@ static inline Kernel *sort_kernel(Job *job, const Module *module, const char *na
                       sort_has_values(job->problem));
 }
 
-/* A CPU gains nothing from a large block, and would spend small inputs on its padding. */
-static inline uint32_t sort_usual_block(const DeviceInfo *device) {
-    return device->is_gpu ? 256 : 32;
-}
-
-/* The user's --block, or else a size that both kernels allow. `other` may be NULL. */
+/* The user's --block, or else a size that both kernels allow. `other` may be NULL. A CPU gains nothing from a
+ * large block, and would spend small inputs on its padding. */
 static inline uint32_t sort_block(const Job *job, const Kernel *one, const Kernel *other) {
-    return job_block(job, one, job_block(job, other, sort_usual_block(&job->device->info)));
+    return job_block(job, one, job_block(job, other, job->device->info.is_gpu ? 256 : 32));
 }
 
 /* For MOVE_PARAMETERS; `order` is a variable. */

@@ -9,7 +9,7 @@ static Sizes sizes(const Problem *problem, bool is_gpu) {
         .shmoo = is_gpu ? "2^10:2^28" : "2^10:2^24",
         .verify =
             is_gpu ? "0,1,2,9,33,257,2047,2049,4097,8192,8193,65537,1000003" : "0,1,2,33,257,5001,20011",
-        .verify_quick = is_gpu ? "0,1,520,70001" : "0,37",
+        .verify_quick = is_gpu ? "0,1,520,7001,300007" : "0,37",
         .verify_huge = "2^31+33",
     };
     /* The largest tiles start at several million keys. */

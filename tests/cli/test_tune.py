@@ -8,8 +8,8 @@ import pytest
 
 SORT = ["sort", "--backend=opencl", "--type=u32"]
 ENOUGH = "--budget=10000"  # each search here runs out of sizes, and never of time
-NETWORK = {"workload": "sort", "variant": "tuned", "type": "u32",
-           "choices": [{"from": 30, "to": "2^6", "config": "network"}]}
+MERGE = {"workload": "sort", "variant": "tuned", "type": "u32",
+           "choices": [{"from": 30, "to": "2^6", "config": "merge-256"}]}
 
 
 @pytest.fixture(name="model", autouse=True)
@@ -31,29 +31,29 @@ def entries_in(path):
 
 def test_a_table_is_added_to_and_then_decides(gpubench, rows, model, tmp_path):
     path = tmp_path / "t.json"
-    path.write_text(table_of(model, NETWORK))
+    path.write_text(table_of(model, MERGE))
     done = gpubench("tune", "matmul", "--backend=opencl", "--type=f32", "--config=narrow-32x32x32,narrow-8x128x32",
                     "--shmoo=2:2", ENOUGH, f"--output={path}")
     assert "gain" in done.stdout and "not tuned on" in done.stdout
     entries = entries_in(path)
-    assert entries["sort"]["choices"] == [{"from": "30", "to": "64", "config": "network"}]
+    assert entries["sort"]["choices"] == [{"from": "30", "to": "64", "config": "merge-256"}]
     if "the default stays" not in done.stdout:
         assert set(entries["matmul"]["model"]["costs"]) == {"narrow-32x32x32", "narrow-8x128x32"}
     found = rows(*SORT, "--variant=tuned", "--size=29,30,64,65", "--no-ceilings", f"--tuning={path}")
-    assert [(row["config"], row["params"]) for row in found] == [("rank", ""), ("network", ""), ("network", ""),
+    assert [(row["config"], row["params"]) for row in found] == [("rank", ""), ("merge-256", ""), ("merge-256", ""),
                                                                  ("rank", "")]
 
 
 def test_a_given_size_gets_its_own_winner(gpubench, tmp_path):
-    done = gpubench("tune", *SORT, "--config=rank,network", "--size=3", ENOUGH, f"--output={tmp_path}/t.json")
+    done = gpubench("tune", *SORT, "--config=rank,merge-256", "--size=3", ENOUGH, f"--output={tmp_path}/t.json")
     winner = done.stdout.partition("  at 3: ")[2].partition(",")[0]
-    assert winner in ("rank", "network")
+    assert winner in ("rank", "merge-256")
     if "the default stays" not in done.stdout:
         assert entries_in(tmp_path / "t.json")["sort"]["choices"][0] == {"from": "3", "to": "3", "config": winner}
 
 
 def test_an_interrupted_run_keeps_what_it_had(build, tmp_path):
-    command = [build / "gpubench", "tune", *SORT, "--config=rank,network", "--shmoo=2:2000", ENOUGH, "--progress",
+    command = [build / "gpubench", "tune", *SORT, "--config=rank,merge-256", "--shmoo=2:2000", ENOUGH, "--progress",
                f"--output={tmp_path}/t.json"]
     # With a line of progress at most each second, the second line comes after the first size is done.
     with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL,
@@ -67,9 +67,9 @@ def test_an_interrupted_run_keeps_what_it_had(build, tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_table_is_read_as_editors_save_it(rows, model, encoding):
-    text = table_of(model, NETWORK).replace("\n", "\r\n").encode(encoding)
+    text = table_of(model, MERGE).replace("\n", "\r\n").encode(encoding)
     assert rows(*SORT, "--variant=tuned", "--size=40", "--no-ceilings", "--tuning=-",
-                stdin=text)[0]["config"] == "network"
+                stdin=text)[0]["config"] == "merge-256"
 
 
 @pytest.mark.parametrize("old,new,complaint", [
@@ -79,14 +79,14 @@ def test_a_table_is_read_as_editors_save_it(rows, model, encoding):
     ("gpubench_tuning", "benchmarks", "not a tuning table"),
     ("\n}", "", "cut off"),
     ('"choices"', '"choises"', "entry 1: unknown key: choises"),
-    ('"network"', '"nertwork"', "no configuration 'nertwork'"),
+    ('"merge-256"', '"marge-256"', "no configuration 'marge-256'"),
     ('"2^6"', "20", "no size lies from 30 to 20"),
     ('"2^6"', '"8x8"', "one number"),
     ('"u32"', '"u32", "settings": "op=triples"', "no settings"),
     ('"u32"', '"u32", "model": {"terms": [], "costs": {}}', "terms"),
 ])
 def test_a_foreign_or_damaged_table_is_refused(refused, model, old, new, complaint):
-    line = refused("run", *SORT, "--size=40", "--tuning=-", stdin=table_of(model, NETWORK).replace(old, new))
+    line = refused("run", *SORT, "--size=40", "--tuning=-", stdin=table_of(model, MERGE).replace(old, new))
     assert any(words in line for words in complaint.split("|"))
 
 
@@ -95,9 +95,9 @@ def test_no_other_file_is_overwritten(refused, model, tmp_path):
     path.write_text('{"mine": 1}')
     assert "not a tuning table" in refused("tune", *SORT, f"--output={path}")
     assert path.read_text() == '{"mine": 1}'
-    path.write_text(table_of(model, NETWORK))
+    path.write_text(table_of(model, MERGE))
     refused("run", *SORT, "--size=40", f"--tuning={path}", f"--output={path}")
-    assert path.read_text() == table_of(model, NETWORK)
+    assert path.read_text() == table_of(model, MERGE)
     assert "nothing selected has configurations" in refused("tune", "vector", f"--output={path}")
 
 

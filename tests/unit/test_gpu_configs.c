@@ -1,4 +1,5 @@
 /* Choices and configurations that only a GPU gets, on a fake device that claims to be one. */
+#include "bench/sort/gpu/small.h"
 #include "src/cli/commands.h"
 #include "src/records/reader.h"
 #include "tests/unit/fake_device.h"
@@ -37,15 +38,27 @@ static void assert_configs(char *workload, char *size, char *config, char *setti
 
 static void the_sort_chooses_its_method_by_the_size(void **state) {
     (void)state;
-    fake_install((Fake){.is_gpu = true});
-    assert_configs("sort", "--size=256,257,32768,32769", "--config=auto", NULL,
-                   "rank network network runs-256x19");
+    const DeviceInfo h200 = {BACKEND_CUDA, .is_gpu = true, .units = 132, .max_block = 1024,
+                             .shared_bytes = 227 << 10};
+    static const struct {
+        uint64_t count;
+        const char *name;
+    } choices[] = {{1, "rank"},           {2900, "rank"},         {3000, "merge-256"},
+                   {20000, "merge-1024"}, {140000, "merge-4096"}, {160000, ""}};
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        Problem problem = {workload_find("sort"), TYPE_U32, .elements = choices[i].count};
+        int index = sort_small_choose(&problem, &h200, 5);
+        assert_string_equal(index == CONFIG_AUTO ? "" : sort_small_name(index).text, choices[i].name);
+    }
 }
 
 static void the_sort_is_right_with_every_tile_that_fits(void **state) {
     (void)state;
     fake_install((Fake){.is_gpu = true, .shared_bytes = 32 << 10});
-    assert_configs("sort", "--size=40001", "--config=all", "--op=pairs", "network runs-256x13 runs-256x9");
+    assert_configs("sort", "--size=40001", "--config=all", "--op=pairs",
+                   "merge-512 merge-1024 merge-2048 runs-256x13 runs-256x9");
+    assert_configs("sort", "--size=4097", "--config=rank,merge-256,merge-4096", "--dist=few",
+                   "rank merge-256 merge-4096");
 }
 
 static void folds_are_right_in_every_configuration(void **state) {

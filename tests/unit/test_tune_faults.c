@@ -8,7 +8,7 @@
 /* The table then rejects `bad`, and gives every size to `good`, unless that is NULL. */
 static void assert_tunes(Fake device, int status, const char *bad, const char *good) {
     char *const words[] = {
-        "tune",          "sort",           "--backend=opencl", "--type=u32", "--config=rank,network",
+        "tune",          "sort",           "--backend=opencl", "--type=u32", "--config=rank,merge-256",
         "--shmoo=40:41", "--budget=10000", "--output=t.json",  NULL};
     remove("t.json");
     fake_install(device);
@@ -29,7 +29,7 @@ static void assert_tunes(Fake device, int status, const char *bad, const char *g
 
 static void a_wrong_default_is_rejected_and_the_table_mends_the_run(void **state) {
     (void)state;
-    assert_tunes((Fake){.ignored = "rank_all"}, ERROR_WRONG, "rank", "network");
+    assert_tunes((Fake){.ignored = "rank_all"}, ERROR_WRONG, "rank", "merge-256");
     char *words[] = {"verify",          "sort",      "--backend=opencl", "--type=u32",      "--op=keys",
                      "--variant=tuned", "--size=99", "--quick",          "--tuning=t.json", NULL};
     assert_int_equal(commands_main(words, NULL), 0);
@@ -39,12 +39,12 @@ static void a_wrong_default_is_rejected_and_the_table_mends_the_run(void **state
 
 static void a_configuration_that_does_not_launch_is_rejected(void **state) {
     (void)state;
-    assert_tunes((Fake){.refused = "bitonic_tile"}, 0, "network", "rank");
+    assert_tunes((Fake){.refused = "sort_tiles"}, 0, "merge-256", "rank");
 }
 
 static void a_configuration_that_kills_the_device_is_rejected(void **state) {
     (void)state;
-    assert_tunes((Fake){.faulting = "bitonic_tile"}, ERROR_SYSTEM, "network", NULL);
+    assert_tunes((Fake){.faulting = "sort_tiles"}, ERROR_SYSTEM, "merge-256", NULL);
 }
 
 int main(void) {

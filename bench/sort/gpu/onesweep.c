@@ -14,14 +14,12 @@ typedef struct Tiling {
     uint32_t blocks_per_sm; /* the occupancy that the compiler must leave registers for */
 } Tiling;
 
-/* For each kind of item, a small tile and then a large one. */
+/* The configurations that follow those of small.h: for each kind of item, a small tile and then a large one.
+ */
 static const Tiling tilings[] = {
     {32, false, 256, 32, 4}, {32, false, 512, 32, 2}, {32, true, 256, 20, 3}, {32, true, 256, 36, 2},
     {64, false, 256, 24, 3}, {64, false, 256, 40, 2}, {64, true, 256, 12, 3}, {64, true, 256, 24, 2},
 };
-
-/* The configurations are the tilings, and then the network. */
-enum { CONFIG_NETWORK = COUNT_OF(tilings) };
 
 static bool serves(Tiling tiling, const Problem *problem) {
     return tiling.key_bits == sort_key_bits(problem) && tiling.has_values == sort_has_values(problem);
@@ -38,19 +36,23 @@ static uint64_t tile_bytes(Tiling tiling) {
 }
 
 static Label config_name(int index) {
-    if (index < CONFIG_NETWORK)
-        return label_printf("onesweep-%ux%u", tilings[index].threads, tilings[index].items);
-    return label_printf("%s", index == CONFIG_NETWORK ? "network" : "");
+    if (index < SMALL_CONFIGS)
+        return sort_small_name(index);
+    if (index - SMALL_CONFIGS >= (int)COUNT_OF(tilings))
+        return (Label){0};
+    Tiling tiling = tilings[index - SMALL_CONFIGS];
+    return label_printf("onesweep-%ux%u", tiling.threads, tiling.items);
 }
 
 static bool config_allows(int index, const Problem *problem, const DeviceInfo *device, Isa isa) {
     (void)isa;
-    if (index == CONFIG_NETWORK)
-        return sort_network_fits(problem, device);
-    Tiling tiling = tilings[index];
+    if (index < SMALL_CONFIGS)
+        return sort_small_allows(index, problem, device);
+    Tiling tiling = tilings[index - SMALL_CONFIGS];
     /* BlockState has a row of counters for each warp, a row of offsets, and under 16 words more. */
     uint64_t state_bytes = ((tiling.threads / 32 + 1) * BYTE_VALUES + 16) * sizeof(uint32_t);
-    return serves(tiling, problem) && tile_bytes(tiling) + state_bytes <= device->shared_bytes;
+    return problem->elements && serves(tiling, problem) &&
+           tile_bytes(tiling) + state_bytes <= device->shared_bytes;
 }
 
 const ConfigList sort_onesweep_configs = {config_name, config_allows};
@@ -67,14 +69,9 @@ static int choose_tiling(const Problem *problem, const DeviceInfo *device) {
     return small + (problem->elements >= LEAST_WAVES * wave && device->shared_bytes >= LEAST_SHARED);
 }
 
-/* For sizes that no tuning table covers. A few tiles leave the device idle through a pass for each byte, so
- * the network wins if it needs no more launches. */
 static int choose_config(const Problem *problem, const DeviceInfo *device) {
-    int index = choose_tiling(problem, device);
-    Tiling tiling = tilings[index];
-    bool suits_network = problem->elements > tile_items(tiling) &&
-                         sort_network_launches(problem, device) <= tiling.key_bits / BYTE_BITS + 1;
-    return suits_network ? CONFIG_NETWORK : index;
+    int small = sort_small_choose(problem, device, 1 + sort_key_bits(problem) / BYTE_BITS);
+    return small != CONFIG_AUTO ? small : SMALL_CONFIGS + choose_tiling(problem, device);
 }
 
 typedef struct Onesweep {
@@ -132,7 +129,7 @@ static void prepare_passes(Job *job, Tiling tiling) {
     plan->count = tiled_kernel(job, "onesweep_count", tiling);
     plan->passes = tiling.key_bits / BYTE_BITS;
     plan_count(job, plan);
-    plan->spare = spans_scratch(job);
+    plan->spare = spans_scratch(job, job->problem->elements);
     for (int i = 0; i < 2; i++)
         plan->statuses[i] = job_scratch(job, tiles * BYTE_VALUES * sizeof(uint32_t));
     plan->tickets = job_scratch(job, plan->passes * sizeof(uint32_t));
@@ -143,8 +140,8 @@ static void prepare_passes(Job *job, Tiling tiling) {
 void sort_onesweep_prepare(Job *job) {
     int index = job->config == CONFIG_AUTO ? choose_config(job->problem, &job->device->info) : job->config;
     job_use_config(job, index);
-    if (index == CONFIG_NETWORK)
-        sort_network_prepare(job);
+    if (index < SMALL_CONFIGS)
+        sort_small_prepare(job, index);
     else
-        prepare_passes(job, tilings[index]);
+        prepare_passes(job, tilings[index - SMALL_CONFIGS]);
 }

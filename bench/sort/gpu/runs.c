@@ -5,62 +5,49 @@
 extern const Module sort_gpu_runs_module;
 
 enum {
-    FEW_ITEMS = 256,               /* up to which comparing all with all beats a dozen launches */
-    MOST_RANKED = 1 << 12,         /* past which that takes too long even to try */
     WAVES = 4,                     /* segments for each block that fits on the device, to even out the load */
     MOST_STATIC_SHARED = 48 << 10, /* CUDA's limit on the shared memory that a kernel declares */
 };
 
-typedef enum Method { METHOD_RANK, METHOD_NETWORK, METHOD_RUNS } Method;
-
-typedef struct Config {
-    Method method;
+typedef struct Tiling {
     /* Of a thread. Odd, so that threads' items start in different banks, and at least 9, so that a tile has
      * room for its counters. */
     uint32_t items;
     uint32_t item_bytes; /* the width for which this is the default: its block stays within 32 KiB */
-} Config;
+} Tiling;
 
-static const Config configs[] = {
-    {METHOD_RANK}, {METHOD_NETWORK}, {METHOD_RUNS, 19, 4}, {METHOD_RUNS, 13, 8}, {METHOD_RUNS, 9, 12},
-};
+/* The configurations that follow those of small.h. */
+static const Tiling tilings[] = {{19, 4}, {13, 8}, {9, 12}};
 
 static Label config_name(int index) {
-    if (index >= (int)COUNT_OF(configs))
+    if (index < SMALL_CONFIGS)
+        return sort_small_name(index);
+    if (index - SMALL_CONFIGS >= (int)COUNT_OF(tilings))
         return (Label){0};
-    if (configs[index].method == METHOD_RUNS)
-        return label_printf("runs-%dx%u", RUNS_THREADS, configs[index].items);
-    return label_printf("%s", configs[index].method == METHOD_RANK ? "rank" : "network");
+    return label_printf("runs-%dx%u", RUNS_THREADS, tilings[index - SMALL_CONFIGS].items);
 }
 
 static bool config_allows(int index, const Problem *problem, const DeviceInfo *device, Isa isa) {
     (void)isa;
-    Config config = configs[index];
-    if (config.method == METHOD_RANK)
-        return problem->elements <= MOST_RANKED;
-    if (config.method == METHOD_NETWORK)
-        return sort_network_fits(problem, device);
-    uint64_t shared = (uint64_t)RUNS_THREADS * config.items * sort_item_bytes(problem) +
+    if (index < SMALL_CONFIGS)
+        return sort_small_allows(index, problem, device);
+    Tiling tiling = tilings[index - SMALL_CONFIGS];
+    uint64_t shared = (uint64_t)RUNS_THREADS * tiling.items * sort_item_bytes(problem) +
                       (BYTE_VALUES + SCAN_WORDS + 8) * sizeof(uint32_t); /* with room for alignment */
     /* The tile trades occupancy for longer runs, which is no choice on a CPU. */
-    return (device->is_gpu || config.item_bytes == sort_item_bytes(problem)) &&
+    return (device->is_gpu || tiling.item_bytes == sort_item_bytes(problem)) &&
            device->max_block >= RUNS_THREADS && shared <= size_min(device->shared_bytes, MOST_STATIC_SHARED);
 }
 
 const ConfigList sort_runs_configs = {config_name, config_allows};
 
-/* Small inputs cost a GPU only their launches, and the network has fewer than three for each byte up to 2^15
- * narrow keys or 2^18 wide ones. */
 static int choose_config(const Problem *problem, const DeviceInfo *device) {
-    uint64_t most_for_network = device->is_gpu ? 1U << (sort_key_bits(problem) == 64 ? 18 : 15) : 0;
-    Method method = problem->elements <= FEW_ITEMS          ? METHOD_RANK
-                    : problem->elements <= most_for_network ? METHOD_NETWORK
-                                                            : METHOD_RUNS;
-    int index = 0;
-    while (configs[index].method != method ||
-           (method == METHOD_RUNS && configs[index].item_bytes != sort_item_bytes(problem)))
+    int small = sort_small_choose(problem, device, 3 * sort_key_bits(problem) / BYTE_BITS), index = 0;
+    if (small != CONFIG_AUTO)
+        return small;
+    while (tilings[index].item_bytes != sort_item_bytes(problem))
         index++;
-    return index;
+    return SMALL_CONFIGS + index;
 }
 
 typedef struct Runs {
@@ -114,17 +101,15 @@ static void prepare_passes(Job *job, uint32_t items) {
     runs->scan_grid = info->is_gpu ? (Grid){{BYTE_VALUES}, {scan_threads}} : (Grid){{1}, {1}};
     runs->counts = job_scratch(job, BYTE_VALUES * runs->grid.blocks[0] * sizeof(uint32_t));
     runs->totals = job_scratch(job, BYTE_VALUES * sizeof(uint32_t));
-    runs->spare = spans_scratch(job);
+    runs->spare = spans_scratch(job, job->problem->elements);
     job->chosen_run = run_passes;
 }
 
 void sort_runs_prepare(Job *job) {
     int index = job->config == CONFIG_AUTO ? choose_config(job->problem, &job->device->info) : job->config;
     job_use_config(job, index);
-    if (configs[index].method == METHOD_RANK)
-        sort_rank_prepare(job);
-    else if (configs[index].method == METHOD_NETWORK)
-        sort_network_prepare(job);
+    if (index < SMALL_CONFIGS)
+        sort_small_prepare(job, index);
     else
-        prepare_passes(job, configs[index].items);
+        prepare_passes(job, tilings[index - SMALL_CONFIGS].items);
 }

@@ -2,8 +2,11 @@
 #pragma once
 
 enum {
-    FUSED = 3,         /* steps of the network that a thread takes in registers */
-    HELD = 1 << FUSED, /* the items that they need */
+    FUSED = 3,             /* steps of the network that a thread takes in registers */
+    HELD = 1 << FUSED,     /* the items that they need */
+    PLACING_THREADS = 256, /* the most in a block of rank_all or merge_tiles */
+    LOADS = 8,             /* that a thread of rank_all has in flight */
+    SEARCHES = 4,          /* tiles that a thread of merge_tiles searches at once */
     BYTE_BITS = 8,
     BYTE_VALUES = 1 << BYTE_BITS,
     RUNS_THREADS = BYTE_VALUES,

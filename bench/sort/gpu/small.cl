@@ -1,8 +1,9 @@
-/* The tuned sorts' kernels for small inputs, which cost a GPU little but their launches.
+/* The tuned sorts' kernels for small inputs, which cost a GPU little but their launches. Both methods put an
+ * item in its place by counting the items that belong before it, and share that count among several threads.
  *
- *     network   ladder/2_tiled.cl, with three steps at a time in registers: bitonic_tile for all strides
- *               inside a tile, and bitonic_fused for longer ones
- *     rank      rank_all: a rank sort, in one launch */
+ *     rank    rank_all compares each item with every other, in one launch
+ *     merge   sort_tiles orders each tile, by the network of ladder/2_tiled.cl with three steps at a time in
+ *             registers. Then merge_tiles finds each item's place by a binary search in every other tile */
 #include "bench/sort/gpu/shapes.h"
 #include "bench/sort/keys.cl.h"
 
@@ -10,26 +11,6 @@ typedef struct Item {
     Key code;
     u32 value;
 } Item;
-
-#define ARRAY_PARAMETERS GLOBAL Key *keys, GLOBAL u32 *values, u32 count, KeyOrder order
-#define ARRAY keys, values, count, order
-
-DEVICE Item load(ARRAY_PARAMETERS, u32 index) {
-    Item item = {LARGEST_KEY, ~0U};
-    if (index < count) {
-        item.code = encode(keys[index], order);
-        item.value = PAIRS ? values[index] : 0;
-    }
-    return item;
-}
-
-DEVICE void store(ARRAY_PARAMETERS, u32 index, Item item) {
-    if (index < count) {
-        keys[index] = decode(item.code, order);
-        if (PAIRS)
-            values[index] = item.value;
-    }
-}
 
 DEVICE void compare(Item *low, Item *high) {
     Item a = *low, b = *high;
@@ -66,18 +47,6 @@ DEVICE void merge_held(Item *held, u32 steps, u32 mirrored) {
         step_held(held, 1);
 }
 
-KERNEL void bitonic_fused(ARRAY_PARAMETERS, u32 level, u32 mirrored, u32 steps) {
-    u32 group = BLOCK_X * THREADS_X + THREAD_X;
-    Item held[HELD];
-    UNROLL
-    for (u32 i = 0; i < HELD; i++)
-        held[i] = load(ARRAY, position(group, i, level, mirrored));
-    merge_held(held, steps, mirrored);
-    UNROLL
-    for (u32 i = 0; i < HELD; i++)
-        store(ARRAY, position(group, i, level, mirrored), held[i]);
-}
-
 /* A tile has a spare slot after every HELD, which spreads short strides over the banks. Values follow keys.
  */
 DEVICE LOCAL u32 *tile_values(LOCAL Key *tile) {
@@ -95,29 +64,32 @@ DEVICE void tile_put(LOCAL Key *tile, u32 index, Item item) {
         tile_values(tile)[index + index / HELD] = item.value;
 }
 
-/* With `whole`, sorts each tile of 2^tile_level items. Without, ends a merge whose long strides are done. */
-KERNEL void bitonic_tile(ARRAY_PARAMETERS, u32 tile_level, u32 whole SHARED_PARAMETER(Key, tile)) {
+/* Writes whole tiles of 2^tile_level codes. The last is padded with items that stay at its end. */
+KERNEL void sort_tiles(MOVE_PARAMETERS, u32 tile_level SHARED_PARAMETER(Key, tile)) {
     SHARED_OPEN(Key, tile);
-    u32 first = BLOCK_X << tile_level;
+    u32 first = (BLOCK_X << tile_level) + THREAD_X;
     Item held[HELD];
     UNROLL
-    for (u32 i = 0; i < HELD; i++)
-        held[i] = load(ARRAY, first + i * THREADS_X + THREAD_X);
+    for (u32 i = 0; i < HELD; i++) {
+        u32 index = first + i * THREADS_X;
+        held[i].code = index < count ? encode(keys[index], order) : LARGEST_KEY;
+        held[i].value = PAIRS && index < count ? values[index] : ~0U;
+    }
+    step_held(held, 1);
+    step_held(held, 3);
+    step_held(held, 1);
+    merge_held(held, FUSED, true);
     UNROLL
     for (u32 i = 0; i < HELD; i++)
-        tile_put(tile, i * THREADS_X + THREAD_X, held[i]);
+        tile_put(tile, THREAD_X * HELD + i, held[i]);
     BARRIER();
 
-    for (u32 merge = whole ? FUSED : tile_level, level = merge; merge <= tile_level;) {
-        u32 steps = (level - 1) % FUSED + 1, mirrored = whole && level == merge;
+    /* Merge number m makes sorted runs of 2^m items. */
+    for (u32 merge = FUSED + 1, level = merge; merge <= tile_level;) {
+        u32 steps = (level - 1) % FUSED + 1, mirrored = level == merge;
         UNROLL
         for (u32 i = 0; i < HELD; i++)
             held[i] = tile_get(tile, position(THREAD_X, i, level, mirrored));
-        if (whole && merge == FUSED) { /* the merges into twos and fours */
-            step_held(held, 1);
-            step_held(held, 3);
-            step_held(held, 1);
-        }
         merge_held(held, steps, mirrored);
         UNROLL
         for (u32 i = 0; i < HELD; i++)
@@ -126,21 +98,77 @@ KERNEL void bitonic_tile(ARRAY_PARAMETERS, u32 tile_level, u32 whole SHARED_PARA
         level = level > steps ? level - steps : ++merge;
     }
     UNROLL
-    for (u32 i = 0; i < HELD; i++)
-        store(ARRAY, first + i * THREADS_X + THREAD_X, tile_get(tile, i * THREADS_X + THREAD_X));
+    for (u32 i = 0; i < HELD; i++) {
+        Item item = tile_get(tile, i * THREADS_X + THREAD_X);
+        keys_out[first + i * THREADS_X] = item.code;
+        if (PAIRS)
+            values_out[first + i * THREADS_X] = item.value;
+    }
 }
 
-/* An item's place is the number of items that belong before it. */
-KERNEL void rank_all(MOVE_PARAMETERS) {
-    u32 index = BLOCK_X * THREADS_X + THREAD_X, place = 0;
-    if (index >= count)
-        return;
-    Key mine = encode(keys[index], order);
-    for (u32 i = 0; i < count; i++) {
-        Key other = encode(keys[i], order);
-        place += other < mine || (other == mine && i < index);
+/* Equal keys keep their order. */
+DEVICE bool precedes(Key other, Key mine, bool is_earlier) {
+    return (other < mine) | ((other == mine) & is_earlier);
+}
+
+/* A block places `group` items, and thread t counts for item t % group. Each of the first `group` threads
+ * gets the sum for its item. */
+DEVICE u32 add_up(LOCAL u32 *counts, u32 counted, u32 group) {
+    counts[THREAD_X] = counted;
+    BARRIER();
+    if (THREAD_X < group)
+        for (u32 thread = THREAD_X + group; thread < THREADS_X; thread += group)
+            counted += counts[thread];
+    return counted;
+}
+
+KERNEL void rank_all(MOVE_PARAMETERS, u32 group) {
+    SHARED u32 counts[PLACING_THREADS];
+    u32 index = BLOCK_X * group + THREAD_X % group, parts = THREADS_X / group, place = 0;
+    Key key = keys[min(index, count - 1)], mine = encode(key, order);
+    u32 value = PAIRS ? values[min(index, count - 1)] : 0;
+    for (u32 first = THREAD_X / group; first < count; first += parts * LOADS) {
+        UNROLL
+        for (u32 i = 0; i < LOADS; i++) {
+            u32 other = first + i * parts;
+            place += precedes(other < count ? encode(keys[other], order) : LARGEST_KEY, mine, other < index);
+        }
     }
-    keys_out[place] = keys[index];
-    if (PAIRS)
-        values_out[place] = values[index];
+    place = add_up(counts, place, group);
+    if (THREAD_X < group && index < count) {
+        keys_out[place] = key;
+        if (PAIRS)
+            values_out[place] = value;
+    }
+}
+
+/* Takes what sort_tiles wrote. A thread searches several tiles at once, so that their loads overlap. */
+KERNEL void merge_tiles(MOVE_PARAMETERS, u32 group, u32 tile_level) {
+    SHARED u32 counts[PLACING_THREADS];
+    u32 index = BLOCK_X * group + THREAD_X % group, parts = THREADS_X / group, place = 0;
+    u32 own = index >> tile_level, last = (count - 1) >> tile_level, within = (1U << tile_level) - 1;
+    Key mine = keys[index];
+    u32 value = PAIRS ? values[index] : 0;
+    for (u32 first = THREAD_X / group * SEARCHES; first <= last; first += parts * SEARCHES) {
+        u32 at[SEARCHES];
+        UNROLL
+        for (u32 i = 0; i < SEARCHES; i++)
+            at[i] = min(first + i, last) << tile_level;
+        for (u32 step = (within + 1) / 2; step; step /= 2) {
+            UNROLL
+            for (u32 i = 0; i < SEARCHES; i++)
+                at[i] += precedes(keys[at[i] + step - 1], mine, first + i < own) ? step : 0;
+        }
+        UNROLL
+        for (u32 i = 0; i < SEARCHES; i++) {
+            u32 before = (at[i] & within) + precedes(keys[at[i]], mine, first + i < own);
+            place += first + i <= last && first + i != own ? before : 0;
+        }
+    }
+    place = add_up(counts, place, group) + (index & within);
+    if (THREAD_X < group && index < count) {
+        keys_out[place] = decode(mine, order);
+        if (PAIRS)
+            values_out[place] = value;
+    }
 }

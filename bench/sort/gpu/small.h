@@ -1,10 +1,13 @@
-/* The tuned sorts' methods for small inputs. Each `prepare` sets job->chosen_run. */
+/* The tuned sorts' methods for small inputs. They are the first SMALL_CONFIGS configurations of each. */
 #pragma once
 
 #include "bench/sort/launch.h"
 
-bool sort_network_fits(const Problem *problem, const DeviceInfo *device);
-/* At the usual block size, with the copy of the input. */
-uint32_t sort_network_launches(const Problem *problem, const DeviceInfo *device);
-void sort_network_prepare(Job *job);
-void sort_rank_prepare(Job *job);
+enum { SMALL_CONFIGS = 6 };
+
+Label sort_small_name(int index);
+bool sort_small_allows(int index, const Problem *problem, const DeviceInfo *device);
+/* The one that should beat a radix sort of that many launches, or else CONFIG_AUTO. */
+int sort_small_choose(const Problem *problem, const DeviceInfo *device, uint32_t radix_launches);
+/* Sets job->chosen_run. */
+void sort_small_prepare(Job *job, int index);

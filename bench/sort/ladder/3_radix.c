@@ -25,7 +25,7 @@ void sort_radix_prepare(Job *job) {
     radix->segment = size_round_up(count / MOST_BLOCKS + 1, tile);
     radix->blocks = size_divide_up(count, radix->segment);
     radix->table = job_scratch(job, DIGITS * radix->blocks * sizeof(uint32_t));
-    radix->spare = spans_scratch(job);
+    radix->spare = spans_scratch(job, job->problem->elements);
 }
 
 void sort_radix_run(Job *job) {
