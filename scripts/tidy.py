@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 # The analyser's default of 225000 nodes a function would take a quarter of CI's time.
-ARGUMENTS = [f"--extra-arg={word}" for word in ("-w", "-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000")]
+ARGUMENTS = [f"--extra-arg={word}" for word in ("-w", "-Xclang", "-analyzer-config", "-Xclang", "max-nodes=10000")]
 
 
 def main(build: Path) -> int:

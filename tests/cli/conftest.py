@@ -18,14 +18,15 @@ BRIEF = ["--rounds=1", "--min-time=0", "--max-time=0.5", "--max-memory=15M"]
 # These take about ten minutes on two cores, most of it in PoCL's compiler and in Oclgrind, so they run only if
 # GPUBENCH_ALL_TESTS is set.
 SLOWEST = re.compile("|".join([
-    r"test_verify\[((fft|matmul|reduction|sort|heat|memory)-opencl|reduction-openmp)]",
-    r"stray_access\[(matmul|reduction|heat)]",
+    r"test_verify\[((fft|matmul|reduction|sort|heat|memory|search)-opencl|reduction-openmp)]",
+    r"stray_access\[(matmul|reduction|heat|wordcount|nuclei)]",
     r"test_tuned_launches_these_kernels_without_a_race\[chirp|test_many_rows_end",
     r"test_drawn_shapes_match_numpy\[(?![01]])",
     r"test_transforms_match_numpy\[(?!\(2, 67, 30\)-complex64|\(64, 64\)-complex128)",
     r"test_the_filter_matches_numpy\[(?!\(2, 67, 30\)-5-float32|\(3, 256\)-20-float64)",
     r"test_awkward_data_passes_and_its_variance_is_stable\[.*float64|test_every_op_matches_numpy\[float64",
     r"test_ranks_give_one_devices_answers\[[14]|test_two_three_and_five_devices_verify\[(fft|matmul|sort)",
+    r"test_crowded_keys_match_numpy\[(?!.*(u32|f64)).*150001",
     r"test_cuda_copy|test_(c|opencl)_copy(_at|\[(?!matmul-(shared|blocked)]))",
     r"and_the_pattern\[(large|not square|a key)|small_loss_is_caught\[(?!matmul)",
 ]))

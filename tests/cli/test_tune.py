@@ -9,7 +9,7 @@ import pytest
 SORT = ["sort", "--backend=opencl", "--type=u32"]
 ENOUGH = "--budget=10000"  # each search here runs out of sizes, and never of time
 MERGE = {"workload": "sort", "variant": "tuned", "type": "u32",
-           "choices": [{"from": 30, "to": "2^6", "config": "merge-256"}]}
+         "choices": [{"from": 30, "to": "2^6", "config": "merge-256"}]}
 
 
 @pytest.fixture(name="model", autouse=True)

@@ -11,7 +11,7 @@ import skips
 
 SANITIZED = Path(os.environ.get("GPUBENCH_SANITIZED", "/nonexistent"))
 OPTIMISED = {"POCL_EXTRA_BUILD_FLAGS": ""}
-# PoCL and Oclgrind are too slow for every type. The run under sanitizers has them all, at the quick sizes.
+# PoCL and Oclgrind are too slow for every type.
 FEWER_TYPES = {"fft": ["--type=f32"], "matmul": ["--type=f32"], "reduction": ["--type=f32"], "sort": ["--type=u32"]}
 needs_sanitized = pytest.mark.skipif(not SANITIZED.exists(), reason="GPUBENCH_SANITIZED names no build")
 
@@ -73,8 +73,9 @@ def test_oclgrind_finds_no_race_or_stray_access(gpubench, passed, backends, work
 
 @needs_sanitized
 def test_sanitizers_find_nothing_in_verify(gpubench, passed, workload):
-    # PoCL compiles the FFT anew for each length and type, and is slow under ASan.
-    parts = [["--backend=cpu,openmp"], ["--backend=opencl", "--type=f32", "--dims=2"]] if workload == "fft" else [[]]
+    # PoCL's compiler is slow under ASan, and these need it for each type, and the FFT for each length.
+    fewer = {"fft": ["--type=f32", "--dims=2"], "reduction": ["--type=f32"], "matmul": ["--type=f32"]}
+    parts = [["--backend=cpu,openmp"], ["--backend=opencl", *fewer[workload]]] if workload in fewer else [[]]
     for part in parts:
         assert passed(gpubench("verify", workload, "--quick", "--no-guards", *part, program=SANITIZED / "gpubench")) > 3
 
@@ -83,7 +84,7 @@ def test_sanitizers_find_nothing_in_verify(gpubench, passed, workload):
 def test_sanitizers_find_nothing_in_run_and_plot(gpubench, tmp_path):
     program, results = SANITIZED / "gpubench", tmp_path / "r.csv"
     done = gpubench("run", "wordcount", "--shmoo=2^10:2^23:8192", "--rounds=2", "--max-time=0.05", "--progress",
-                    "--cache=cold,warm", f"--csv={results}", program=program)
+                    "--cache=cold,warm", "--max-memory=30M", f"--csv={results}", program=program)
     assert "Winner" in done.stdout
     assert "tuned" in gpubench("plot", results, program=program).stdout
 

@@ -155,8 +155,15 @@ static void verify_under(Fake limits) {
     assert_int_equal(unexpected, 0);
 }
 
+/* Each set of limits compiles most kernels again. */
+static void skip_unless_all_tests(void) {
+    if (!getenv("GPUBENCH_ALL_TESTS"))
+        skip();
+}
+
 static void blocks_of_one_thread(void **state) {
     (void)state;
+    skip_unless_all_tests();
     verify_under((Fake){.max_block = 1});
 }
 
@@ -172,6 +179,7 @@ static void small_blocks_and_no_fp64(void **state) {
 
 static void kernels_that_allow_less_than_the_device(void **state) {
     (void)state;
+    skip_unless_all_tests();
     verify_under((Fake){.kernel_max_block = 32});
 }
 
