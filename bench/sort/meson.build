@@ -5,7 +5,7 @@ workload = {
     'gpu/runs.c', 'gpu/small.c', 'cpu/frequent.c', 'cpu/splitters.c', 'cpu/tuned.c',
     'libraries/highway.c', 'libraries/qsort.c',
   ],
-  'simd': ['cpu/buckets.c', 'cpu/columns.c', 'cpu/quick.c', 'cpu/shortcuts.c'],
+  'simd': ['cpu/buckets.c', 'cpu/columns.c', 'cpu/quick.c', 'cpu/shortcuts.c', 'cpu/sift.c'],
   'kernels': [
     'ladder/1_bitonic.cl', 'ladder/2_tiled.cl', 'ladder/3_radix.cl',
     'gpu/onesweep.cu', 'gpu/runs.cl', 'gpu/small.cl',

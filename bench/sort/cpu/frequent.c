@@ -11,21 +11,8 @@ enum {
     GRAIN = 256,
 };
 
-/* A hash table in a workspace, with a key and its count in each slot. Keys that collide are not chained: one
- * has the slot, and the others go with the rest. A slot that no key has holds 0, which hashes to slot 0. */
-typedef struct Table {
-    Items keys;
-    uint32_t *counts;
-    int bits;
-} Table;
-
 static Table table_in(Workspace *workspace, int bits) {
     return (Table){{workspace->keys}, workspace->values + GRAIN, bits};
-}
-
-SIMD_INLINE uint32_t slot_of(Table table, uint64_t key) {
-    return (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - MOST_FREQUENT_BITS)) &
-           ((1U << table.bits) - 1);
 }
 
 /* Each slot keeps the majority of the keys that fall in it, by Boyer and Moore's vote. Returns how many of
@@ -35,7 +22,7 @@ SIMD_INLINE uint32_t vote(Format format, Items input, uint32_t count, uint32_t s
     memset(table.counts, 0, sizeof *table.counts << table.bits);
     for (uint64_t i = 0; i < samples; i++) {
         uint64_t key = items_sample(format, input, count, samples, i);
-        uint32_t slot = slot_of(table, key), votes = table.counts[slot];
+        uint32_t slot = slot_of(format, table, key), votes = table.counts[slot];
         uint64_t holder = votes ? items_key(format, table.keys, slot) : key;
         items_put(format, table.keys, slot, (Item){holder});
         table.counts[slot] = holder == key ? votes + 1 : votes - 1;
@@ -59,29 +46,13 @@ SIMD_INLINE int choose_keys(Format format, Items input, uint32_t count, Workspac
 }
 
 typedef struct Sifting {
+    Sift *sift;
     Format format;
     Items input, pieces, gathered; /* each thread leaves its rest in `pieces`, where its range starts */
     Workspace *workspaces;
     int bits;
     uint32_t starts[THREADS_LIMIT + 1]; /* the pieces' lengths, from entry 1 on; then their places */
 } Sifting;
-
-/* It has no branch, since half the keys may go each way. */
-SIMD_INLINE uint32_t sift(Format format, Table table, Items input, uint64_t count, Items rest) {
-    uint64_t kept = 0;
-#pragma GCC unroll 4
-    for (uint64_t i = 0; i < count; i++) {
-        uint64_t key = items_key(format, input, i);
-        uint32_t slot = slot_of(table, key), is_other = items_key(format, table.keys, slot) != key;
-        table.counts[slot] += 1 - is_other;
-        items_put(format, rest, kept, (Item){key});
-        kept += is_other;
-    }
-    return (uint32_t)kept;
-}
-
-#define FOR_KEYS(format, function, ...)                                                                      \
-    ((format).key_size == 4 ? function((Format){4}, __VA_ARGS__) : function((Format){8}, __VA_ARGS__))
 
 static void sift_share(void *context, Range range, int part) {
     Sifting *sifting = context;
@@ -90,8 +61,8 @@ static void sift_share(void *context, Range range, int part) {
     table.keys = table_in(sifting->workspaces, sifting->bits).keys;
     memset(table.counts, 0, sizeof *table.counts << table.bits);
     sifting->starts[part + 1] =
-        FOR_KEYS(format, sift, table, items_from(format, sifting->input, range.begin),
-                 range.end - range.begin, items_from(format, sifting->pieces, range.begin));
+        sifting->sift(format, table, items_from(format, sifting->input, range.begin), range.end - range.begin,
+                      items_from(format, sifting->pieces, range.begin));
 }
 
 static void gather_share(void *context, Range range, int part) {
@@ -120,7 +91,7 @@ static void list_runs(Frequent *frequent, const BucketSteps *steps, const Siftin
                   sifting->workspaces);
     for (uint32_t i = 0; i < frequent->count; i++) {
         frequent->runs[i].key = items_key(format, keys, i);
-        frequent->runs[i].length = lengths[slot_of(table, frequent->runs[i].key)];
+        frequent->runs[i].length = lengths[slot_of(format, table, frequent->runs[i].key)];
     }
 }
 
@@ -131,7 +102,8 @@ bool frequent_set_aside(Frequent *frequent, const BucketSteps *steps, Items inpu
         format.has_values || count < LEAST_KEYS ? 0 : FOR_KEYS(format, choose_keys, input, count, workspaces);
     if (!bits)
         return false;
-    Sifting sifting = {format, input, buffers[0], buffers[1], workspaces, bits};
+    Sifting sifting = {
+        SIMD_SELECT(sort_sift, frequent->isa), format, input, buffers[0], buffers[1], workspaces, bits};
     threads_share(threads, count, GRAIN, sift_share, &sifting);
     for (int part = 0; part < threads; part++)
         sifting.starts[part + 1] += sifting.starts[part];

@@ -2,13 +2,12 @@
  * found in a sample, and then counted and not moved. Only the rest need sorting. */
 #pragma once
 
-#include "bench/sort/cpu/buckets.h"
-
-enum { MOST_FREQUENT_BITS = 12, MOST_FREQUENT = 1 << MOST_FREQUENT_BITS };
+#include "bench/sort/cpu/sift.h"
 
 typedef struct Frequent {
     Format format;
     KeyOrder order;
+    Isa isa;
     uint32_t count, rest_count; /* of the runs below, and of the keys that are in none */
     struct {
         uint64_t key;

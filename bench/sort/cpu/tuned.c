@@ -10,8 +10,9 @@
 
 enum {
     LEAST_SPLIT_BITS = 6,
-    LEAST_SAMPLED = 1 << 14,
-    MOST_QUICKSORTED = 8 * CACHED_ITEMS,
+    LEAST_SAMPLED = 1 << 11,
+    LEAST_FOR_SPLITTERS = 1 << 14,
+    MOST_QUICKSORTED = 1 << 19,
     UNEVEN = 16, /* times the average bin */
 };
 
@@ -172,11 +173,11 @@ static void sort_bucket(const Sorter *sorter, Bucket bucket, Workspace *workspac
     }
 }
 
-/* Just past one cached bucket, an uneven split costs more than the few partitions that it saves, if they move
- * 16 keys at a time. */
+/* While the keys fit in the cache, an uneven split costs more than the few partitions that it saves, if they
+ * move 16 keys at a time. */
 static bool suits_quicksort(const Sorter *sorter, Bucket all, Isa isa) {
     return isa == ISA_AVX512 && sorter->format.key_size == 4 && !sorter->format.has_values &&
-           all.count > CACHED_ITEMS && all.count <= MOST_QUICKSORTED;
+           all.count <= MOST_QUICKSORTED;
 }
 
 /* The quicksort takes keys of one sign, so it sorts their unsigned codes. */
@@ -205,8 +206,9 @@ static void sort_all(const Sorter *sorter, Bucket all, Isa isa, int threads) {
         return;
     }
     Splitters splitters;
-    if (is_crowded && splitters_choose(&splitters, format, sorter->order, all.home, all.count, bits,
-                                       split_bits(sorter, all)))
+    if (is_crowded && all.count >= LEAST_FOR_SPLITTERS &&
+        splitters_choose(&splitters, format, sorter->order, all.home, all.count, bits,
+                         split_bits(sorter, all)))
         all.splitters = &splitters;
     sort_bucket(sorter, all, sorter->workspaces, threads);
 }
@@ -216,6 +218,7 @@ static bool sort_round_frequent_keys(const Sorter *sorter, Bucket all, Isa isa, 
     Frequent frequent;
     frequent.format = sorter->format;
     frequent.order = sorter->order;
+    frequent.isa = isa;
     Bucket rest = {.bits = all.bits};
     if (!frequent_set_aside(&frequent, sorter->steps, all.home, all.count,
                             (Items[]){sorter->output, sorter->spare}, &rest.home, sorter->workspaces,
