@@ -13,7 +13,7 @@ enum { LARGEST_RADIX = 61, MOST_STAGES = 32, MOST_STEPS = 20 };
 /* Here and below, a `void *` table holds interleaved complex numbers of the plan's type. */
 typedef struct Stage {
     uint64_t radix, span; /* a butterfly takes `radix` points that lie `span` apart */
-    const void *roots;    /* [radix], or for twice an odd radix, that one's */
+    const void *roots;    /* [radix], of its odd part */
     const void *twiddles; /* [span][radix - 1] */
 } Stage;
 

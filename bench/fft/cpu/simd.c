@@ -28,7 +28,9 @@ enum { ROWS_AHEAD = 12 };
         RADIX_CASE(case 6, 6, statement)                                                                     \
         RADIX_CASE(case 7, 7, statement)                                                                     \
         RADIX_CASE(case 8, 8, statement)                                                                     \
+        RADIX_CASE(case 9, 9, statement)                                                                     \
         RADIX_CASE(case 10, 10, statement)                                                                   \
+        RADIX_CASE(case 12, 12, statement)                                                                   \
         RADIX_CASE(default, (given) | 1, statement)                                                          \
     }
 

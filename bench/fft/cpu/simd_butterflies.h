@@ -47,16 +47,25 @@ SIMD_INLINE void OP(butterfly_odd)(Number *out, const Number *in, uint64_t span,
     }
 }
 
-/* Good and Thomas: twice an odd radix needs no twiddle factors. `roots` are the odd radix's. */
-SIMD_INLINE void OP(butterfly_twice_odd)(Number *out, const Number *in, uint64_t span, uint64_t odd,
-                                         const Real *roots) {
-    Number sums[5], differences[5], even_bins[5], odd_bins[5];
-    for (uint64_t q = 0; q < odd; q++)
-        OP(butterfly_2)(&sums[q], &differences[q], in[2 * q * span], in[(2 * q + odd) % (2 * odd) * span]);
-    OP(butterfly_odd)(even_bins, sums, 1, odd, roots);
-    OP(butterfly_odd)(odd_bins, differences, 1, odd, roots);
-    for (uint64_t k = 0; k < 2 * odd; k++)
-        out[k] = k % 2 ? odd_bins[k % odd] : even_bins[k % odd];
+/* Good and Thomas: 2 or 4 times an odd radix needs no twiddle factors. `roots` are the odd radix's. */
+SIMD_INLINE void OP(butterfly_mixed)(Number *out, const Number *in, uint64_t span, uint64_t radix,
+                                     const Real *roots) {
+    const uint64_t even = radix % 4 ? 2 : 4, odd = radix / even;
+    Number grid[5 * 4], column[4], bins[5];
+    for (uint64_t q = 0; q < odd; q++) {
+        for (uint64_t p = 0; p < even; p++)
+            column[p] = in[(even * q + odd * p) % radix * span];
+        if (even == 2)
+            OP(butterfly_2)(&grid[4 * q], &grid[4 * q + 1], column[0], column[1]);
+        else
+            OP(butterfly_4)(grid + 4 * q, column, 1);
+    }
+    UNROLLED
+    for (uint64_t p = 0; p < even; p++) {
+        OP(butterfly_odd)(bins, grid + p, 4, odd, roots);
+        for (uint64_t k = p; k < radix; k += even)
+            out[k] = bins[k % odd];
+    }
 }
 
 /* A constant `radix` keeps the butterfly in registers. */
@@ -69,7 +78,7 @@ SIMD_INLINE void OP(butterfly)(Number *out, const Number *in, uint64_t span, uin
     else if (radix == 8)
         OP(butterfly_8)(out, in, span);
     else if (radix % 2 == 0)
-        OP(butterfly_twice_odd)(out, in, span, radix / 2, roots);
+        OP(butterfly_mixed)(out, in, span, radix, roots);
     else
         OP(butterfly_odd)(out, in, span, radix, roots);
 }

@@ -96,6 +96,18 @@ static __attribute__((noinline)) void TYPED(row_transform)(const Line *line, uin
     }
 }
 
+/* The same for a line of one stage. In a very short row, setting up the general loop would take most of the
+ * time. */
+SIMD_INLINE void TYPED(row_any_transform)(const Line *line, uint64_t count, bool is_inverse,
+                                          const Strip *from, const Strip *to, Vector *spare) {
+    if (line->stage_count > 1 || line->length > 12) {
+        TYPED(row_transform)(line, count, is_inverse, from, to, spare);
+        return;
+    }
+    const Stage only = {.span = 1, .roots = line->stages->roots};
+    WITH_CONSTANT_RADIX(line->length, TYPED(row_radix_stage)(&only, radix, 1, count, is_inverse, *from, *to));
+}
+
 /* Multiplies a square of points by its roots, and turns its columns into rows. */
 SIMD_INLINE void TYPED(row_turn)(const Vector *from, uint64_t from_stride, const Vector *roots, Vector *to,
                                  uint64_t to_stride) {
@@ -132,7 +144,7 @@ static void TYPED(short_rows)(void *context, Range range, int part) {
         const Vector *roots = step->lane_roots;
         for (uint64_t first = 0; first < across; first += most) {
             uint64_t count = size_min(most, across - first), left = size_min(first * points, width - points);
-            TYPED(row_transform)
+            TYPED(row_any_transform)
             (step->line, count, step->is_inverse,
              &(Strip){from + 2 * left, 2 * width, 2 * (width - points - left)},
              &(Strip){(Real *)columns, count * LANES, UINT64_MAX}, spare);
@@ -146,7 +158,7 @@ static void TYPED(short_rows)(void *context, Range range, int part) {
         }
         for (uint64_t first = 0; first < down; first += most) {
             uint64_t top = size_min(first * points, height - points);
-            TYPED(row_transform)
+            TYPED(row_any_transform)
             (step->second_line, size_min(most, down - first), step->is_inverse,
              &(Strip){(Real *)(turned + first), down * LANES, UINT64_MAX},
              &(Strip){to + 2 * top, 2 * height, 2 * (height - points - top)}, spare);

@@ -23,8 +23,12 @@ static uint64_t next_radix(uint64_t length) {
     if (length % 2 == 0) {
         int twos = __builtin_ctzll(length);
         uint64_t odd = length % 5 == 0 ? 5 : length % 3 == 0 ? 3 : 1;
+        if (twos % 3 == 2 && odd == 3)
+            return 12;
         return twos == 1 || (twos % 3 == 1 && odd > 1) ? 2 * odd : twos % 3 ? 4 : 8;
     }
+    if (length % 9 == 0)
+        return 9;
     for (uint64_t radix = 3; radix <= LARGEST_RADIX; radix += 2)
         if (length % radix == 0)
             return radix;
@@ -85,7 +89,7 @@ static void add_stages(const Plan *plan, Line *line) {
         line->stages[line->stage_count++] =
             (Stage){radix, span, (char *)table + used * size, (char *)table + (used + radix) * size};
         for (uint64_t q = 0; q < radix; q++)
-            fft_set_complex(plan->type, table, used++, fft_root(q, radix % 2 ? radix : radix / 2));
+            fft_set_complex(plan->type, table, used++, fft_root(q, radix >> __builtin_ctzll(radix)));
         for (uint64_t j = 0; j < span; j++)
             for (uint64_t q = 1; q < radix; q++)
                 fft_set_complex(plan->type, table, used++, fft_root(j * q, block));
