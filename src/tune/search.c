@@ -191,11 +191,12 @@ static void measure_gain(Search *search) {
     }
 }
 
-/* By more than two standard errors, and 1%. */
+/* By 5% at face value, or by more than two standard errors and 1%. */
 static bool is_slower(Gain gain) {
     double count = (double)gain.sizes, mean = gain.log_sum / count;
     return gain.sizes > 2 &&
-           mean + 2 * sqrt(fmax(gain.log_squares / count - mean * mean, 0) / (count - 1)) < -0.01;
+           (mean < -0.05 ||
+            mean + 2 * sqrt(fmax(gain.log_squares / count - mean * mean, 0) / (count - 1)) < -0.01);
 }
 
 static void conclude(Search *search) {

@@ -142,18 +142,23 @@ static Tile tile_of_lines(Search search, unsigned lines) {
     return best_tile(search);
 }
 
+/* Strided lines lie abreast up to a cache line, in a large tile. Lines so long that half a cache line of them
+ * would nearly fill the largest tile get that. */
+static uint64_t column_tile_bytes(uint64_t length) {
+    if (length * CACHE_LINE_BYTES / 2 > LARGEST_TILE_BYTES * 3 / 4)
+        return LARGEST_TILE_BYTES;
+    return size_max(size_min(length * CACHE_LINE_BYTES, LARGE_TILE_BYTES), COLUMN_TILE_BYTES);
+}
+
+/* A pass that transforms twice is bound by its arithmetic, so it is content with whole sectors. */
 static unsigned wanted_lines(const Search *search) {
-    uint64_t point_bytes = plan_point_bytes(search->plan), bytes = search->length * point_bytes;
-    uint64_t lines = ROW_TILE_BYTES / bytes;
-    if (factor_read_stride(search->factor) > 1 && search->factor.action != ACTION_TRANSFORM)
-        lines = size_max(SECTOR_BYTES / point_bytes, LEAST_TILE_BYTES / bytes);
-    else if (factor_read_stride(search->factor) > 1 &&
-             4 * CACHE_LINE_BYTES / 2 * search->length > 3 * LARGEST_TILE_BYTES)
-        lines = LARGEST_TILE_BYTES / bytes;
-    else if (factor_read_stride(search->factor) > 1)
-        lines = size_max(size_min(CACHE_LINE_BYTES / point_bytes, LARGE_TILE_BYTES / bytes),
-                         COLUMN_TILE_BYTES / bytes);
-    return power_of_two_up_to(size_min(size_max(lines, 1), MOST_LINES));
+    uint64_t length = search->length;
+    uint64_t tile_bytes = factor_read_stride(search->factor) == 1 ? ROW_TILE_BYTES
+                          : search->factor.action == ACTION_TRANSFORM
+                              ? column_tile_bytes(length)
+                              : size_max(length * SECTOR_BYTES, LEAST_TILE_BYTES);
+    return power_of_two_up_to(
+        size_min(size_max(tile_bytes / (length * plan_point_bytes(search->plan)), 1), MOST_LINES));
 }
 
 /* A plain strided pass must use whole sectors of memory, since it could as well be two shorter passes. */
