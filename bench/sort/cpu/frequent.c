@@ -74,7 +74,7 @@ static void gather_share(void *context, Range range, int part) {
 }
 
 static void list_runs(Frequent *frequent, const BucketSteps *steps, const Sifting *sifting, int threads) {
-    Format format = frequent->format;
+    Format format = {frequent->format.key_size};
     Table table = table_in(sifting->workspaces, sifting->bits);
     uint32_t lengths[MOST_FREQUENT] = {0};
     uint64_t storage[MOST_FREQUENT];

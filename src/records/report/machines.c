@@ -81,11 +81,11 @@ static void free_matches(Match *matches, size_t count) {
     free(matches);
 }
 
-/* Of one workload, or for NULL of them all. Each workload counts alike, however many cases it has. */
+/* Of one workload, or for "" of them all. Each workload counts alike, however many cases it has. */
 static Ratio mean_of(const Page *page, RowGroup machine, const char *workload, size_t *cases) {
     RatioMean overall = {0};
     for (const Section *section = page->sections; section < page->sections + page->section_count; section++) {
-        if (workload && workload != section->workload)
+        if (*workload && workload != section->workload)
             continue;
         RatioMean own = {0};
         for (size_t i = 0; i < machine.count; i++)
@@ -103,7 +103,8 @@ static void write_means(const Page *page, const Grouping *machines, const char *
         mean_of(page, machines->groups[m], workload, &all);
     if (!all)
         return;
-    markup_write(page->file, workload ? "<tr><td>%s" : "<tr class=total><td>%s", workload ? workload : "all");
+    markup_write(page->file, *workload ? "<tr><td>%s" : "<tr class=total><td>%s",
+                 *workload ? workload : "all");
     for (size_t m = 1; m < shown; m++) {
         size_t cases = 0;
         fputs("<td class=n>", page->file);
@@ -135,7 +136,7 @@ void machines_write_comparison(const Page *page) {
         fputs("<tbody>\n", page->file);
         for (size_t s = 0; s < page->section_count; s++)
             write_means(page, machines, page->sections[s].workload);
-        write_means(page, machines, NULL);
+        write_means(page, machines, "");
         page_close_table(page);
         if (machines->count > MOST_COMPARED + 1)
             fprintf(page->file, "<p>And %zu more machines.\n", machines->count - MOST_COMPARED - 1);
@@ -160,7 +161,7 @@ void machines_remark(const Page *page, Remarks *remarks) {
         const Row *first = machines->groups->entries->row, *ends[2] = {first, first};
         Ratio ratios[2] = {{INFINITY}, {0}};
         for (size_t m = 1; m < machines->count; m++) {
-            Ratio ratio = mean_of(page, machines->groups[m], NULL, &(size_t){0});
+            Ratio ratio = mean_of(page, machines->groups[m], "", &(size_t){0});
             for (size_t end = 0; end < 2; end++) {
                 if (end ? ratio.value > ratios[end].value : ratio.value < ratios[end].value) {
                     ratios[end] = ratio;
