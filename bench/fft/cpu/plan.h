@@ -79,8 +79,8 @@ typedef struct Step {
     const void *image;
     const uint32_t *reach; /* in each row, the columns below this are stopped */
 
-    uint64_t tasks,
-        room; /* a task is a vector of lines, a short row or one element; it needs `room` points */
+    /* A task is a vector of lines, a short row or one element. It needs `room` points. */
+    uint64_t tasks, room;
     const struct StepKernels *kernels; /* a short row's may have narrower vectors than the plan's */
     int threads;
     void *work;

@@ -179,8 +179,9 @@ static void add_direct_rows(Plan *plan, Rows rows) {
 }
 
 static void add_rows(Plan *plan, Rows rows) {
-    Folding folding = best_folding(plan, rows.length);
-    if (folding.height && 2 * rows.count <= plan->kernels->lanes)
+    bool are_few = 2 * rows.count <= plan->kernels->lanes;
+    Folding folding = are_few ? best_folding(plan, rows.length) : (Folding){0};
+    if (folding.height)
         add_short_rows(plan, rows, folding);
     else if (is_direct(plan, rows.count, rows.length))
         add_direct_rows(plan, rows);
@@ -201,22 +202,25 @@ static void add_transform(Plan *plan, const void *from, void *to, bool is_invers
  * odd length is given imaginary parts. */
 static void add_real_transform(Plan *plan, const void *from, void *to) {
     uint64_t width = plan->transform.width, height = plan->transform.height, batch = plan->transform.batch;
-    uint64_t rows = batch * height, half = width / 2 + 1, length = width % 2 ? width : width / 2;
-    void *spectra = fft_plan_memory(plan, rows * length),
-         *wide = width % 2 ? fft_plan_memory(plan, rows * width) : NULL;
-    if (wide)
+    bool is_odd = width % 2;
+    uint64_t rows = batch * height, half = fft_half_width(&plan->transform);
+    uint64_t length = is_odd ? width : width / 2;
+    void *spectra = fft_plan_memory(plan, rows * length);
+    void *wide = is_odd ? fft_plan_memory(plan, rows * width) : NULL;
+    if (is_odd)
         add_step(plan, (Step){STEP_WIDEN, from, wide, .tasks = rows * width});
-    add_rows(plan, (Rows){wide ? wide : from, spectra, rows, length, false, 1});
-    add_step(plan, (Step){wide ? STEP_MIRROR : STEP_PAIR, spectra, to, .in = {length}, .out = {half},
-                          .factors = wide ? NULL : fft_plan_pair_factors(plan, length, false), .bins = length,
-                          .tasks = rows * half});
+    add_rows(plan, (Rows){is_odd ? wide : from, spectra, rows, length, false, 1});
+    add_step(plan, (Step){is_odd ? STEP_MIRROR : STEP_PAIR, spectra, to, .in = {length}, .out = {half},
+                          .factors = is_odd ? NULL : fft_plan_pair_factors(plan, length, false),
+                          .bins = length, .tasks = rows * half});
     add_columns(plan, to, to, batch, height, half, false, 1);
 }
 
 static void add_real_inverse(Plan *plan, const void *from, void *to) {
     uint64_t width = plan->transform.width, height = plan->transform.height, batch = plan->transform.batch;
-    uint64_t rows = batch * height, half = width / 2 + 1, length = width % 2 ? width : width / 2;
     bool is_odd = width % 2;
+    uint64_t rows = batch * height, half = fft_half_width(&plan->transform);
+    uint64_t length = is_odd ? width : width / 2;
     void *spectra = fft_plan_memory(plan, rows * length);
     void *spare = is_odd || height > 1 ? fft_plan_memory(plan, rows * size_max(length, half)) : NULL;
     add_columns(plan, from, spare, batch, height, half, true, 1);

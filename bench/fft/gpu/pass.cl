@@ -1,13 +1,14 @@
 /* One pass (see pass.h), compiled for its length. It reads and writes device memory once. pass.c gives these:
  *
- *     LENGTH, RADIX_1 ..., LINES, LINE_THREADS, PITCH   the tile (stages.cl.h), of which a thread holds
- * POINTS BLOCKS                                            how many should share a multiprocessor
- *     READS_ACROSS, WRITES_ACROSS                       a line's points are not adjacent there
- *     FROM, TO, PADS, CUTS, SUBTRACTS                   the arrays (ends.cl.h)
- *     ACTION
- *     TWIDDLES                                          an earlier pass took part of the same axis
- *     STAGED                                            the rows are so short that a warp would touch many,
- * so they go through shared memory on the way in and out */
+ *     LENGTH, RADIX_1 ..., LINES, LINE_THREADS, PITCH   the tile (stages.cl.h)
+ *     POINTS                            how many of the tile's points a thread holds
+ *     BLOCKS                            how many blocks should share a multiprocessor
+ *     READS_ACROSS, WRITES_ACROSS       a line's points are not adjacent there
+ *     FROM, TO, PADS, CUTS, SUBTRACTS   the arrays (ends.cl.h)
+ *     ACTION                            what is done with each line (pass.h)
+ *     TWIDDLES                          an earlier pass took part of the same axis
+ *     STAGED                            the rows are so short that a warp would touch many, so they go
+ *                                       through shared memory on the way in and out */
 #include "bench/fft/gpu/complex.cl.h"
 
 #include "bench/fft/gpu/ends.cl.h"

@@ -63,11 +63,8 @@ Span plan_table(const Plan *plan, uint64_t count, Complex (*entry)(uint64_t, con
         job_skip(job, "too little host memory for a table of %s", label_bytes((double)bytes).text);
         return (Span){0};
     }
-    for (uint64_t i = 0; i < count; i++) {
-        Complex value = entry(i, context);
-        fft_set_value(job->problem->type, values, 2 * i, value.re);
-        fft_set_value(job->problem->type, values, 2 * i + 1, value.im);
-    }
+    for (uint64_t i = 0; i < count; i++)
+        fft_set_complex(job->problem->type, values, i, entry(i, context));
     Span table = job_constant(job, values, bytes);
     free(values);
     return table;

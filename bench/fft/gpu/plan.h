@@ -43,8 +43,8 @@ typedef struct Plan {
 typedef struct End {
     Form form;
     uint64_t columns; /* of FORM_HALF and FORM_PAIRED */
-    Span
-        factors; /* unless empty, one for each point that the array has along the axis; the rest is padding */
+    /* Unless empty, one for each point that the array has along the axis; the rest is padding. */
+    Span factors;
     bool subtracts; /* from the problem's input */
 } End;
 
