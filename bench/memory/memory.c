@@ -36,17 +36,21 @@ static bool is_banks(const Problem *problem) {
     return op_of(problem) == MEMORY_BANKS;
 }
 
-/* Caches come in powers of two, and in one and a half times those. */
-#define FOOTPRINTS                                                                                           \
-    "16K,32K,48K,64K,96K,128K,192K,256K,384K,512K,768K,1M,1536K,2M,3M,4M,6M,8M,12M,16M,24M,32M,48M,64M,96M," \
-    "128M,256M,512M"
+/* Caches come in powers of two, and in one and a half times those. The far half of a large GPU's L2 shows
+ * over a narrow range, which needs finer steps. */
+#define SMALL_FOOTPRINTS                                                                                     \
+    "16K,32K,48K,64K,96K,128K,192K,256K,384K,512K,768K,1M,1536K,2M,3M,4M,6M,8M,12M,16M,24M,"
+#define CPU_FOOTPRINTS SMALL_FOOTPRINTS "32M,48M,64M,96M,128M,256M,512M"
+#define GPU_FOOTPRINTS SMALL_FOOTPRINTS "28M,32M,36M,40M,44M,48M,64M,96M,128M,256M,512M"
 
 static Sizes sizes(const Problem *problem, bool is_gpu) {
     switch (op_of(problem)) {
     case MEMORY_LATENCY:
-        return (Sizes){"16K,256K,4M,256M", "4K,8K," FOOTPRINTS, "128,192,4097,1000003", "128,1027"};
+        return (Sizes){"16K,256K,4M,256M", is_gpu ? "4K,8K," GPU_FOOTPRINTS : "4K,8K," CPU_FOOTPRINTS,
+                       "128,192,4097,1000003", "128,1027"};
     case MEMORY_BANDWIDTH:
-        return (Sizes){"16K,256K,4M,256M", is_gpu ? FOOTPRINTS ",1G" : FOOTPRINTS, "16K,48K,1000003", "16K"};
+        return (Sizes){"16K,256K,4M,256M", is_gpu ? GPU_FOOTPRINTS ",1G" : CPU_FOOTPRINTS, "16K,48K,1000003",
+                       "16K"};
     case MEMORY_STRIDE:
         return (Sizes){is_gpu ? "1G" : "64M", is_gpu ? "1M:1G:4" : "64K:64M:4", "32K,1000003", "32K"};
     default:

@@ -17,7 +17,7 @@ typedef struct Rule {
 } Rule;
 
 /* A CPU's levels slope, as its address translation runs out, but are far apart. A GPU's are the opposite. */
-static const Rule CPU_RULE = {1.3, 1.9, 1.8}, GPU_RULE = {1.1, 1.3, 1.2};
+static const Rule CPU_RULE = {1.3, 1.9, 1.8}, GPU_RULE = {1.1, 1.18, 1.2};
 
 typedef struct Curve {
     const Row **rows; /* by footprint */
@@ -64,7 +64,8 @@ typedef struct Plateau {
     size_t first, middle, last;
 } Plateau;
 
-/* One that is too close to the last only lengthens it. Past the caches, all is one level. */
+/* One that is too close to the last joins it, and the longer of the two stands for both. Past the caches, all
+ * is one level. */
 static int find_plateaus(Curve curve, Rule rule, Plateau plateaus[MOST_LEVELS]) {
     int count = 0;
     for (size_t first = 0, last; first < curve.count; first++) {
@@ -73,9 +74,11 @@ static int find_plateaus(Curve curve, Rule rule, Plateau plateaus[MOST_LEVELS]) 
         if (curve.rows[last]->elements < rule.span * curve.rows[first]->elements)
             continue;
         Plateau found = {first, (first + last) / 2, last}, *below = count ? &plateaus[count - 1] : NULL;
-        if (below && (count == MOST_LEVELS || row_has_flag(curve.rows[below->last], FLAG_PAST_CACHES) ||
-                      curve.least_ns[found.middle] < rule.step * curve.least_ns[below->middle]))
+        if (below && (count == MOST_LEVELS || row_has_flag(curve.rows[below->last], FLAG_PAST_CACHES)))
             below->last = last;
+        else if (below && curve.least_ns[found.middle] < rule.step * curve.least_ns[below->middle])
+            *below = (Plateau){
+                below->first, last - first > below->last - below->first ? found.middle : below->middle, last};
         else
             plateaus[count++] = found;
         first = last;

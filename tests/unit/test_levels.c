@@ -87,6 +87,20 @@ static void a_gpu_has_close_levels(void **state) {
     assert_levels(&levels, "L1=192K L2=24576K far L2=49152K memory=0K ");
 }
 
+/* As on an H200, where L1 still serves some loads at twice its size. */
+static void a_slow_approach_does_not_stand_for_a_level(void **state) {
+    (void)state;
+    const Point points[] = {{16 * K, 21},   {32 * K, 21},   {64 * K, 21},   {128 * K, 21},  {192 * K, 21},
+                            {256 * K, 99},  {384 * K, 126}, {512 * K, 134}, {768 * K, 139}, {1 * M, 143},
+                            {2 * M, 143},   {4 * M, 143},   {8 * M, 143},   {16 * M, 143},  {24 * M, 143},
+                            {32 * M, 194},  {40 * M, 262},  {48 * M, 267},  {64 * M, 306},  {96 * M, 347},
+                            {128 * M, 347}, {256 * M, 347}};
+    Sweep sweep = {0};
+    Levels levels = find(&sweep, "cuda", points, COUNT_OF(points), 60 * M);
+    assert_levels(&levels, "L1=192K L2=32768K far L2=49152K memory=0K ");
+    assert_int_equal(levels.items[1].latency->median_ns, 143);
+}
+
 static void each_thread_has_its_own_near_caches(void **state) {
     (void)state;
     Sweep sweep = {0};
@@ -109,6 +123,7 @@ int main(void) {
         cmocka_unit_test(a_disturbed_median_does_not_stand_for_a_level),
         cmocka_unit_test(a_short_sweep_names_nothing_that_it_did_not_reach),
         cmocka_unit_test(a_gpu_has_close_levels),
+        cmocka_unit_test(a_slow_approach_does_not_stand_for_a_level),
         cmocka_unit_test(each_thread_has_its_own_near_caches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,7 +41,7 @@ static bool connect(Job *job, VkFFTConfiguration *settings) {
     state->device = job->device->info.index;
     settings->stream = &state->queue;
     settings->num_streams = 1;
-    return load_cuda_calls(&job->device->error);
+    return load_cuda_calls(job->device);
 #else
     clGetCommandQueueInfo(state->queue, CL_QUEUE_DEVICE, sizeof state->device, &state->device, NULL);
     clGetCommandQueueInfo(state->queue, CL_QUEUE_CONTEXT, sizeof state->context, &state->context, NULL);

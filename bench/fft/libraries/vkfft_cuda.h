@@ -1,35 +1,56 @@
-/* VkFFT calls the CUDA driver and NVRTC by name. The program must start without either, so here those names
- * become pointers, which are filled on first use. */
+/* VkFFT calls the CUDA driver and NVRTC by name, and the program must start without either. So here the
+ * driver's names become pointers, which are filled on first use, and NVRTC's lead to the kernel cache. */
 #pragma once
 
+#include "backends/binary.h"
 #include "backends/nvrtc.h"
-#include "backends/toolkit.h"
+#include "base/library.h"
+#include "base/memory.h"
 
 #include <cuda.h>
 #include <nvrtc.h>
+#include <string.h>
 
 /* clang-format off */
 #define DRIVER_CALLS(each) \
     each(cuDeviceGetAttribute) each(cuFuncSetAttribute) each(cuLaunchKernel) each(cuMemcpyHtoD_v2) \
     each(cuModuleGetFunction) each(cuModuleGetGlobal_v2) each(cuModuleLoadDataEx) each(cuModuleUnload)
-#define NVRTC_CALLS(each) \
-    each(nvrtcAddNameExpression) each(nvrtcCompileProgram) each(nvrtcCreateProgram) \
-    each(nvrtcDestroyProgram) each(nvrtcGetErrorString) each(nvrtcGetPTX) each(nvrtcGetPTXSize) \
-    each(nvrtcGetCUBIN) each(nvrtcGetCUBINSize) each(nvrtcGetProgramLog) each(nvrtcGetProgramLogSize)
 /* clang-format on */
 
 #define AS_POINTER(name) static __typeof__(name) *loaded_##name;
 #define AS_SYMBOL(name) {#name, &loaded_##name},
 DRIVER_CALLS(AS_POINTER)
-NVRTC_CALLS(AS_POINTER)
 
-static bool load_cuda_calls(Error *error) {
-    static const Symbol driver[] = {DRIVER_CALLS(AS_SYMBOL){0}}, compiler[] = {NVRTC_CALLS(AS_SYMBOL){0}};
-    Label file = label_printf("libnvrtc.so.%d", CUDA_VERSION / 1000);
+/* VkFFT compiles one kernel at a time. */
+static _Thread_local int card_capability;
+static _Thread_local const Binary *generated;
+
+static bool load_cuda_calls(Device *device) {
+    static const Symbol driver[] = {DRIVER_CALLS(AS_SYMBOL){0}};
+    card_capability = device->info.capability;
     return library_load((const char *const[]){"libcuda.so.1", NULL}, driver, "install NVIDIA's driver",
-                        error) &&
-           nvrtc_load(error) && toolkit_load((const char *const[]){file.text, NULL}, compiler, error);
+                        &device->error) &&
+           nvrtc_load(&device->error);
 }
+
+static nvrtcResult compile_generated(nvrtcProgram *program, const char *source) {
+    Module *module = memory_new(1, sizeof *module); /* it lasts as long as its binary */
+    *module = (Module){"VkFFT.cu", memory_copy_string(source)};
+    generated = binary_get(module, "", card_capability);
+    *program = NULL;
+    return generated->code.length ? NVRTC_SUCCESS : NVRTC_ERROR_COMPILATION;
+}
+
+#define nvrtcCreateProgram(program, source, ...) compile_generated(program, source)
+#define nvrtcCompileProgram(...) NVRTC_SUCCESS
+#define nvrtcDestroyProgram(program) NVRTC_SUCCESS
+#define nvrtcGetErrorString(result) generated->failure.text
+#define nvrtcGetProgramLog(program, log) (*(log) = 0)
+/* The driver loads machine code as it does PTX. */
+#define nvrtcGetPTXSize(program, size) (*(size) = generated->code.length, NVRTC_SUCCESS)
+#define nvrtcGetPTX(program, to) (memcpy(to, generated->code.data, generated->code.length), NVRTC_SUCCESS)
+#define nvrtcGetCUBINSize nvrtcGetPTXSize
+#define nvrtcGetCUBIN nvrtcGetPTX
 
 #define cuDeviceGetAttribute loaded_cuDeviceGetAttribute
 #define cuFuncSetAttribute loaded_cuFuncSetAttribute
@@ -39,14 +60,3 @@ static bool load_cuda_calls(Error *error) {
 #define cuModuleGetGlobal_v2 loaded_cuModuleGetGlobal_v2
 #define cuModuleLoadDataEx loaded_cuModuleLoadDataEx
 #define cuModuleUnload loaded_cuModuleUnload
-#define nvrtcAddNameExpression loaded_nvrtcAddNameExpression
-#define nvrtcCompileProgram loaded_nvrtcCompileProgram
-#define nvrtcCreateProgram loaded_nvrtcCreateProgram
-#define nvrtcDestroyProgram loaded_nvrtcDestroyProgram
-#define nvrtcGetErrorString loaded_nvrtcGetErrorString
-#define nvrtcGetPTX loaded_nvrtcGetPTX
-#define nvrtcGetPTXSize loaded_nvrtcGetPTXSize
-#define nvrtcGetCUBIN loaded_nvrtcGetCUBIN
-#define nvrtcGetCUBINSize loaded_nvrtcGetCUBINSize
-#define nvrtcGetProgramLog loaded_nvrtcGetProgramLog
-#define nvrtcGetProgramLogSize loaded_nvrtcGetProgramLogSize
