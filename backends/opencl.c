@@ -85,13 +85,29 @@ static cl_mem whole(Span span) {
     return ((Memory *)span.buffer->native)->whole;
 }
 
+/* Whether the first starts ahead of the second, and ends inside it. */
+static bool straddles(View first, View second) {
+    uint64_t end = first.offset + first.bytes;
+    return first.offset < second.offset && second.offset < end && end < second.offset + second.bytes;
+}
+
+/* NVIDIA's driver crashes as it releases sub-buffers that partly overlap. They are refused under every
+ * driver, so that a run without a GPU finds them too. */
 static void *opencl_view(Span span) {
     Memory *memory = span.buffer->native;
     if (span.bytes == 0 || span.bytes == span.buffer->bytes)
         return memory->whole;
-    for (size_t i = 0; i < memory->view_count; i++)
-        if (memory->views[i].offset == span.offset && memory->views[i].bytes == span.bytes)
-            return memory->views[i].memory;
+    View wanted = {span.offset, span.bytes};
+    for (size_t i = 0; i < memory->view_count; i++) {
+        View known = memory->views[i];
+        if (known.offset == span.offset && known.bytes == span.bytes)
+            return known.memory;
+        if (straddles(known, wanted) || straddles(wanted, known)) {
+            error_set(&span.buffer->device->error, ERROR_SYSTEM,
+                      "internal error: kernels were given two spans that partly overlap");
+            return NULL;
+        }
+    }
     cl_int status;
     cl_buffer_region region = {span.offset, span.bytes};
     cl_mem view = clCreateSubBuffer(memory->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);

@@ -78,7 +78,7 @@ typedef struct Onesweep {
     Kernel *count, *pass;
     Grid count_grid, grid;
     uint32_t passes, copies;
-    Span histograms, tickets, statuses[2];
+    Span histograms, tickets, statuses;
     Spans spare;
 } Onesweep;
 
@@ -95,21 +95,16 @@ static void plan_count(const Job *job, Onesweep *plan) {
 static void run_passes(Job *job) {
     const Onesweep *plan = job->state;
     KeyOrder order = sort_order(job->problem->type);
-    Spans from = spans_of(job->inputs), output = spans_of(job->outputs);
-    if (plan->grid.blocks[0] <= 1) {
-        JOB_LAUNCH(job, plan->pass, plan->grid, MOVE_ARGUMENTS(job, from, output, order));
-        return;
-    }
-    JOB_LAUNCH(job, plan->count, plan->count_grid, ARG_SPAN(from.keys), ARG_U32(job->problem->elements),
+    Spans input = spans_of(job->inputs), output = spans_of(job->outputs);
+    JOB_LAUNCH(job, plan->count, plan->count_grid, ARG_SPAN(input.keys), ARG_U32(job->problem->elements),
                ARG_STRUCT(order), ARG_SPAN(plan->histograms), ARG_SPAN(plan->tickets),
-               ARG_SPAN(plan->statuses[0]), ARG_U32(plan->grid.blocks[0]), ARG_U32(plan->copies));
-    for (uint32_t pass = 0; pass < plan->passes; pass++) {
-        Spans to = pass % 2 ? output : plan->spare;
-        JOB_LAUNCH(job, plan->pass, plan->grid, MOVE_ARGUMENTS(job, from, to, order), ARG_U32(pass),
-                   ARG_SPAN(plan->histograms), ARG_SPAN(plan->tickets), ARG_SPAN(plan->statuses[pass % 2]),
-                   ARG_SPAN(plan->statuses[1 - pass % 2]), ARG_U32(job->is_untimed ? 1 : UINT32_MAX));
-        from = to;
-    }
+               ARG_SPAN(plan->statuses), ARG_U32(plan->grid.blocks[0]), ARG_U32(plan->copies));
+    for (uint32_t pass = 0; pass < plan->passes; pass++)
+        JOB_LAUNCH(job, plan->pass, plan->grid, ARG_SPAN(input.keys), ARG_SPAN(input.values),
+                   ARG_SPAN(output.keys), ARG_SPAN(output.values), ARG_SPAN(plan->spare.keys),
+                   ARG_SPAN(plan->spare.values), ARG_U32(job->problem->elements), ARG_STRUCT(order),
+                   ARG_U32(pass), ARG_SPAN(plan->histograms), ARG_SPAN(plan->tickets),
+                   ARG_SPAN(plan->statuses), ARG_U32(job->is_untimed ? 1 : UINT32_MAX));
 }
 
 static Kernel *tiled_kernel(Job *job, const char *name, Tiling tiling) {
@@ -123,18 +118,17 @@ static void prepare_passes(Job *job, Tiling tiling) {
     Onesweep *plan = job_state(job, sizeof *plan);
     uint64_t tiles = size_divide_up(job->problem->elements, tile_items(tiling));
     plan->grid = (Grid){{tiles}, {tiling.threads}, tile_bytes(tiling)};
-    plan->pass = tiled_kernel(job, tiles > 1 ? "onesweep_pass" : "onesweep_single", tiling);
-    if (tiles <= 1)
-        return;
+    plan->pass = tiled_kernel(job, "onesweep_pass", tiling);
     plan->count = tiled_kernel(job, "onesweep_count", tiling);
     plan->passes = tiling.key_bits / BYTE_BITS;
     plan_count(job, plan);
     plan->spare = spans_scratch(job, job->problem->elements);
-    for (int i = 0; i < 2; i++)
-        plan->statuses[i] = job_scratch(job, tiles * BYTE_VALUES * sizeof(uint32_t));
+    plan->statuses = job_scratch(job, 2 * tiles * BYTE_VALUES * sizeof(uint32_t));
     plan->tickets = job_scratch(job, plan->passes * sizeof(uint32_t));
     plan->histograms = job_scratch(job, plan->passes * BYTE_VALUES * sizeof(uint32_t));
-    queue_fill(job->queue, plan->histograms, 0); /* every sort leaves them so */
+    /* Every sort leaves these as it found them. */
+    queue_fill(job->queue, plan->tickets, 0);
+    queue_fill(job->queue, plan->histograms, 0);
 }
 
 void sort_onesweep_prepare(Job *job) {

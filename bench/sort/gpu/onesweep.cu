@@ -3,11 +3,11 @@
  *     onesweep_count    counts every byte's digits in one reading of the keys
  *     onesweep_pass     a block orders one tile on chip, and learns where it goes from the tiles before it,
  *                       by decoupled look-back
- *     onesweep_single   all passes in one block, for an input of one tile
  *
- * It departs from CUB's Onesweep in two ways. A warp ranks its keys by shared-memory atomics, and uses
- * ballots only where digits crowd. And a status is a count plus an offset, with no flag bits, so one launch
- * serves any size. Between passes, device memory holds codes. */
+ * It departs from CUB's Onesweep in three ways. A warp ranks its keys by shared-memory atomics, and uses
+ * ballots only where digits crowd. A status is a count plus an offset, with no flag bits, so one launch
+ * serves any size. And a pass is skipped if all keys have the same digit there. Between passes, device memory
+ * holds codes. */
 #include "bench/sort/gpu/shapes.h"
 #include "bench/sort/keys.cl.h"
 
@@ -25,6 +25,10 @@ enum {
  * where the next tile's items go. It is one word, so it needs no fence. */
 constexpr u32 OWN = 1, TOTAL = OWN + TILE + 1;
 
+/* Each pass has a counter, from which a block draws a ticket. The low bits number the block's tile. The bits
+ * from here up mark the passes that would change nothing, so that a block learns of those for free. */
+constexpr u32 IDLE_SHIFT = 24;
+
 struct BlockState {
     u32 counters[WARPS][BYTE_VALUES];
     u32 offsets[BYTE_VALUES]; /* from a slot in the tile to a place in the output */
@@ -39,14 +43,14 @@ struct Tile {
     u16 origins[TILE]; /* the slot that each item came from */
 };
 
-/* A warp holds `rows` rows of 32 consecutive items, one in each lane. */
+/* A warp holds ITEMS rows of 32 consecutive items, one in each lane. */
 struct Held {
     Key codes[ITEMS];
     u32 values[ITEMS];
 };
 
-DEVICE u32 slot_of(u32 row, u32 rows) {
-    return (THREAD_X / 32 * rows + row) * 32 + THREAD_X % 32;
+DEVICE u32 slot_of(u32 row) {
+    return (THREAD_X / 32 * ITEMS + row) * 32 + THREAD_X % 32;
 }
 
 DEVICE u32 digit_of(Key code, u32 pass) {
@@ -68,8 +72,8 @@ DEVICE void count_key(u32 *bins, u32 copies, Key key, KeyOrder order) {
         atomicAdd(&bins[(pass * BYTE_VALUES + digit_of(code, pass)) * copies], 1);
 }
 
-/* Adds to `histograms`, and clears the tickets and the first pass's statuses. Shared memory holds `copies`
- * interleaved sets of bins; with 32, no two lanes meet in a bank. */
+/* Adds to `histograms`, marks the idle passes, and clears the first pass's statuses. Shared memory holds
+ * `copies` interleaved sets of bins; with 32, no two lanes meet in a bank. */
 KERNEL BOUNDS(ONESWEEP_COUNT_THREADS, 1) void onesweep_count(const Key *RESTRICT keys, u32 count,
                                                              KeyOrder order, u32 *histograms, u32 *tickets,
                                                              u32 *statuses, u32 tiles, u32 copies) {
@@ -83,8 +87,6 @@ KERNEL BOUNDS(ONESWEEP_COUNT_THREADS, 1) void onesweep_count(const Key *RESTRICT
         bins[i] = 0;
     for (u32 i = thread; i < tiles * BYTE_VALUES; i += threads)
         statuses[i] = 0;
-    if (thread < PASSES)
-        tickets[thread] = 0;
     BARRIER();
 
     u32 *mine = bins + (THREAD_X & (copies - 1));
@@ -106,7 +108,9 @@ KERNEL BOUNDS(ONESWEEP_COUNT_THREADS, 1) void onesweep_count(const Key *RESTRICT
         u32 sum = 0;
         for (u32 copy = 0; copy < copies; copy++)
             sum += bins[bin * copies + ((copy + bin) & (copies - 1))];
-        atomicAdd(&histograms[bin], sum);
+        if (sum && atomicAdd(&histograms[bin], sum) + sum == count)
+            for (u32 pass = 0; pass < PASSES; pass++)
+                atomicOr(&tickets[pass], 1U << IDLE_SHIFT << bin / BYTE_VALUES);
     }
 }
 
@@ -128,12 +132,12 @@ DEVICE u32 scan_digits(BlockState &state, u32 mine) {
 }
 
 /* Pads with the largest code, which a stable order leaves at the end. A `size` of ~0 needs no padding. */
-DEVICE void load_tile(Held &held, u32 rows, const Key *keys, const u32 *values, u32 size, KeyOrder order) {
+DEVICE void load_tile(Held &held, const Key *keys, const u32 *values, u32 size, KeyOrder order) {
     UNROLL
     for (u32 row = 0; row < ITEMS; row++) {
-        bool is_real = row < rows && (size == ~0U || slot_of(row, rows) < size);
-        held.codes[row] = is_real ? (keys + slot_of(0, rows))[row * 32] : decode(LARGEST_KEY, order);
-        held.values[row] = PAIRS && is_real ? (values + slot_of(0, rows))[row * 32] : 0;
+        bool is_real = size == ~0U || slot_of(row) < size;
+        held.codes[row] = is_real ? __ldg(keys + slot_of(0) + row * 32) : decode(LARGEST_KEY, order);
+        held.values[row] = PAIRS && is_real ? __ldg(values + slot_of(0) + row * 32) : 0;
     }
     if (order.always) {
         UNROLL
@@ -143,7 +147,7 @@ DEVICE void load_tile(Held &held, u32 rows, const Key *keys, const u32 *values, 
 }
 
 /* Counts each warp's digits. Thread d gets the tile's count of digit d. */
-DEVICE u32 count_tile(BlockState &state, const Held &held, u32 rows, u32 pass) {
+DEVICE u32 count_tile(BlockState &state, const Held &held, u32 pass) {
     u32 *counters = state.counters[THREAD_X / 32], found = 0;
     UNROLL
     for (u32 i = 0; i < BYTE_VALUES; i += 32)
@@ -151,8 +155,7 @@ DEVICE u32 count_tile(BlockState &state, const Held &held, u32 rows, u32 pass) {
     WARP_BARRIER();
     UNROLL
     for (u32 row = 0; row < ITEMS; row++)
-        if (row < rows)
-            atomicAdd(&counters[digit_again(held.codes[row], pass)], 1);
+        atomicAdd(&counters[digit_again(held.codes[row], pass)], 1);
     BARRIER();
     UNROLL
     for (u32 warp = 0; warp < WARPS; warp++)
@@ -197,11 +200,10 @@ DEVICE u32 take_slot_in_order(u32 *counters, u32 digit) {
 }
 
 /* Without `careful`, the order of equal digits in a row is whatever the atomics make it. */
-template <bool careful>
-DEVICE void place_tile(Tile &tile, BlockState &state, const Held &held, u32 rows, u32 pass) {
+template <bool careful> DEVICE void place_tile(Tile &tile, BlockState &state, const Held &held, u32 pass) {
     u32 *counters = state.counters[THREAD_X / 32];
     UNROLL
-    for (u32 first = 0; first < ITEMS && first < rows; first += BATCH) {
+    for (u32 first = 0; first < ITEMS; first += BATCH) {
         u32 slots[BATCH];
         UNROLL
         for (u32 i = 0; i < BATCH; i++) {
@@ -214,7 +216,7 @@ DEVICE void place_tile(Tile &tile, BlockState &state, const Held &held, u32 rows
             tile.codes[slots[i]] = held.codes[first + i];
             if (PAIRS) {
                 tile.values[slots[i]] = held.values[first + i];
-                tile.origins[slots[i]] = slot_of(first + i, rows);
+                tile.origins[slots[i]] = slot_of(first + i);
             }
         }
     }
@@ -281,7 +283,7 @@ DEVICE void write_slot(const Tile &tile, const BlockState &state, Key *RESTRICT 
 DEVICE void write_part(const Tile &tile, const BlockState &state, Key *keys, u32 *values, u32 size, u32 pass,
                        KeyOrder order) {
     for (u32 slot = THREAD_X; slot < size; slot += THREADS)
-        write_slot(tile, state, keys, values, slot, pass, pass + 1 == PASSES ? order : KeyOrder{});
+        write_slot(tile, state, keys, values, slot, pass, order);
 }
 
 /* Tells whether any of this thread's items was misplaced. */
@@ -297,52 +299,84 @@ DEVICE bool write_whole(const Tile &tile, const BlockState &state, Key *keys, u3
     return misplaced;
 }
 
+/* Where a pass reads and writes. The first that is not idle reads the input and encodes it. The last writes
+ * the output and decodes it, and those before it alternate between the spare and the output. */
+struct Route {
+    bool is_idle, is_first, is_last, ends_in_output;
+    u32 done; /* passes before it that were not idle */
+};
+
+DEVICE Route route_of(u32 ticket, u32 pass) {
+    u32 busy = ~(ticket >> IDLE_SHIFT) & ((1U << PASSES) - 1);
+    busy = max(busy, 1U); /* equal keys must still be copied */
+    u32 done = __popc(busy & ((1U << pass) - 1)), left = __popc(busy >> pass >> 1);
+    return {!(busy >> pass & 1), done == 0, left == 0, left % 2 == 0, done};
+}
+
+template <typename T> DEVICE const T *source(Route route, const T *input, const T *output, const T *spare) {
+    return route.is_first ? input : route.ends_in_output ? spare : output;
+}
+
 /* Orders a whole tile with care, and writes it over what its first attempt wrote. */
 static __device__ __noinline__ void redo_tile(Tile &tile, BlockState &state, const Key *keys,
                                               const u32 *values, Key *keys_out, u32 *values_out, u32 pass,
-                                              KeyOrder order) {
+                                              KeyOrder order_in, KeyOrder order_out) {
     Held held;
-    load_tile(held, ITEMS, keys, values, ~0U, pass == 0 ? order : KeyOrder{});
-    assign_slots(state, count_tile(state, held, ITEMS, pass));
-    place_tile<true>(tile, state, held, ITEMS, pass);
+    load_tile(held, keys, values, ~0U, order_in);
+    assign_slots(state, count_tile(state, held, pass));
+    place_tile<true>(tile, state, held, pass);
     BARRIER();
-    write_part(tile, state, keys_out, values_out, TILE, pass, order);
+    write_part(tile, state, keys_out, values_out, TILE, pass, order_out);
 }
 
 /* Tiles are numbered in the order that their blocks start, so a block waits only for running ones. Each
- * clears its statuses for the next pass, and tile 0 clears the histogram for the next sort.
+ * clears its statuses for the next pass. For the next sort, tile 0 clears the histogram and the last tile the
+ * ticket counter.
  *
  * A row's slots come from one atomic, at a fraction of the ballots' cost. That is stable if lanes are served
  * in order, which CUDA does not promise: so the tile is checked as it is written, and done again if need be.
  * No card is known to need that, so `verify` has tile `forced_redo` done again regardless. */
-KERNEL BOUNDS(THREADS, BLOCKS_PER_SM) void onesweep_pass(MOVE_PARAMETERS, u32 pass, u32 *histograms,
-                                                         u32 *tickets, u32 *statuses, u32 *next_statuses,
-                                                         u32 forced_redo) {
+KERNEL BOUNDS(THREADS, BLOCKS_PER_SM) void onesweep_pass(const Key *input_keys, const u32 *input_values,
+                                                         Key *output_keys, u32 *output_values,
+                                                         Key *spare_keys, u32 *spare_values, u32 count,
+                                                         KeyOrder order, u32 pass, u32 *histograms,
+                                                         u32 *tickets, u32 *both_statuses, u32 forced_redo) {
     SHARED BlockState state;
     SHARED_OPEN(Tile, tile);
-    if (THREAD_X == 0)
+    if (THREAD_X == 0) {
         state.ticket = atomicAdd(&tickets[pass], 1);
+        if (state.ticket % (1U << IDLE_SHIFT) == BLOCKS_X - 1)
+            tickets[pass] = 0;
+    }
     BARRIER();
-    u32 number = state.ticket, first = number * TILE, size = min(count - first, (u32)TILE), place = 0;
+    u32 number = state.ticket % (1U << IDLE_SHIFT), first = number * TILE;
+    u32 size = min(count - first, (u32)TILE), place = 0;
     bool has_digit = THREADS == BYTE_VALUES || THREAD_X < BYTE_VALUES;
     if (number == 0)
         place = scan_digits(state, has_digit ? atomicExch(&histograms[pass * BYTE_VALUES + THREAD_X], 0) : 0);
+    Route route = route_of(state.ticket, pass);
+    if (route.is_idle)
+        return;
+    const Key *keys = source(route, input_keys, output_keys, spare_keys) + first;
+    const u32 *values = source(route, input_values, output_values, spare_values) + first;
+    KeyOrder order_in = route.is_first ? order : KeyOrder{};
     Held held;
     if (size == TILE)
-        load_tile(held, ITEMS, keys + first, values + first, ~0U, pass == 0 ? order : KeyOrder{});
+        load_tile(held, keys, values, ~0U, order_in);
     else
-        load_tile(held, ITEMS, keys + first, values + first, size, pass == 0 ? order : KeyOrder{});
+        load_tile(held, keys, values, size, order_in);
 
-    u32 found = count_tile(state, held, ITEMS, pass), entry = number * BYTE_VALUES + THREAD_X;
+    u32 found = count_tile(state, held, pass), entry = number * BYTE_VALUES + THREAD_X;
+    u32 *statuses = both_statuses + route.done % 2 * BLOCKS_X * BYTE_VALUES;
     if (has_digit) {
         status_write(&statuses[entry], number == 0 ? TOTAL + place + found : OWN + found);
-        next_statuses[entry] = 0;
+        both_statuses[(1 - route.done % 2) * BLOCKS_X * BYTE_VALUES + entry] = 0;
     }
     u32 start = assign_slots(state, found);
     if (size < TILE || is_crowded(held, pass))
-        place_tile<true>(*tile, state, held, ITEMS, pass);
+        place_tile<true>(*tile, state, held, pass);
     else
-        place_tile<false>(*tile, state, held, ITEMS, pass);
+        place_tile<false>(*tile, state, held, pass);
     if (has_digit && number > 0) {
         place = look_back(statuses + THREAD_X, number);
         status_write(&statuses[entry], TOTAL + place + found);
@@ -351,33 +385,15 @@ KERNEL BOUNDS(THREADS, BLOCKS_PER_SM) void onesweep_pass(MOVE_PARAMETERS, u32 pa
         state.offsets[THREAD_X] = place - start;
     BARRIER();
 
+    Key *keys_out = route.ends_in_output ? output_keys : spare_keys;
+    u32 *values_out = route.ends_in_output ? output_values : spare_values;
+    KeyOrder order_out = route.is_last ? order : KeyOrder{};
     if (size < TILE) {
-        write_part(*tile, state, keys_out, values_out, size, pass, order);
+        write_part(*tile, state, keys_out, values_out, size, pass, order_out);
         return;
     }
-    bool misplaced = pass + 1 == PASSES && order.always
-                         ? write_whole(*tile, state, keys_out, values_out, pass, order)
-                         : write_whole(*tile, state, keys_out, values_out, pass, KeyOrder{});
+    bool misplaced = order_out.always ? write_whole(*tile, state, keys_out, values_out, pass, order_out)
+                                      : write_whole(*tile, state, keys_out, values_out, pass, KeyOrder{});
     if (__syncthreads_or(misplaced || number == forced_redo))
-        redo_tile(*tile, state, keys + first, values + first, keys_out, values_out, pass, order);
-}
-
-KERNEL BOUNDS(THREADS, 1) void onesweep_single(MOVE_PARAMETERS) {
-    SHARED BlockState state;
-    SHARED_OPEN(Tile, tile);
-    u32 rows = (count + BATCH * THREADS - 1) / (BATCH * THREADS) * BATCH;
-    Held held;
-    load_tile(held, rows, keys, values, count, order);
-    NO_UNROLL
-    for (u32 pass = 0; pass < PASSES; pass++) {
-        assign_slots(state, count_tile(state, held, rows, pass));
-        place_tile<true>(*tile, state, held, rows, pass);
-        BARRIER();
-        load_tile(held, rows, tile->codes, tile->values, count, KeyOrder{});
-    }
-    for (u32 slot = THREAD_X; slot < count; slot += THREADS) {
-        keys_out[slot] = decode(tile->codes[slot], order);
-        if (PAIRS)
-            values_out[slot] = tile->values[slot];
-    }
+        redo_tile(*tile, state, keys, values, keys_out, values_out, pass, order_in, order_out);
 }

@@ -16,6 +16,7 @@ void transfers_open(Transfers *transfers, Device *device) {
     transfers->downloaded = device_pin(device, bytes);
     transfers->resident = device_allocate(device, whole);
     transfers->uploaded = device_allocate(device, bytes);
+    transfers->expected = device_allocate(device, bytes);
     uint64_t *words = transfers->original.data;
     for (uint64_t i = 0; words && i < whole / sizeof *words; i++)
         words[i] = random_bits(1, i);
@@ -29,6 +30,7 @@ void transfers_close(Transfers *transfers) {
     device_unpin(device, transfers->downloaded);
     device_free(transfers->resident);
     device_free(transfers->uploaded);
+    device_free(transfers->expected);
     comparer_close(&transfers->comparer);
 }
 
@@ -76,7 +78,9 @@ void transfers_finish(Transfers *transfers, Direction flawed) {
         comparer_spoil(comparer, transfers->uploaded, transfers->bytes / 2, UINT32_MAX, 1);
     if (flawed == DIRECTION_DOWN)
         ((uint8_t *)transfers->downloaded.data)[transfers->bytes / 2] ^= 1;
-    comparer_add(comparer, transfers->uploaded, device_window(transfers));
+    /* The windows overlap, so a kernel cannot be given them. */
+    queue_copy(comparer->queue, transfers->expected, device_window(transfers));
+    comparer_add(comparer, transfers->uploaded, transfers->expected);
     compare_download(transfers);
     Mismatches found = comparer_collect(comparer);
     if (found.bits)

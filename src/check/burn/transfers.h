@@ -11,7 +11,7 @@ typedef struct Transfers {
     Queue *queue; /* its own */
     uint64_t bytes, shift;
     Pinned original, downloaded;
-    Span resident, uploaded;
+    Span resident, uploaded, expected;
     Score scores[DIRECTION_NONE]; /* they count copies; `where` is an offset in one */
 } Transfers;
 
