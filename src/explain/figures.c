@@ -33,6 +33,7 @@ const FigureKind figure_kinds[FIGURE_COUNT] = {
     [FIGURE_TENSOR_BUSY] = {"tensor_busy", "tensor", STYLE_SHARE},
     [FIGURE_BUSY_CORES] = {"busy_cores", "busy cores", STYLE_NUMBER},
     [FIGURE_CORES] = {"cores", NULL, STYLE_COUNT},
+    [FIGURE_ACTIVE_CYCLES] = {"active_cycles", NULL, STYLE_COUNT},
     [FIGURE_ISSUE_BUSY] = {"issue_busy", NULL, STYLE_SHARE},
     [FIGURE_L1_BUSY] = {"l1_busy", NULL, STYLE_SHARE},
     [FIGURE_CONFLICT_SHARE] = {"conflict_share", NULL, STYLE_SHARE},

@@ -36,6 +36,7 @@ typedef enum Figure {
     FIGURE_BUSY_CORES,
     /* Where the cycles go, for the sentences. */
     FIGURE_CORES,
+    FIGURE_ACTIVE_CYCLES, /* summed over the multiprocessors */
     FIGURE_ISSUE_BUSY,
     FIGURE_L1_BUSY,
     FIGURE_CONFLICT_SHARE,

@@ -56,6 +56,11 @@ static double small_grid(const double of[]) {
     return 0.5 * of[FIGURE_CORES] / of[FIGURE_BLOCKS];
 }
 
+/* A whole card starts about one block a cycle: an H200 takes 1.2 cycles for each. */
+static double block_starts(const double of[]) {
+    return 1.4 * of[FIGURE_BLOCKS] * of[FIGURE_CORES] / of[FIGURE_ACTIVE_CYCLES];
+}
+
 static double traffic(const double of[]) {
     return both(of[FIGURE_TRAFFIC] / 1.5, of[FIGURE_TRAFFIC] * of[FIGURE_OF_MEMORY] / 0.6);
 }
@@ -138,6 +143,10 @@ static const Limit limits[] = {
      "% bank conflicts",
      {FIGURE_BANK_CONFLICTS, FIGURE_CONFLICT_SHARE}},
     {small_grid, "too few blocks: % for the device's % units", "% blocks", {FIGURE_BLOCKS, FIGURE_CORES}},
+    {block_starts,
+     "too many blocks: the device cannot start % of them any faster, with % threads each",
+     "% blocks",
+     {FIGURE_BLOCKS, FIGURE_BLOCK}},
     {divergence,
      "divergence: only % of a warp's 32 threads are active",
      "% active threads a warp",

@@ -74,6 +74,7 @@ void metrics_from_gpu(Figures *figures, const double values[GPU_METRIC_COUNT], d
     of[FIGURE_MEMORY_BYTES] = (values[BYTES_READ] + values[BYTES_WRITTEN]) / runs;
     of[FIGURE_TRAFFIC] = of[FIGURE_MEMORY_BYTES] / least_bytes;
     of[FIGURE_TENSOR_BUSY] = values[TENSOR_BUSY] / 100;
+    of[FIGURE_ACTIVE_CYCLES] = values[ACTIVE_CYCLES] / runs;
     of[FIGURE_ISSUE_BUSY] = values[ISSUE_BUSY] / 100;
     /* L1 and shared memory serve one wavefront a cycle, and each conflict is one more. */
     of[FIGURE_L1_BUSY] = values[L1_BUSY] / values[ACTIVE_CYCLES];

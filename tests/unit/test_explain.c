@@ -76,6 +76,17 @@ static void wide_loads_and_stray_conflicts_explain_nothing(void **state) {
         NULL, NULL, 0, "No one limit stands out.");
 }
 
+/* An H200's counts for a vector sum of 2^24 elements. */
+static void small_blocks_are_limited_by_their_number(void **state) {
+    (void)state;
+    assert_says(
+        RUNG("plain", 319, "blocks=524288 block=32 cores=132 active_cycles=81700000 load_wait=0.75"), NULL,
+        NULL, 0,
+        "Limited by too many blocks: the device cannot start 524k of them any faster, with 32 threads each.");
+    assert_says(RUNG("plain", 60, "blocks=65536 block=256 cores=132 active_cycles=14500000 load_wait=0.75"),
+                NULL, NULL, 0, "Limited by memory latency: warps spend 75% of their time waiting for loads.");
+}
+
 #define COALESCED "sectors_per_request=4 sectors_per_line=4 sector_rate=0.5 "
 #define SCATTERED "sectors_per_request=16.5 sectors_per_line=1 sector_rate=0.9 local_share=0"
 
@@ -133,10 +144,10 @@ static void a_gpus_counts_become_figures(void **state) {
     Text text = {0};
     figures_encode(&text, &figures);
     assert_string_equal(
-        text.data,
-        "instructions=500 active_threads=24 bank_conflicts=150 requests=10 sectors_per_request=8 "
-        "sectors_per_line=2 l1_hits=0.25 l2_hits=0.25 memory_bytes=4096 traffic=4 conflict_share=0.3 "
-        "sector_rate=0.2 local_share=0.2 occupancy_limit=shared%20memory");
+        text.data, "instructions=500 active_threads=24 bank_conflicts=150 requests=10 sectors_per_request=8 "
+                   "sectors_per_line=2 l1_hits=0.25 l2_hits=0.25 memory_bytes=4096 traffic=4 "
+                   "active_cycles=500 conflict_share=0.3 "
+                   "sector_rate=0.2 local_share=0.2 occupancy_limit=shared%20memory");
     assert_string_equal(figures_decode(text.data).occupancy_limit.text, "shared memory");
     text_free(&text);
 }
@@ -181,6 +192,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_names_what_changed_most),
         cmocka_unit_test(wide_loads_and_stray_conflicts_explain_nothing),
+        cmocka_unit_test(small_blocks_are_limited_by_their_number),
         cmocka_unit_test(a_spoiled_kernel_gets_its_cause_and_a_rung),
         cmocka_unit_test(a_gpus_counts_become_figures),
         cmocka_unit_test(a_cpus_counts_become_sentences),
