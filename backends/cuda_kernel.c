@@ -84,8 +84,15 @@ void cuda_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument argumen
         addresses[i] = span_native(arguments[i].span);
         values[i] = arguments[i].value ? (void *)arguments[i].value : &addresses[i];
     }
-    CUlaunchAttribute cluster = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-                                 .value.clusterDim = {grid.cluster, 1, 1}};
+    CUlaunchAttribute attributes[2];
+    unsigned attribute_count = 0;
+    if (grid.cluster > 1)
+        attributes[attribute_count++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                                            .value.clusterDim = {grid.cluster, 1, 1}};
+    if (grid.starts_early && queue->device->info.capability >= 90)
+        attributes[attribute_count++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                .value.programmaticStreamSerializationAllowed = 1};
     CUlaunchConfig launch = {
         .gridDimX = (unsigned)grid.blocks[0],
         .gridDimY = (unsigned)grid.blocks[1],
@@ -95,8 +102,8 @@ void cuda_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument argumen
         .blockDimZ = grid.threads[2],
         .sharedMemBytes = (unsigned)grid.shared_bytes,
         .hStream = queue->native,
-        .attrs = &cluster,
-        .numAttrs = grid.cluster > 0,
+        .attrs = attributes,
+        .numAttrs = attribute_count,
     };
     cuda_select(queue->device);
     check(queue->device, driver.launch(&launch, kernel->native, values, NULL), kernel->name);
@@ -107,12 +114,14 @@ TensorMap cuda_map_tensor(Span span, TensorLayout layout) {
         [TYPE_F32] = CU_TENSOR_MAP_DATA_TYPE_FLOAT32,   [TYPE_TF32] = CU_TENSOR_MAP_DATA_TYPE_TFLOAT32,
         [TYPE_BF16] = CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, [TYPE_F16] = CU_TENSOR_MAP_DATA_TYPE_FLOAT16,
         [TYPE_E4M3] = CU_TENSOR_MAP_DATA_TYPE_UINT8,    [TYPE_I8] = CU_TENSOR_MAP_DATA_TYPE_UINT8,
-        [TYPE_I32] = CU_TENSOR_MAP_DATA_TYPE_INT32};
+        [TYPE_I32] = CU_TENSOR_MAP_DATA_TYPE_INT32,     [TYPE_F64] = CU_TENSOR_MAP_DATA_TYPE_FLOAT64};
     CUtensorMapDataType type = types[layout.type];
     size_t size = type_size(layout.type);
     const cuuint64_t strides[] = {layout.extent[0] * size, layout.extent[0] * layout.extent[1] * size};
     const cuuint32_t box[] = {layout.box[0], layout.box[1], 1}, steps[] = {1, 1, 1};
-    CUtensorMapSwizzle swizzle = box[0] * size == 64 ? CU_TENSOR_MAP_SWIZZLE_64B : CU_TENSOR_MAP_SWIZZLE_128B;
+    CUtensorMapSwizzle swizzle = box[0] * size == 64    ? CU_TENSOR_MAP_SWIZZLE_64B
+                                 : box[0] * size == 128 ? CU_TENSOR_MAP_SWIZZLE_128B
+                                                        : CU_TENSOR_MAP_SWIZZLE_NONE;
     _Alignas(128) CUtensorMap native = {0};
     cuda_select(span.buffer->device);
     check(span.buffer->device,

@@ -205,9 +205,13 @@ typedef struct Grid {
     uint32_t threads[3];
     uint64_t shared_bytes; /* for SHARED_PARAMETER */
     uint32_t cluster;      /* CUDA: blocks in a cluster, along x */
+    /* From Hopper on, its blocks may start before the kernel ahead of it in the queue has ended, which hides
+     * the gap between the two. Every thread must call AWAIT_EARLIER_KERNEL before it touches their data. */
+    bool starts_early;
 } Grid;
 
-/* A span, which the kernel sees as a pointer, or a value. */
+/* A span, which the kernel sees as a pointer, or a value. Of the spans that kernels ever get from one buffer,
+ * no two may partly overlap. */
 typedef struct Argument {
     Span span;
     const void *value;
@@ -229,10 +233,10 @@ void queue_launch(Queue *queue, Kernel *kernel, Grid grid, const Argument argume
                  COUNT_OF(((const Argument[]){__VA_ARGS__})))
 
 /* A dense array in three dimensions, the contiguous one first, and the box of one plane that a Hopper tensor
- * copy moves. The array's rows are multiples of 16 bytes. The box's are 64 or 128 bytes, and are swizzled by
- * that width in shared memory. */
+ * copy moves. The array's rows are multiples of 16 bytes. If the box's are 64 or 128 bytes, they are
+ * swizzled by that width in shared memory. */
 typedef struct TensorLayout {
-    Type type; /* one of matmul's, other than f64; tf32 is rounded as it is loaded */
+    Type type; /* one of matmul's; tf32 is rounded as it is loaded */
     uint64_t extent[3];
     uint32_t box[2];
 } TensorLayout;

@@ -69,6 +69,13 @@ typedef double f64;
  * there the whole block takes part. */
 #define IN_FIRST_WARP (threadIdx.x < 32)
 #define WARP_BARRIER() __syncwarp()
+/* For a launch that starts early (device.h). Pointers to what it waits for must not be RESTRICT, or their
+ * loads may move ahead of it. */
+#if __CUDA_ARCH__ >= 900
+#define AWAIT_EARLIER_KERNEL() asm volatile("griddepcontrol.wait;" ::: "memory")
+#else
+#define AWAIT_EARLIER_KERNEL()
+#endif
 
 #define ATOMIC_ADD(pointer, value) atomicAdd(pointer, value)
 #define ATOMIC_MIN(pointer, value) atomicMin(pointer, value)
@@ -114,6 +121,7 @@ typedef double f64;
 #define DEVICE_MEMORY_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define IN_FIRST_WARP 1
 #define WARP_BARRIER() BARRIER()
+#define AWAIT_EARLIER_KERNEL()
 
 #define ATOMIC_ADD(pointer, value) atomic_add(pointer, value)
 #define ATOMIC_MIN(pointer, value) atomic_min(pointer, value)

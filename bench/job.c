@@ -67,7 +67,7 @@ static Kernel *find_kernel(Job *job, const Module *module, const char *name, con
 }
 
 Kernel *job_kernel(Job *job, const Module *module, const char *name, const char *defines, ...) {
-    char text[512];
+    char text[1024];
     va_list arguments;
     va_start(arguments, defines);
     vsnprintf(text, sizeof text, defines, arguments);

@@ -117,7 +117,7 @@ static void prepare_passes(Job *job, Tiling tiling) {
     job->chosen_run = run_passes;
     Onesweep *plan = job_state(job, sizeof *plan);
     uint64_t tiles = size_divide_up(job->problem->elements, tile_items(tiling));
-    plan->grid = (Grid){{tiles}, {tiling.threads}, tile_bytes(tiling)};
+    plan->grid = (Grid){{tiles}, {tiling.threads}, tile_bytes(tiling), .starts_early = true};
     plan->pass = tiled_kernel(job, "onesweep_pass", tiling);
     plan->count = tiled_kernel(job, "onesweep_count", tiling);
     plan->passes = tiling.key_bits / BYTE_BITS;

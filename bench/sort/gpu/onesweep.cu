@@ -343,6 +343,7 @@ KERNEL BOUNDS(THREADS, BLOCKS_PER_SM) void onesweep_pass(const Key *input_keys, 
                                                          u32 *tickets, u32 *both_statuses, u32 forced_redo) {
     SHARED BlockState state;
     SHARED_OPEN(Tile, tile);
+    AWAIT_EARLIER_KERNEL();
     if (THREAD_X == 0) {
         state.ticket = atomicAdd(&tickets[pass], 1);
         if (state.ticket % (1U << IDLE_SHIFT) == BLOCKS_X - 1)
