@@ -61,6 +61,9 @@ struct Variant {
     void (*collect)(Job *job);               /* untimed, before the check: for an answer left on the host */
     /* Changes the demands for a variant that uses other units than the problem implies. */
     void (*adjust_work)(const Problem *problem, const DeviceInfo *device, Work *work);
+    /* For code that takes seconds to prepare: the problems of `verify` that it runs, unless sizes are given.
+     */
+    bool (*is_verified)(const Problem *problem);
     const ConfigList *configs; /* its `prepare` honours job->config, and calls job_use_config */
     const UserCode *user;      /* of VARIANT_USER; see user/user.h */
 };

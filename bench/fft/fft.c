@@ -95,7 +95,7 @@ static Sizes sizes(const Problem *problem, bool is_gpu) {
                                        : "1024",
         .shmoo = is_gpu ? "32:8192" : "32:2048",
         .verify = is_gpu ? gpu_verify_sizes(problem) : "0,1,2,1x8,31x33,64,256x16,120x67,131x34",
-        .verify_quick = is_gpu ? "1,31x12,131x34,1000x210,512,16x2048" : "1,5x6,16x8",
+        .verify_quick = is_gpu ? "1,31x12,131x34,1000x210,512,16x2048,256x1026" : "1,5x6,16x8",
         .verify_huge = is_gpu ? "16384" : NULL,
     };
 }
@@ -209,6 +209,14 @@ static bool vkfft_applies(const Problem *problem) {
     return is_transform(problem) && op_of(problem) != FFT_IRFFT;
 }
 
+/* It takes seconds to compile each plan, and only our call of it is in doubt. This leaves a row and two
+ * images.
+ */
+static bool vkfft_is_verified(const Problem *problem) {
+    uint64_t width = fft_transform(problem).width;
+    return width == 512 || width == 4096;
+}
+
 static void vkfft_prepare(Job *job) {
 #if HAVE_VKFFT && HAVE_CUDA
     if (job->device->info.backend == BACKEND_CUDA)
@@ -249,7 +257,7 @@ static const Variant variants[] = {
      fft_cufft_run},
 #endif
     {"vkfft", "VkFFT, which generates a kernel for each length", ON_KERNELS, VARIANT_LIBRARY, vkfft_prepare,
-     job_run_chosen, vkfft_applies},
+     job_run_chosen, vkfft_applies, .is_verified = vkfft_is_verified},
     {0},
 };
 

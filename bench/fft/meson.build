@@ -2,13 +2,14 @@ workload = {
   'sources': [
     'fft.c', 'check.c', 'input.c', 'reference.c', 'roots.c',
     'ladder/5_roundtrip.c', 'ladder/cpu_textbook.c', 'ladder/ladder.c', 'ladder/launches.c',
-    'gpu/axis.c', 'gpu/chirp.c', 'gpu/configs.c', 'gpu/pass.c', 'gpu/plan.c', 'gpu/tile.c', 'gpu/tuned.c',
+    'gpu/axis.c', 'gpu/chirp.c', 'gpu/configs.c', 'gpu/fused.c', 'gpu/pass.c', 'gpu/plan.c', 'gpu/tile.c',
+    'gpu/tuned.c',
     'cpu/tables.c', 'cpu/tuned.c',
     'libraries/fftw.c', 'libraries/mkl.c',
   ],
   'kernels': [
     'ladder/1_textbook.cl', 'ladder/2_stockham.cl', 'ladder/3_registers.cl', 'ladder/4_shared.cl', 'ladder/ladder.cl',
-    'gpu/pass.cl', 'gpu/pointwise.cl',
+    'gpu/pass.cl', 'gpu/pointwise.cl', 'gpu/fused.cu',
   ],
   'cuda': ['libraries/cufft.c'],
   'simd': ['cpu/simd.c'],

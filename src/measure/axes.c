@@ -224,6 +224,11 @@ static bool is_passed_over(const Group *group, const Variant *variant) {
     return false;
 }
 
+static bool verifies_own_sizes(Selection *selection, const Group *group) {
+    return selection->purpose != PURPOSE_RUN && !selection_find(selection, "size") && !selection->shmoo &&
+           !group->problem.source;
+}
+
 void axes_add_cases(Group *group, Selection *selection, Breadth breadth, Words *texts) {
     Selector *names = selection_find(selection, "variant");
     for (const Variant *variant = group->problem.workload->variants; variant->name; variant++) {
@@ -231,6 +236,9 @@ void axes_add_cases(Group *group, Selection *selection, Breadth breadth, Words *
             continue;
         if (!variant_applies(variant, &group->problem) || !every_device_has(group, variant) ||
             is_passed_over(group, variant))
+            continue;
+        if (variant->is_verified && verifies_own_sizes(selection, group) &&
+            !variant->is_verified(&group->problem))
             continue;
         if (breadth == BREADTH_HUGE && !group->device->is_gpu && !(variant->flags & VARIANT_TUNED))
             continue;

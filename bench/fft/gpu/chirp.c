@@ -44,6 +44,7 @@ static Span response_spectrum(const Plan *plan, Chirp chirp, Span appended) {
     Span table = job_scratch(plan->job, response.bytes + appended.bytes);
     axis_add_smooth(once, (Axis){1, chirp.padded, 1}, 1);
     plan_connect(once, response, span_part(table, 0, response.bytes));
+    plan_compile(once);
     plan_run(once);
     if (appended.bytes)
         queue_copy(plan->job->queue, span_part(table, response.bytes, appended.bytes), appended);

@@ -13,11 +13,15 @@ typedef double2 Complex;
 #define COMPLEX MAKE(double2)
 #endif
 
-/* Every kernel takes these. `from` may be `to`. plan.h describes the tables. */
+/* Every kernel takes these, with `of` ahead of each name. `from` may be `to`. plan.h describes the tables. */
 #define TABLE const GLOBAL Complex *RESTRICT
-#define PASS_PARAMETERS                                                                                      \
-    const GLOBAL Complex *from, GLOBAL Complex *to, TABLE roots, TABLE twiddles, TABLE chirp,                \
-        TABLE given_factors, TABLE kept_factors, TABLE pair_roots, TABLE image, Pass pass, Real scale
+#define PASS_PARAMETERS(of)                                                                                  \
+    const GLOBAL Complex *of##from, GLOBAL Complex *of##to, TABLE of##roots, TABLE of##twiddles,             \
+        TABLE of##chirp, TABLE of##given_factors, TABLE of##kept_factors, TABLE of##pair_roots,              \
+        TABLE of##image, Pass of##pass, Real of##scale
+#define PASS_ARGUMENTS(of)                                                                                   \
+    of##from, of##to, of##roots, of##twiddles, of##chirp, of##given_factors, of##kept_factors,               \
+        of##pair_roots, of##image, of##pass, of##scale
 
 #define ZERO COMPLEX(REAL(0.0), REAL(0.0))
 

@@ -3,6 +3,11 @@
  *     PADS, CUTS   the points are multiplied by factors, and the axis is longer than the array (see chirp.c)
  *     SUBTRACTS    what is stored is `image` less the result */
 
+#ifndef READ /* fused.cu has its own */
+#define READ(pointer) (*(pointer))
+#define WRITE(pointer, value) (*(pointer) = (value))
+#endif
+
 typedef struct Ends {
     const GLOBAL Complex *from, *given_factors, *kept_factors, *pair_roots, *image;
     GLOBAL Complex *to;
@@ -49,8 +54,8 @@ DEVICE Complex load_form(const Ends *ends, Place place, u32 k) {
 /* Point `t + offset` of a line. The second is a constant, which a dense load can take as it is. */
 DEVICE Complex load_point(const Ends *ends, Place place, u32 t, int offset) {
     if (FROM == FORM_COMPLEX && !PADS)
-        return READS_ACROSS ? ends->from[place.start + (t + offset) * place.stride]
-                            : (ends->from + (place.start + t))[offset];
+        return READ(READS_ACROSS ? ends->from + (place.start + (t + offset) * place.stride)
+                                 : ends->from + (place.start + t) + offset);
     u32 k = place.position + (t + offset) * place.spacing;
     if (!PADS)
         return load_form(ends, place, k);
@@ -88,7 +93,7 @@ DEVICE void store_point(const Ends *ends, Place place, u32 t, int offset, Comple
     else if (TO == FORM_COMPLEX && CUTS)
         ends->to[index * ends->pass.inner + place.column] = value;
     else if (TO == FORM_COMPLEX && WRITES_ACROSS)
-        ends->to[place.start + (t + offset) * place.stride] = value;
+        WRITE(ends->to + (place.start + (t + offset) * place.stride), value);
     else if (TO == FORM_COMPLEX)
         (ends->to + (place.start + t))[offset] = value;
 }

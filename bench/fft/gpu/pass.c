@@ -1,7 +1,7 @@
 /* Makes the launch of one pass: its kernel, compiled for its tile, and its tables. */
 #include "bench/fft/gpu/plan.h"
 
-extern const Module fft_gpu_pass_module;
+#include "base/text.h"
 
 /* The table that `take` in stages.cl.h describes. A second transform's follows, with the radices reversed. */
 static Complex root_entry(uint64_t index, const void *context) {
@@ -16,7 +16,7 @@ static Complex root_entry(uint64_t index, const void *context) {
     }
 }
 
-/* The table that twiddle_between_passes in pass.cl describes. */
+/* The table that twiddle_between_passes in pass.cl.h describes. */
 typedef struct Twiddles {
     uint64_t before, length, butterflies;
 } Twiddles;
@@ -34,8 +34,8 @@ static Span twiddle_table(const Plan *plan, Factor factor, uint64_t radix) {
     return plan_table(plan, rows * factor.before, twiddle_entry, &twiddles);
 }
 
-static Complex pair_root_entry(uint64_t index, const void *length) {
-    return fft_root(index, 2 * *(const uint64_t *)length);
+static Complex turn_entry(uint64_t index, const void *length) {
+    return fft_root(index, *(const uint64_t *)length);
 }
 
 static uint64_t points_at(const Plan *plan, Axis axis, End end) {
@@ -47,27 +47,43 @@ static uint64_t bytes_at(const Plan *plan, Axis axis, End end) {
     return axis.outer * points * axis.inner * plan_point_bytes(plan) / (end.form == FORM_REAL ? 2 : 1);
 }
 
-static Kernel *kernel_of(const Plan *plan, Factor factor, const Tile *tile, const Pass *pass) {
-    const End *from = &factor.axis.from, *to = &factor.axis.to;
-    if (!plan->job)
-        return NULL;
-    return job_kernel(
-        plan->job, &fft_gpu_pass_module, "fft_pass",
-        "TYPE=%s LENGTH=%u RADIX_1=%u RADIX_2=%u RADIX_3=%u RADIX_4=%u LINES=%u LINE_THREADS=%u "
-        "POINTS=%u PITCH=%u BLOCKS=%u STAGED=%d ACTION=%d READS_ACROSS=%d WRITES_ACROSS=%d "
-        "TWIDDLES=%d FROM=%d TO=%d PADS=%d CUTS=%d SUBTRACTS=%d",
-        type_macro(plan->problem->type), tile->length, tile->radices[0], tile->radices[1], tile->radices[2],
-        tile->radices[3], tile->lines, tile->line_threads, tile->points, tile->pitch, tile->blocks,
-        tile->is_staged, factor.action, pass->read_stride > 1, pass->write_stride > 1, factor.before > 1,
-        from->form, to->form, from->factors.bytes > 0, to->factors.bytes > 0, to->subtracts);
+// clang-format off
+static const char *const defines[] = {
+    "LENGTH", "RADIX_1", "RADIX_2", "RADIX_3", "RADIX_4", "LINES", "LINE_THREADS",
+    "POINTS", "PITCH", "STAGED", "AHEAD", "ACTION", "TWIDDLES",
+    "READS_ACROSS", "WRITES_ACROSS", "FOLD", "FROM", "TO",
+    "PADS", "CUTS", "SUBTRACTS"};
+
+static unsigned define_value(const Step *step, size_t index) {
+    const Tile *t = &step->tile;
+    const Axis *axis = &step->factor.axis;
+    return (unsigned[COUNT_OF(defines)]){
+        t->length, t->radices[0], t->radices[1], t->radices[2], t->radices[3], t->lines, t->line_threads,
+        t->points, t->pitch, t->is_staged, t->ahead, step->factor.action, step->factor.before > 1,
+        step->pass.read_stride > 1, step->pass.write_stride > 1, step->grid.cluster, axis->from.form, axis->to.form,
+        axis->from.factors.bytes > 0, axis->to.factors.bytes > 0, axis->to.subtracts}[index];
+}
+// clang-format on
+
+Kernel *pass_kernel(const Plan *plan, const Module *module, const char *name, const Step *step,
+                    const Step *second, uint64_t blocks) {
+    Text text = {0};
+    for (size_t i = 0; i < COUNT_OF(defines); i++)
+        text_append(&text, second ? " %s=PICK(%u)(%u)" : " %s=%u", defines[i], define_value(step, i),
+                    define_value(second ? second : step, i));
+    Kernel *kernel = job_kernel(plan->job, module, name, "TYPE=%s BLOCKS=%u%s",
+                                type_macro(plan->problem->type), (unsigned)blocks, text.data);
+    text_free(&text);
+    return kernel;
 }
 
 /* The ends of `factor.axis` are the pass's own. */
 static Step *add_launch(Plan *plan, Factor factor, Tile tile, Step step) {
     Axis axis = factor.axis;
+    uint64_t fold = size_max(axis.fold, 1);
     uint64_t radius = fft_transform(plan->problem).radius, given = points_at(plan, axis, axis.from);
     step.pass = (Pass){.radius_squared = radius * radius,
-                       .count = factor_lines(factor),
+                       .count = factor_lines(factor) / fold,
                        .length = factor.length,
                        .inner = axis.inner,
                        .read_stride = factor_read_stride(factor),
@@ -75,28 +91,36 @@ static Step *add_launch(Plan *plan, Factor factor, Tile tile, Step step) {
                        .given = given,
                        .kept = points_at(plan, axis, axis.to),
                        .columns = size_max(axis.from.columns, axis.to.columns),
+                       .height = axis.height,
                        .inverse = axis.inverse};
-    step.kernel = kernel_of(plan, factor, &tile, &step.pass);
-    step.config = tile.config;
-    step.grid = (Grid){{size_divide_up(step.pass.count, tile.lines)},
+    step.factor = factor;
+    step.tile = tile;
+    step.grid = (Grid){{size_divide_up(step.pass.count, tile.lines) * fold},
                        {tile.lines * tile.line_threads},
-                       (uint64_t)tile.lines * tile.pitch * plan_point_bytes(plan)};
+                       (uint64_t)tile.lines * tile.pitch * plan_point_bytes(plan),
+                       (uint32_t)fold};
     step.roots = plan_table(plan, (factor.action == ACTION_TRANSFORM ? 1 : 2) * (uint64_t)tile.length,
                             root_entry, &tile);
     if (factor.before > 1 && factor.action == ACTION_TRANSFORM)
         step.twiddles = twiddle_table(plan, factor, tile.radices[0]);
+    if (axis.fold) {
+        step.twiddles = plan_table(plan, axis.height, turn_entry, &axis.height);
+        step.grid.shared_bytes =
+            size_max(step.grid.shared_bytes,
+                     size_round_up(tile.points, fold) * step.grid.threads[0] * plan_point_bytes(plan));
+    }
     step.given_factors = axis.from.factors;
     step.kept_factors = axis.to.factors;
     if (axis.from.form == FORM_PAIRED)
-        step.pair_roots = plan_table(plan, given, pair_root_entry, &given);
+        step.pair_roots = plan_table(plan, given, turn_entry, &(uint64_t){2 * given});
     if (axis.to.subtracts && plan->job)
         step.image = plan->job->inputs[0];
-    step.scale = (axis.inverse ? 1 / (double)factor.length : 1) /
+    step.scale = (axis.inverse ? 1 / (double)(factor.length * fold) : 1) /
                  (factor.action == ACTION_TRANSFORM ? 1 : tile.length) /
                  (axis.from.form == FORM_PAIRED ? 2 : 1);
     step.bytes = bytes_at(plan, axis, axis.to);
     step.in_place = factor.before * factor.length == axis.length && axis.from.form <= FORM_LOW &&
-                    axis.to.form == FORM_COMPLEX && step.pass.given == step.pass.kept;
+                    axis.to.form == FORM_COMPLEX && step.pass.given == step.pass.kept && !axis.fold;
     return plan_add(plan, step);
 }
 
@@ -120,5 +144,5 @@ void pass_add(Plan *plan, Factor factor, Tile tile, Step step) {
                                   (Pass){.length = length, .columns = to.columns});
         last->bytes = bytes_at(plan, *axis, to);
     }
-    last->pair_roots = plan_table(plan, pairs, pair_root_entry, &length);
+    last->pair_roots = plan_table(plan, pairs, turn_entry, &(uint64_t){2 * length});
 }

@@ -2,15 +2,14 @@
  *
  *     LENGTH, RADIX_1 ..., LINES, LINE_THREADS, PITCH   the tile (stages.cl.h)
  *     POINTS                            how many of the tile's points a thread holds
- *     BLOCKS                            how many blocks should share a multiprocessor
  *     READS_ACROSS, WRITES_ACROSS       a line's points are not adjacent there
  *     FROM, TO, PADS, CUTS, SUBTRACTS   the arrays (ends.cl.h)
  *     ACTION                            what is done with each line (pass.h)
  *     TWIDDLES                          an earlier pass took part of the same axis
+ *     FOLD                              unless 1, a radix of the columns (fold.cu.h)
+ *     AHEAD                             unless 0, the later block whose points it asks the cache for
  *     STAGED                            the rows are so short that a warp would touch many, so they go
  *                                       through shared memory on the way in and out */
-#include "bench/fft/gpu/complex.cl.h"
-
 #include "bench/fft/gpu/ends.cl.h"
 #include "bench/fft/gpu/stages.cl.h"
 
@@ -73,11 +72,13 @@ DEVICE void store_paired(const Complex *v, LOCAL Complex *tile, const Ends *ends
     }
 }
 
-KERNEL BOUNDS(THREADS, BLOCKS) void fft_pass(PASS_PARAMETERS SHARED_PARAMETER(Complex, tile)) {
-    SHARED_OPEN(Complex, tile);
+#if FOLD > 1
+#include "bench/fft/gpu/fold.cu.h"
+#endif
+
+DEVICE void run_pass(PASS_PARAMETERS(), LOCAL Complex *tile, u32 first_line) {
     const Ends ends = {from, given_factors, kept_factors, pair_roots, image, to, pass};
     const Seat reader = seat_for(READS_ACROSS), writer = seat_for(WRITES_ACROSS);
-    const u32 first_line = (pass.backwards ? BLOCKS_X - 1 - BLOCK_X : BLOCK_X) * LINES;
     const u32 length = CONVOLVES ? pass.length : LENGTH, inner = WRITES_ACROSS ? pass.inner : 1;
     const u32 tile_points = min(pass.count - first_line, (u32)LINES) * LENGTH;
     const Real sign = pass.inverse ? -1 : 1;
@@ -88,6 +89,9 @@ KERNEL BOUNDS(THREADS, BLOCKS) void fft_pass(PASS_PARAMETERS SHARED_PARAMETER(Co
         return; /* with no barrier, that line might be overwritten as they read */
     u32 line = first_line + (exists ? reader.line : 0);
     Place source = place_of(line, length, READS_ACROSS ? pass.read_stride : 1, inner);
+#if FOLD > 1
+    source.start = folded_row(line, pass.height) * LENGTH;
+#endif
     Complex v[POINTS];
     EACH_POINT(m, POINTS)
         v[m] = ZERO;
@@ -99,6 +103,14 @@ KERNEL BOUNDS(THREADS, BLOCKS) void fft_pass(PASS_PARAMETERS SHARED_PARAMETER(Co
     } else {
         EACH_OF_LINE(RADIX_1, reader, v[m] = load_point(&ends, source, reader.t, offset));
     }
+#if AHEAD
+    u32 next = pass.backwards ? line - AHEAD * LINES : line + AHEAD * LINES;
+    u32 later = place_of(next, length, pass.read_stride, inner).start;
+    if (next < pass.count && reader.line * sizeof(Complex) % 32 == 0)
+        EACH_OF_LINE(RADIX_1, reader,
+                     asm volatile("prefetch.global.L2 [%0];" ::"l"(
+                         from + (later + (reader.t + offset) * pass.read_stride))));
+#endif
     EACH_POINT(m, POINTS)
         v[m].y *= sign;
 
@@ -115,6 +127,9 @@ KERNEL BOUNDS(THREADS, BLOCKS) void fft_pass(PASS_PARAMETERS SHARED_PARAMETER(Co
     transform(v, tile, STAGED, reader, writer, roots);
 
     line = first_line + writer.line;
+#if FOLD > 1
+    return store_folded(v, tile, &ends, twiddles, writer.t, line, scale, sign);
+#endif
     Place target = place_of(line, length, WRITES_ACROSS ? pass.write_stride : 1, inner);
     if (ACTION != ACTION_TRANSFORM) {
         EACH_ROUND(round, LAST_RADIX, writer.t)

@@ -13,9 +13,16 @@ typedef struct Pass {
     unsigned inner, read_stride, write_stride;
     unsigned given, kept; /* the points along the axis that are read, and written; the rest are padding */
     unsigned columns;     /* the bins in each row of a half spectrum; any others are zero */
+    unsigned height;      /* of an image whose rows are folded */
     unsigned inverse;
     unsigned backwards; /* start from the end, which the pass before has left in the cache */
 } Pass;
+
+/* The order of fused.cu's blocks. */
+typedef struct Rounds {
+    unsigned groups, lag;         /* how many rounds a group's second pass comes after its first */
+    unsigned lines[2], blocks[2]; /* of a group, in each pass */
+} Rounds;
 
 /* How the array at one end of an axis holds its points. */
 typedef enum Form {

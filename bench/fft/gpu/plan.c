@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-extern const Module fft_gpu_pointwise_module;
+extern const Module fft_gpu_pass_module, fft_gpu_pointwise_module;
 
 static void plan_free(void *plan) {
     free(((Plan *)plan)->steps);
@@ -98,17 +98,28 @@ void plan_connect(Plan *plan, Span input, Span output) {
     free(targets);
 }
 
+void plan_compile(Plan *plan) {
+    for (Step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (step->tile.length)
+            step->kernel = pass_kernel(plan, &fft_gpu_pass_module, "fft_pass", step, NULL, step->tile.blocks);
+        step->grid.starts_early = step->tile.length && step > plan->steps;
+    }
+}
+
+#define STEP_ARGUMENTS(step)                                                                                 \
+    ARG_SPAN((step)->from), ARG_SPAN((step)->to), ARG_SPAN((step)->roots), ARG_SPAN((step)->twiddles),       \
+        ARG_SPAN((step)->chirp), ARG_SPAN((step)->given_factors), ARG_SPAN((step)->kept_factors),            \
+        ARG_SPAN((step)->pair_roots), ARG_SPAN((step)->image), ARG_STRUCT((step)->pass),                     \
+        plan->problem->type == TYPE_F32 ? ARG_OF(float, (step)->scale) : ARG_OF(double, (step)->scale)
+
 void plan_run(const Plan *plan) {
     Job *job = plan->job;
     if (plan->step_count == 0)
         queue_copy(job->queue, plan->output, plan->input);
-    for (size_t i = 0; i < plan->step_count; i++) {
-        const Step *step = &plan->steps[i];
-        double scale = step->scale;
-        JOB_LAUNCH(job, step->kernel, step->grid, ARG_SPAN(step->from), ARG_SPAN(step->to),
-                   ARG_SPAN(step->roots), ARG_SPAN(step->twiddles), ARG_SPAN(step->chirp),
-                   ARG_SPAN(step->given_factors), ARG_SPAN(step->kept_factors), ARG_SPAN(step->pair_roots),
-                   ARG_SPAN(step->image), ARG_STRUCT(step->pass),
-                   job->problem->type == TYPE_F32 ? ARG_OF(float, scale) : ARG_OF(double, scale));
-    }
+    else if (plan->fused)
+        JOB_LAUNCH(job, plan->fused, plan->grid, STEP_ARGUMENTS(plan->steps), STEP_ARGUMENTS(plan->steps + 1),
+                   ARG_SPAN(plan->counters), ARG_STRUCT(plan->rounds));
+    else
+        for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+            JOB_LAUNCH(job, step->kernel, step->grid, STEP_ARGUMENTS(step));
 }

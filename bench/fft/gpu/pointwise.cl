@@ -4,7 +4,7 @@
 #define POINT_INDEX (BLOCK_X * THREADS_X + THREAD_X)
 
 /* Writes FORM_PAIRED for rows of `length` that no block held whole. Each thread takes two bins. */
-KERNEL void fft_unpair(PASS_PARAMETERS) {
+KERNEL void fft_unpair(PASS_PARAMETERS()) {
     u32 each = min(pass.length / 2 + 1, pass.columns), row = POINT_INDEX / each, k = POINT_INDEX % each;
     if (POINT_INDEX >= pass.count)
         return;
@@ -15,14 +15,14 @@ KERNEL void fft_unpair(PASS_PARAMETERS) {
 
 /* ---- For cuFFT, which neither scales nor masks ---- */
 
-KERNEL void fft_scale(PASS_PARAMETERS) {
+KERNEL void fft_scale(PASS_PARAMETERS()) {
     if (POINT_INDEX < pass.count)
         to[POINT_INDEX] = scaled(from[POINT_INDEX], scale, scale);
 }
 
 /* Zeroes the low bins of half spectra that are `length` high. Only the first `kept` columns were transformed
  * down the image, so the rest do without the height's share of the scale. */
-KERNEL void fft_mask(PASS_PARAMETERS) {
+KERNEL void fft_mask(PASS_PARAMETERS()) {
     u32 index = POINT_INDEX, x = index % pass.columns, y = index / pass.columns % pass.length;
     Real gain = x < pass.kept ? scale : scale * (Real)pass.length;
     if (index < pass.count)

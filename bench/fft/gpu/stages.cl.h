@@ -81,9 +81,10 @@ DEVICE void take(Complex *v, const LOCAL Complex *tile, Seat seat, TABLE roots, 
 }
 
 #define JOINED(first, second) first##second
+#define DFT(radix) JOINED(dft, radix)
 #define DFTS(radix, seat)                                                                                    \
     EACH_ROUND(round, radix, seat.t)                                                                         \
-    JOINED(dft, radix)(v + round * radix)
+    DFT(radix)(v + round * radix)
 
 /* A stage of `radix` after one of `previous`, which itself followed radices whose product is `before`. */
 #define STAGE(before, previous, radix)                                                                       \

@@ -20,6 +20,7 @@ enum {
     LARGE_TILE_BYTES = 64 << 10,
     LARGEST_TILE_BYTES = 128 << 10,
     MOST_LINES = 256,
+    ROW_THREADS = 160, /* the most in a block of short rows */
 };
 
 typedef struct Search {
@@ -68,6 +69,10 @@ static unsigned blocks_of(const Plan *plan, const Tile *tile) {
     return (unsigned)size_min(warps / size_divide_up((uint64_t)tile->lines * tile->line_threads, WARP), 16);
 }
 
+static bool is_short_row(const Search *search) {
+    return factor_read_stride(search->factor) == 1 && search->length >= 64 && search->length <= 1024;
+}
+
 /* A stage costs as if every thread had a butterfly in each round, and idle registers keep fewer loads in
  * flight. Of equal tiles, the one that holds more points has fewer threads to wait for. */
 static void set_threads_and_cost(const Search *search, Tile *tile, unsigned most_points) {
@@ -86,6 +91,9 @@ static void set_threads_and_cost(const Search *search, Tile *tile, unsigned most
     }
     tile->cost +=
         (share - 1e-4) * tile->points + search->wide_cost * fdim(tile->points, USUAL_POINTS) / USUAL_POINTS;
+    /* A row's threads load side by side, so a few of them waste much of each cache line. */
+    if (is_short_row(search))
+        tile->cost += 20.0 / tile->line_threads + fdim(tile->points, USUAL_POINTS) / USUAL_POINTS;
     /* Gaps after runs that fill only some of the banks put the readers of two runs in one bank. */
     tile->cost += radices[1] > 1 && radices[0] % 2 == 0 && radices[0] % USUAL_POINTS ? 0.2 : 0;
 }
@@ -96,6 +104,9 @@ static void consider(Search *search, Tile tile, unsigned most_points) {
     bool is_strided = factor_read_stride(search->factor) > 1;
     set_threads_and_cost(search, &tile, most_points);
     tile.lines = search->lines ? search->lines : power_of_two_up_to(search->most_threads / tile.line_threads);
+    while (search->lines && is_short_row(search) && tile.lines > 1 &&
+           tile.lines * tile.line_threads > ROW_THREADS)
+        tile.lines /= 2;
     unsigned threads = tile.lines * tile.line_threads;
     if (tile.cost >= search->best.cost || !threads || threads > search->most_threads)
         return;
@@ -104,9 +115,15 @@ static void consider(Search *search, Tile tile, unsigned most_points) {
     if (!tile.config || !tile.blocks)
         return;
     tile.pitch = pitch_of(search, &tile);
-    tile.is_staged = !is_strided && tile.line_threads * plan_point_bytes(plan) < SECTOR_BYTES &&
-                     search->factor.action == ACTION_TRANSFORM && !axis->from.form && !axis->to.form &&
-                     !axis->from.factors.bytes && !axis->to.factors.bytes && !axis->to.subtracts;
+    bool is_plain = search->factor.action == ACTION_TRANSFORM && !axis->from.form && !axis->to.form &&
+                    !axis->from.factors.bytes && !axis->to.factors.bytes && !axis->to.subtracts &&
+                    !axis->fold;
+    tile.is_staged = !is_strided && is_plain && tile.line_threads * plan_point_bytes(plan) < SECTOR_BYTES;
+    /* A block that is alone on its multiprocessor would leave the memory idle while it computes. */
+    uint64_t abreast = tile.lines * plan_point_bytes(plan);
+    if (is_strided && is_plain && plan->device->backend == BACKEND_CUDA && abreast >= CACHE_LINE_BYTES / 2 &&
+        abreast * tile.length > LARGEST_TILE_BYTES * 3 / 4)
+        tile.ahead = (unsigned)plan->device->units / 2;
     if ((uint64_t)tile.lines * tile.pitch * plan_point_bytes(plan) < plan->device->shared_bytes)
         search->best = tile;
 }
@@ -117,7 +134,7 @@ static void try_radices(Search *search, Tile tile, int stage, unsigned left, uns
     static const unsigned limits[] = {32, 24, 20, 16, 8};
     for (size_t i = 0; left == 1 && i < COUNT_OF(limits); i++)
         if (limits[i] >= largest && limits[i] <= search->most_points &&
-            (limits[i] >= USUAL_POINTS || limits[i] == search->most_points))
+            (limits[i] >= USUAL_POINTS || is_short_row(search) || limits[i] == search->most_points))
             consider(search, tile, limits[i]);
     for (unsigned radix = search->most_points; stage < MOST_STAGES && radix > 1; radix--) {
         tile.radices[stage] = radix;

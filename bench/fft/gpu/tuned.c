@@ -13,6 +13,33 @@ static void add_complex(Plan *plan, Axis axis) {
         axis_add(plan, axis);
 }
 
+/* The radix of the columns that the rows' pass takes (fold.cu.h), or 0. It costs long rows more. */
+static uint64_t choose_fold(const Plan *plan, Axis rows) {
+    enum { SHORT_ROW_BYTES = 2 << 10, LONG_ROW_BYTES = 32 << 10, SHORT_COLUMN_BYTES = 8 << 10 };
+    uint64_t row_bytes = rows.length * plan_point_bytes(plan), slowness = row_bytes > LONG_ROW_BYTES ? 2 : 1;
+    if (plan->device->capability < 90 || row_bytes < SHORT_ROW_BYTES || axis_rough_part(rows.length) > 1 ||
+        rows.height * plan_point_bytes(plan) <= slowness * SHORT_COLUMN_BYTES)
+        return 0;
+    uint64_t fold = 8 / slowness;
+    while (fold && rows.height % fold)
+        fold -= 2;
+    return fold;
+}
+
+static void add_image(Plan *plan, Transform shape, bool inverse) {
+    Factor rows = {
+        {shape.batch * shape.height, shape.width, 1, inverse, .height = shape.height}, 1, shape.width};
+    uint64_t fold = rows.axis.fold = choose_fold(plan, rows.axis);
+    Tile tile = fold ? tile_choose(plan, rows) : (Tile){0};
+    if (tile.length) {
+        pass_add(plan, rows, tile, (Step){0});
+    } else {
+        fold = 1;
+        add_complex(plan, (Axis){rows.axis.outer, shape.width, 1, inverse});
+    }
+    add_complex(plan, (Axis){shape.batch, shape.height / fold, shape.width * fold, inverse});
+}
+
 /* Between real rows and the first `columns` bins of their spectra. */
 static void add_real_rows(Plan *plan, Transform shape, uint64_t columns, bool inverse) {
     bool is_paired = shape.width % 2 == 0;
@@ -46,8 +73,7 @@ static void add_steps(Plan *plan) {
     switch (shape.op) {
     case FFT_FORWARD:
     case FFT_INVERSE:
-        add_complex(plan, (Axis){shape.batch * shape.height, shape.width, 1, inverse});
-        add_complex(plan, (Axis){shape.batch, shape.height, shape.width, inverse});
+        add_image(plan, shape, inverse);
         break;
     case FFT_RFFT:
         add_real_rows(plan, shape, half, false);
@@ -72,7 +98,7 @@ static bool allows(int index, const Problem *problem, const DeviceInfo *device, 
         add_steps(&plan);
     bool is_used = false;
     for (size_t i = 0; i < plan.step_count; i++)
-        is_used |= plan.steps[i].config == plan.forced;
+        is_used |= plan.steps[i].tile.config == plan.forced;
     free(plan.steps);
     return is_used && error_ok(&error);
 }
@@ -101,9 +127,11 @@ void fft_gpu_tuned_prepare(Job *job) {
     plan->forced = job->config == CONFIG_AUTO ? NULL : &fft_configs[job->config];
     add_steps(plan);
     for (size_t i = 0; i < plan->step_count; i++)
-        if (plan->steps[i].config)
-            job_use_config(job, (int)(plan->steps[i].config - fft_configs));
+        if (plan->steps[i].tile.config)
+            job_use_config(job, (int)(plan->steps[i].tile.config - fft_configs));
     plan_connect(plan, job->inputs[0], job->outputs[0]);
+    if (job_ok(job) && !plan_fuse(plan))
+        plan_compile(plan);
 }
 
 void fft_gpu_tuned_run(Job *job) {
