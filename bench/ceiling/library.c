@@ -42,6 +42,7 @@ void ceiling_cublas_prepare(Job *job) {
     Span ones = make_ones(job, type, side * depth);
     Span product = job_scratch(job, side * side * type_size(matmul_result_type(&probe->problem)));
     probe->job = (Job){&probe->problem, job->device, job->queue, {ones, ones}, {product}, .isa = job->isa};
+    probe->job.is_untimed = true; /* at this size, a search for the fastest algorithm gains nothing */
     job_defer(job, release, &probe->job);
     matmul_cublas_prepare(&probe->job);
 }

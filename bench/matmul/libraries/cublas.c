@@ -1,14 +1,20 @@
-/* The product by cuBLAS. The few declarations that it takes are here, so a toolkit without cuBLAS builds it.
- */
+/* The product by cuBLAS: by cublasGemmEx, or by one of cublasLt's algorithms if a trial finds that faster.
+ * The few declarations that it takes are here, so a toolkit without cuBLAS builds it. */
 #include "bench/matmul/libraries/cublas.h"
 
 #include "backends/toolkit.h"
 
-#include <library_types.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 
-enum { DEFAULT_ALGORITHM = -1 };
+enum { DEFAULT_ALGORITHM = -1, GEMM_EX = -1, TRIALS = 3 };
+
+typedef struct State {
+    void *handle;
+    Algorithms *algorithms;
+    int chosen; /* one of those, or GEMM_EX */
+} State;
 
 static struct {
     int (*create)(void **handle);
@@ -50,9 +56,96 @@ static bool check(Job *job, int status) {
     return cublas_check(job, status, cublas.describe);
 }
 
-void cublas_note_version(Job *job, const char *name, int version) {
-    snprintf(job->notes.library, sizeof job->notes.library, "%s %d.%d.%d", name, version / 10000,
-             version / 100 % 100, version % 100);
+/* COMPUTE_32F never narrows f32 operands. */
+int cublas_compute_type(Type type) {
+    return type == TYPE_F64    ? COMPUTE_64F
+           : type == TYPE_TF32 ? COMPUTE_32F_FAST_TF32
+           : type == TYPE_I8   ? COMPUTE_32I
+                               : COMPUTE_32F;
+}
+
+cudaDataType cublas_data_type(Type type) {
+    static const cudaDataType types[TYPE_COUNT] = {
+        [TYPE_F32] = CUDA_R_32F,   [TYPE_F64] = CUDA_R_64F, [TYPE_TF32] = CUDA_R_32F,
+        [TYPE_BF16] = CUDA_R_16BF, [TYPE_F16] = CUDA_R_16F, [TYPE_E4M3] = CUDA_R_8F_E4M3,
+        [TYPE_I8] = CUDA_R_8I,     [TYPE_I32] = CUDA_R_32I};
+    return types[type];
+}
+
+const void *cublas_scalar(const Problem *problem, int value) {
+    static const float f32[] = {0, 1};
+    static const double f64[] = {0, 1};
+    static const int32_t i32[] = {0, 1};
+    Type type = matmul_result_type(problem);
+    return type == TYPE_F64   ? (const void *)&f64[value]
+           : type == TYPE_I32 ? (const void *)&i32[value]
+                              : &f32[value];
+}
+
+static void multiply(Job *job, int algorithm) {
+    const State *state = job->state;
+    if (algorithm != GEMM_EX) {
+        cublas_lt_run(job, state->algorithms, algorithm);
+        return;
+    }
+    const Problem *problem = job->problem;
+    cudaDataType operands = cublas_data_type(problem->type),
+                 result = cublas_data_type(matmul_result_type(problem));
+    Product product = matmul_product(problem);
+    int m = (int)product.m, n = (int)product.n, k = (int)product.k;
+    /* cuBLAS is column-major, so it sees each matrix transposed, and C' = B' A'. */
+    check(job, cublas.gemm(state->handle, NO_TRANSPOSE, NO_TRANSPOSE, n, m, k, cublas_scalar(problem, 1),
+                           span_native(job->inputs[1]), operands, n, span_native(job->inputs[0]), operands, k,
+                           cublas_scalar(problem, 0), span_native(job->outputs[0]), result, n,
+                           cublas_compute_type(problem->type), DEFAULT_ALGORITHM));
+}
+
+/* The least of a few times from a cold cache, after a call that loads the kernel. It stops once it is far
+ * behind `best`, or has spent long enough to be sure. */
+static double time_algorithm(Job *job, int algorithm, double best) {
+    const double far_behind = 1.3, long_enough_ns = 3e6;
+    double least = INFINITY;
+    multiply(job, algorithm);
+    for (int trial = 0; trial < TRIALS && job_ok(job); trial++) {
+        queue_evict_cache(job->queue);
+        queue_start_timer(job->queue, true);
+        multiply(job, algorithm);
+        least = fmin(least, queue_stop_timer(job->queue, &(bool){0}));
+        if (least > far_behind * best || least > long_enough_ns)
+            break;
+    }
+    return least;
+}
+
+/* A later algorithm must gain more than the noise, so that the choice repeats. */
+static int find_fastest(Job *job, int first, int end) {
+    const double gain = 0.985;
+    int fastest = first;
+    double best = INFINITY;
+    for (int algorithm = first; algorithm < end; algorithm++) {
+        double ns = time_algorithm(job, algorithm, best);
+        if (ns < gain * best) {
+            best = ns;
+            fastest = algorithm;
+        }
+    }
+    return fastest;
+}
+
+static bool takes(Job *job) {
+    Type type = job->problem->type;
+    Product product = matmul_product(job->problem);
+    if (size_max(product.m, size_max(product.n, product.k)) > INT_MAX)
+        job_skip(job, "cublasGemmEx counts rows and columns in 32 bits");
+    if (!matmul_is_plain(job->problem) && job->device->info.isa < ISA_SM80)
+        job_skip(job, "%s needs compute capability 8.0", type_name(type));
+    if (!matmul_card_has_type(&job->device->info, type))
+        matmul_require_instructions(job, type);
+    uint64_t k_multiple = type == TYPE_I8 ? 4 : 16;
+    if (matmul_has_transposed_b(type) && (product.k % k_multiple || product.n % 4))
+        job_skip(job, "cuBLAS has no kernel for this shape in %s: K must be a multiple of %d, and N of 4",
+                 type_name(type), (int)k_multiple);
+    return job_ok(job);
 }
 
 static void destroy(void *handle) {
@@ -60,49 +153,27 @@ static void destroy(void *handle) {
 }
 
 void matmul_cublas_prepare(Job *job) {
-    Product product = matmul_product(job->problem);
-    if (size_max(product.m, size_max(product.n, product.k)) > INT_MAX)
-        job_skip(job, "cublasGemmEx counts rows and columns in 32 bits");
-    if (!matmul_is_plain(job->problem) && job->device->info.isa < ISA_SM80)
-        job_skip(job, "%s needs compute capability 8.0", type_name(job->problem->type));
-    if (!matmul_card_has_type(&job->device->info, job->problem->type))
-        matmul_require_instructions(job, job->problem->type);
-    if (matmul_has_transposed_b(job->problem->type)) {
-        cublas_lt_prepare(job);
+    State *state = job_state(job, sizeof *state);
+    if (!takes(job) || !load(&job->device->error) || !check(job, cublas.create(&state->handle)))
         return;
-    }
-    if (!job_ok(job) || !load(&job->device->error) || !check(job, cublas.create(&job->state)))
-        return;
-    job_defer(job, destroy, job->state);
-    int version = 0;
-    check(job, cublas.version(job->state, &version));
-    cublas_note_version(job, "cuBLAS", version);
+    job_defer(job, destroy, state->handle);
+    int version = 0, count = 0;
+    check(job, cublas.version(state->handle, &version));
+    snprintf(job->notes.library, sizeof job->notes.library, "cuBLAS %d.%d.%d", version / 10000,
+             version / 100 % 100, version % 100);
     /* In this order: setting the stream resets the workspace. */
     Span workspace = job_scratch(job, WORKSPACE_BYTES);
-    if (check(job, cublas.set_stream(job->state, queue_native(job->queue))))
-        check(job, cublas.set_workspace(job->state, span_native(workspace), workspace.bytes));
+    if (check(job, cublas.set_stream(state->handle, queue_native(job->queue))))
+        check(job, cublas.set_workspace(state->handle, span_native(workspace), workspace.bytes));
+    state->algorithms = cublas_lt_find(job, workspace, &count);
+    /* cublasGemmEx has no e4m3, so it is left out of both 8-bit types. */
+    state->chosen = matmul_has_transposed_b(job->problem->type) ? 0 : GEMM_EX;
+    if (state->chosen >= count)
+        job_skip(job, "cuBLAS has no kernel for this shape in %s", type_name(job->problem->type));
+    if (job_ok(job) && !job->is_untimed)
+        state->chosen = find_fastest(job, state->chosen, count);
 }
 
 void matmul_cublas_run(Job *job) {
-    static const float scalars_f32[] = {0, 1};
-    static const double scalars_f64[] = {0, 1};
-    Type type = job->problem->type;
-    if (matmul_has_transposed_b(type)) {
-        cublas_lt_run(job);
-        return;
-    }
-    bool is_f64 = type == TYPE_F64;
-    const void *zero = is_f64 ? (const void *)&scalars_f64[0] : &scalars_f32[0];
-    const void *one = is_f64 ? (const void *)&scalars_f64[1] : &scalars_f32[1];
-    cudaDataType result = is_f64 ? CUDA_R_64F : CUDA_R_32F, operands = type == TYPE_BF16  ? CUDA_R_16BF
-                                                                       : type == TYPE_F16 ? CUDA_R_16F
-                                                                                          : result;
-    /* COMPUTE_32F never narrows f32 operands. */
-    int compute = is_f64 ? COMPUTE_64F : type == TYPE_TF32 ? COMPUTE_32F_FAST_TF32 : COMPUTE_32F;
-    Product product = matmul_product(job->problem);
-    int m = (int)product.m, n = (int)product.n, k = (int)product.k;
-    /* cuBLAS is column-major, so it sees each matrix transposed, and C' = B' A'. */
-    check(job, cublas.gemm(job->state, NO_TRANSPOSE, NO_TRANSPOSE, n, m, k, one, span_native(job->inputs[1]),
-                           operands, n, span_native(job->inputs[0]), operands, k, zero,
-                           span_native(job->outputs[0]), result, n, compute, DEFAULT_ALGORITHM));
+    multiply(job, ((const State *)job->state)->chosen);
 }

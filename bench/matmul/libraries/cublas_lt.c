@@ -1,12 +1,19 @@
-/* The product of 8-bit types by cublasLt, with the algorithm that its heuristics put first. cublasGemmEx has
- * no e4m3. As in cublas.c, the few declarations that it takes are here. */
+/* The product by cublasLt. As in cublas.c, the few declarations that it takes are here. */
 #include "bench/matmul/libraries/cublas.h"
 
 #include "backends/toolkit.h"
 
-#include <library_types.h>
+#include "base/memory.h"
 
-enum { ATTRIBUTE_TRANSPOSE_A = 3, PREFERENCE_WORKSPACE = 1, PREFERENCE_ALIGNMENT_A = 5, MATRICES = 4 };
+#include <stdlib.h>
+
+enum {
+    ATTRIBUTE_TRANSPOSE_A = 3,
+    PREFERENCE_WORKSPACE = 1,
+    PREFERENCE_ALIGNMENT_A = 5,
+    MATRICES = 4,
+    MOST_ALGORITHMS = 8
+};
 
 typedef struct Heuristic {
     uint64_t algorithm[8];
@@ -30,17 +37,16 @@ static struct {
                     const void *b, void *b_layout, const void *beta, const void *c, void *c_layout, void *d,
                     void *d_layout, const void *algorithm, void *workspace, size_t workspace_bytes,
                     void *stream);
-    size_t (*version)(void);
     const char *(*describe)(int status);
 } lt;
 
 /* cuBLAS is column-major, so it computes C' = B' A'. Its first operand is our B, and its second our A. */
-typedef struct State {
+struct Algorithms {
     void *handle, *operation, *preference;
     void *layouts[3]; /* of B, A and C */
-    Heuristic chosen;
+    Heuristic found[MOST_ALGORITHMS];
     Span workspace;
-} State;
+};
 
 static bool load(Error *error) {
     static const char *const files[] = {"libcublasLt.so.13", "libcublasLt.so.12", "libcublasLt.so", NULL};
@@ -56,7 +62,6 @@ static bool load(Error *error) {
         {"cublasLtMatrixLayoutCreate", &lt.create_layout},
         {"cublasLtMatrixLayoutDestroy", &lt.destroy_layout},
         {"cublasLtMatmulAlgoGetHeuristic", &lt.find},
-        {"cublasLtGetVersion", &lt.version},
         {"cublasLtGetStatusString", &lt.describe},
         {"cublasLtMatmul", &lt.multiply},
         {0},
@@ -69,7 +74,7 @@ static bool check(Job *job, int status) {
 }
 
 static void release(void *resource) {
-    State *state = resource;
+    Algorithms *state = resource;
     for (size_t i = 0; i < COUNT_OF(state->layouts) && state->layouts[i]; i++)
         lt.destroy_layout(state->layouts[i]);
     if (state->preference)
@@ -78,70 +83,58 @@ static void release(void *resource) {
         lt.destroy_operation(state->operation);
     if (state->handle)
         lt.destroy(state->handle);
+    free(state);
 }
 
 /* Fast accumulation stays off, so e4m3's sums pass to f32 as they go, as ours do. */
-static bool describe_product(Job *job, State *state) {
-    bool is_integer = job->problem->type == TYPE_I8;
-    cudaDataType operands = is_integer ? CUDA_R_8I : CUDA_R_8F_E4M3,
-                 result = is_integer ? CUDA_R_32I : CUDA_R_32F;
+static bool describe_product(Job *job, Algorithms *state) {
+    Type type = job->problem->type;
+    cudaDataType operands = cublas_data_type(type),
+                 result = cublas_data_type(matmul_result_type(job->problem));
     Product product = matmul_product(job->problem);
-    int32_t transpose = TRANSPOSE;
-    return check(job,
-                 lt.create_operation(&state->operation, is_integer ? COMPUTE_32I : COMPUTE_32F, result)) &&
+    int32_t transpose = matmul_has_transposed_b(type) ? TRANSPOSE : NO_TRANSPOSE;
+    uint64_t b_rows = transpose ? product.k : product.n, b_columns = transpose ? product.n : product.k;
+    return check(job, lt.create_operation(&state->operation, cublas_compute_type(type), result)) &&
            check(job,
                  lt.set_operation(state->operation, ATTRIBUTE_TRANSPOSE_A, &transpose, sizeof transpose)) &&
-           check(job,
-                 lt.create_layout(&state->layouts[0], operands, product.k, product.n, (int64_t)product.k)) &&
+           check(job, lt.create_layout(&state->layouts[0], operands, b_rows, b_columns, (int64_t)b_rows)) &&
            check(job,
                  lt.create_layout(&state->layouts[1], operands, product.k, product.m, (int64_t)product.k)) &&
            check(job, lt.create_layout(&state->layouts[2], result, product.n, product.m, (int64_t)product.n));
 }
 
-static void choose_algorithm(Job *job, State *state) {
-    uint64_t workspace_bytes = WORKSPACE_BYTES;
+static bool describe_memory(Job *job, Algorithms *state) {
     uint32_t alignment = (uint32_t)job->device->info.alignment;
     if (check(job, lt.create_preference(&state->preference)))
-        check(job, lt.set_preference(state->preference, PREFERENCE_WORKSPACE, &workspace_bytes,
-                                     sizeof workspace_bytes));
+        check(job, lt.set_preference(state->preference, PREFERENCE_WORKSPACE, &state->workspace.bytes,
+                                     sizeof state->workspace.bytes));
     for (int i = 0; i < MATRICES && job_ok(job); i++)
         check(job,
               lt.set_preference(state->preference, PREFERENCE_ALIGNMENT_A + i, &alignment, sizeof alignment));
-    if (!job_ok(job))
-        return;
-    int count = 0,
-        status = lt.find(state->handle, state->operation, state->layouts[0], state->layouts[1],
-                         state->layouts[2], state->layouts[2], state->preference, 1, &state->chosen, &count);
-    if (status == STATUS_NOT_SUPPORTED || (check(job, status) && !count))
-        job_skip(job, "cuBLAS has no kernel for this shape in %s", type_name(job->problem->type));
+    return job_ok(job);
 }
 
-void cublas_lt_prepare(Job *job) {
-    Product product = matmul_product(job->problem);
-    uint64_t k_multiple = job->problem->type == TYPE_I8 ? 4 : 16;
-    if (product.k % k_multiple || product.n % 4)
-        job_skip(job, "cuBLAS has no kernel for this shape in %s: K must be a multiple of %d, and N of 4",
-                 type_name(job->problem->type), (int)k_multiple);
-    if (!job_ok(job) || !load(&job->device->error))
-        return;
-    State *state = job_state(job, sizeof *state);
+Algorithms *cublas_lt_find(Job *job, Span workspace, int *count) {
+    Algorithms *state = memory_new(1, sizeof *state);
+    state->workspace = workspace;
     job_defer(job, release, state);
-    cublas_note_version(job, "cublasLt", (int)lt.version());
-    state->workspace = job_scratch(job, WORKSPACE_BYTES);
-    if (job_ok(job) && check(job, lt.create(&state->handle)) && describe_product(job, state))
-        choose_algorithm(job, state);
+    *count = 0;
+    if (!job_ok(job) || !load(&job->device->error) || !check(job, lt.create(&state->handle)) ||
+        !describe_product(job, state) || !describe_memory(job, state))
+        return state;
+    int status =
+        lt.find(state->handle, state->operation, state->layouts[0], state->layouts[1], state->layouts[2],
+                state->layouts[2], state->preference, MOST_ALGORITHMS, state->found, count);
+    if (status == STATUS_NOT_SUPPORTED || !check(job, status))
+        *count = 0;
+    return state;
 }
 
-void cublas_lt_run(Job *job) {
-    static const float scalars_f32[] = {0, 1};
-    static const int32_t scalars_i32[] = {0, 1};
-    const State *state = job->state;
-    bool is_integer = job->problem->type == TYPE_I8;
-    const void *zero = is_integer ? (const void *)&scalars_i32[0] : &scalars_f32[0];
-    const void *one = is_integer ? (const void *)&scalars_i32[1] : &scalars_f32[1];
+void cublas_lt_run(Job *job, const Algorithms *state, int index) {
     void *c = span_native(job->outputs[0]);
-    check(job, lt.multiply(state->handle, state->operation, one, span_native(job->inputs[1]),
-                           state->layouts[0], span_native(job->inputs[0]), state->layouts[1], zero, c,
-                           state->layouts[2], c, state->layouts[2], state->chosen.algorithm,
-                           span_native(state->workspace), state->workspace.bytes, queue_native(job->queue)));
+    check(job, lt.multiply(state->handle, state->operation, cublas_scalar(job->problem, 1),
+                           span_native(job->inputs[1]), state->layouts[0], span_native(job->inputs[0]),
+                           state->layouts[1], cublas_scalar(job->problem, 0), c, state->layouts[2], c,
+                           state->layouts[2], state->found[index].algorithm, span_native(state->workspace),
+                           state->workspace.bytes, queue_native(job->queue)));
 }
