@@ -54,8 +54,8 @@ void matmul_use_tensor_f64(const Problem *problem, const DeviceInfo *device, Wor
 /* The planner's own choices at these sizes reach every configuration on a Hopper card, as
  * tests/unit/test_matmul_choice.c checks. So `verify --quick` does, which forces none. */
 #define EVERY_GPU_KERNEL                                                                                     \
-    "1,7x3x4200,7x7x328,67x67x1000,260x1020x40,14x260x1000,30x260x1000,2900x520x24,1540x67x9,9001x14x9,"     \
-    "708x131x2000,67x9001x40,520x520x2000,708x2900x100,1020x4000x100,708x1540x520"
+    "1,1x12x200,688x1000x48,8x8x4232,580x2829x104,2x1x136,472x4360x8,8600x2x1,593x867x996,48x16x7488,"       \
+    "2024x528x264,2445x759x184,8x2416x264,272x672x848,1000x1304x336,8x2784x1288"
 
 static Sizes sizes(const Problem *problem, bool is_gpu) {
     if (is_gpu)
@@ -182,8 +182,9 @@ static const Variant variants[] = {
      matmul_clblast_run, matmul_is_plain},
 #endif
 #if HAVE_CUDA
-    {"cublas", "NVIDIA's cublasGemmEx, or cublasLt for 8-bit types, at the same precision", ON_CUDA,
-     VARIANT_LIBRARY, matmul_cublas_prepare, matmul_cublas_run, .adjust_work = matmul_use_tensor_f64},
+    {"cublas", "NVIDIA's cublasGemmEx or the fastest of cublasLt's algorithms, at the same precision",
+     ON_CUDA, VARIANT_LIBRARY, matmul_cublas_prepare, matmul_cublas_run,
+     .adjust_work = matmul_use_tensor_f64},
 #endif
     {0},
 };

@@ -97,6 +97,11 @@ const TuningEntry *tuning_find_given(const Problem *problem, const DeviceInfo *d
     return given ? find_in(given, problem, device, variant, is_same_model) : NULL;
 }
 
+const TuningEntry *tuning_find_built_in(const Problem *problem, const DeviceInfo *device,
+                                        const char *variant) {
+    return find_in(built_in_tables(), problem, device, variant, is_same_model);
+}
+
 static bool is_at_most(Shape a, Shape b) {
     bool holds = a.rank == b.rank;
     for (int i = 0; i < a.rank; i++)
@@ -118,7 +123,7 @@ static bool entry_covers(const TuningEntry *entry, Shape shape) {
 const TuningEntry *tuning_find(const Problem *problem, const DeviceInfo *device, const char *variant) {
     const TuningEntry *entry = tuning_find_given(problem, device, variant);
     if (!entry_covers(entry, problem->shape))
-        entry = find_in(built_in_tables(), problem, device, variant, is_same_model);
+        entry = tuning_find_built_in(problem, device, variant);
     if (!entry_covers(entry, problem->shape))
         entry = find_in(built_in_tables(), problem, device, variant, is_same_architecture);
     return entry_covers(entry, problem->shape) ? entry : NULL;

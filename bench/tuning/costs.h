@@ -7,7 +7,7 @@
 
 #include "bench/config.h"
 
-enum { COST_TERMS = 12 };
+enum { COST_TERMS = 20 };
 
 /* Terms of one resource add up. The first three resources overlap, though not wholly, so the estimate takes
  * the 2-norm of their times. The last comes on top. */

@@ -72,6 +72,9 @@ TuningEntry *tuning_find_same(const Tuning *tuning, const TuningEntry *like);
 /* The user's entry for the problem, whatever its size; or NULL. Failing one for the problem's settings, it is
  * that for the same --op. */
 const TuningEntry *tuning_find_given(const Problem *problem, const DeviceInfo *device, const char *variant);
+/* The built-in entry for the problem on this very model, whatever its size; or NULL. */
+const TuningEntry *tuning_find_built_in(const Problem *problem, const DeviceInfo *device,
+                                        const char *variant);
 /* The entry that decides for the problem, in the order above; or NULL. */
 const TuningEntry *tuning_find(const Problem *problem, const DeviceInfo *device, const char *variant);
 

@@ -20,6 +20,7 @@ typedef struct Unknown {
 
 static const double DEVICE_SPREAD = 10, TERM_SPREAD = 2, CANDIDATE_SPREAD = 0.7, OWN_SPREAD = 0.7,
                     SIZE_SPREAD = 0.2;
+static const double DOUBT_OF_OWN = 0.1;
 /* What an estimate may miss by. A larger miss pulls no harder, so a disturbed sample does little harm. */
 static const double NOISE = 0.1;
 static const double FIRST_STEP = 0.02, LARGEST_STEP = 0.3, LARGEST_LOG = 14;
@@ -52,15 +53,16 @@ static void update_costs(Fit *fit) {
     }
 }
 
-Fit fit_start(const CostModel *model, const Terms priors[], size_t candidates) {
+Fit fit_start(const CostModel *model, const Terms priors[], size_t candidates, bool are_own) {
+    double doubt = are_own ? DOUBT_OF_OWN : 1;
     Fit fit = {model, candidates, memory_new(candidates, sizeof(Terms)),
                memory_new(candidates, sizeof(Terms))};
     add_unknowns(&fit, 1, DEVICE_SPREAD);
-    add_unknowns(&fit, (size_t)model->term_count, TERM_SPREAD);
+    add_unknowns(&fit, (size_t)model->term_count, doubt * TERM_SPREAD);
     for (size_t c = 0; c < candidates; c++) {
         fit.costs[c] = fit.priors[c] = priors[c];
-        add_unknowns(&fit, 1, CANDIDATE_SPREAD);
-        add_unknowns(&fit, (size_t)model->term_count, OWN_SPREAD);
+        add_unknowns(&fit, 1, doubt * CANDIDATE_SPREAD);
+        add_unknowns(&fit, (size_t)model->term_count, doubt * OWN_SPREAD);
     }
     return fit;
 }

@@ -60,7 +60,9 @@ static Search start_search(Tuner *tuner, const Target *target, double portion) {
         for (size_t c = 0; c < names->count; c++)
             priors[c] = tuning_borrow_costs(&target->group->problem, target->group->device, variant->name,
                                             names->items[c]);
-        search.fit = fit_start(variant->configs->model, priors, names->count);
+        search.fit =
+            fit_start(variant->configs->model, priors, names->count,
+                      tuning_find_built_in(&target->group->problem, target->group->device, variant->name));
         free(priors);
     }
     draft_update(&search);

@@ -142,7 +142,8 @@ typedef struct Fit {
     size_t unknown_count;
 } Fit;
 
-Fit fit_start(const CostModel *model, const Terms priors[], size_t candidates);
+/* Priors that `are_own`, since they were measured on this model of device, take more evidence to move. */
+Fit fit_start(const CostModel *model, const Terms priors[], size_t candidates, bool are_own);
 /* Goes on from where the last call ended. Trials may have been added since. */
 void fit_improve(Fit *fit, const Trials *trials, int steps);
 void fit_free(Fit *fit);

@@ -2,19 +2,21 @@
 #include "bench/matmul/gpu/gpu.h"
 #include "tests/unit/scratch.h"
 
-#define CARD(isa_, units_, kib)                                                                              \
+#define CARD(isa_, capability_, units_, kib)                                                                 \
     {                                                                                                        \
         .info = {                                                                                            \
             BACKEND_CUDA,                                                                                    \
             .isa = (isa_),                                                                                   \
+            .capability = (capability_),                                                                     \
             .units = (units_),                                                                               \
             .max_block = 1024,                                                                               \
             .shared_bytes = (kib) << 10                                                                      \
         }                                                                                                    \
     }
 
-static Device t4 = CARD(ISA_SM75, 40, 64), a100 = CARD(ISA_SM80, 108, 163), rtx4090 = CARD(ISA_SM80, 128, 99),
-              h200 = CARD(ISA_SM90, 132, 227), b200 = CARD(ISA_SM80, 148, 227);
+static Device t4 = CARD(ISA_SM75, 75, 40, 64), a100 = CARD(ISA_SM80, 80, 108, 163),
+              rtx4090 = CARD(ISA_SM80, 89, 128, 99), h200 = CARD(ISA_SM90, 90, 132, 227),
+              b200 = CARD(ISA_SM80, 100, 148, 227);
 static Device *const cards[] = {&t4, &a100, &rtx4090, &h200, &b200};
 
 static const Type types[] = {TYPE_F32, TYPE_F64, TYPE_TF32, TYPE_BF16};
@@ -38,17 +40,23 @@ static void assert_chooses(Device *card, Type type, const char *size, const char
     assert_string_equal(matmul_cuda_configs.name((int)(plan.config - matmul_tuned_table.configs)).text, name);
 }
 
-/* The figures in docs/performance.md were measured with these. */
-static void a_large_square_takes_the_largest_tile(void **state) {
+/* Configurations with this much of C for a multiprocessor were within 3% of each other on an H200. */
+static void assert_large_tile(Type type, const char *size, const Family *family) {
+    Plan plan = own_choice(&h200, type, size);
+    assert_ptr_equal(plan.config->family, family);
+    assert_true(plan.tile_m * plan.config->tile_n * plan.config->occupancy >= 128 * 128);
+    assert_int_equal(plan.split_k.count, 1);
+}
+
+static void a_large_square_takes_a_large_tile(void **state) {
     (void)state;
+    const Type on_wgmma[] = {TYPE_TF32, TYPE_BF16, TYPE_F16, TYPE_E4M3, TYPE_I8};
     const char *const sizes[] = {"4096", "8192"};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        assert_chooses(&h200, TYPE_F32, sizes[i], "fma-256x128x16");
-        assert_chooses(&h200, TYPE_F64, sizes[i], "mma-128x128x32");
-        assert_chooses(&h200, TYPE_TF32, sizes[i], "wgmma-128x256x32-c2");
-        assert_chooses(&h200, TYPE_BF16, sizes[i], "wgmma-128x256x64-c2");
-        for (size_t type = 0; type < COUNT_OF(types); type++)
-            assert_int_equal(own_choice(&h200, types[type], sizes[i]).split_k.count, 1);
+        assert_large_tile(TYPE_F32, sizes[i], &matmul_fma);
+        assert_large_tile(TYPE_F64, sizes[i], &matmul_dmma);
+        for (size_t type = 0; type < COUNT_OF(on_wgmma); type++)
+            assert_large_tile(on_wgmma[type], sizes[i], &matmul_wgmma);
     }
 }
 
@@ -65,16 +73,10 @@ static void a_card_takes_only_the_tensor_cores_that_it_has(void **state) {
 
 static void the_narrowest_types_have_kernels_where_the_card_does(void **state) {
     (void)state;
-    Device ada = rtx4090, hopper = h200;
-    ada.info.capability = 89;
-    hopper.info.capability = 90;
-    assert_chooses(&hopper, TYPE_F16, "4096", "wgmma-128x256x64-c2");
-    assert_chooses(&hopper, TYPE_I8, "4096", "wgmma-128x256x128-c2");
-    assert_chooses(&hopper, TYPE_E4M3, "4096", "wgmma-128x128x128-c2");
-    assert_chooses(&ada, TYPE_E4M3, "4096", "mma-128x128x64");
+    assert_chooses(&rtx4090, TYPE_E4M3, "4096", "mma-128x128x64");
     assert_chooses(&a100, TYPE_I8, "4096", "mma-128x128x64");
     assert_null(own_choice(&a100, TYPE_E4M3, "4096").config);
-    assert_non_null(own_choice(&ada, TYPE_I8, "1").config);
+    assert_non_null(own_choice(&rtx4090, TYPE_I8, "1").config);
 }
 
 static void a_tile_takes_the_shape_of_a_narrow_product(void **state) {
@@ -83,6 +85,17 @@ static void a_tile_takes_the_shape_of_a_narrow_product(void **state) {
     assert_chooses(&h200, TYPE_F32, "7x5000x3000", "narrow-8x128x32");
     for (size_t type = 0; type < COUNT_OF(types); type++)
         assert_chooses(&h200, types[type], "4096x1x4096", "gemv-4x4x512");
+}
+
+static void a_tile_is_as_short_as_a_few_rows(void **state) {
+    (void)state;
+    assert_int_equal(own_choice(&h200, TYPE_BF16, "9x14336x4096").tile_m, 16);
+    assert_int_equal(own_choice(&h200, TYPE_BF16, "76x14336x4096").tile_m, 80);
+}
+
+static void a_wave_that_is_a_third_empty_is_streamed(void **state) {
+    (void)state;
+    assert_int_not_equal(own_choice(&h200, TYPE_F64, "216x5680x6688").share, 0);
 }
 
 static void a_small_c_with_a_long_k_fills_the_card(void **state) {
@@ -102,9 +115,15 @@ static void assert_forced_plans_are_sound(Device *card, Problem problem, const C
         Plan plan = matmul_plan(&(Job){&problem, card, .isa = card->info.isa, .config = index}, table);
         SplitK split = plan.split_k;
         assert_ptr_equal(plan.config, config);
-        assert_true(plan.tiles * config->tile_m * config->tile_n >= product.m * product.n);
+        assert_true(plan.tiles * plan.tile_m * config->tile_n >= product.m * product.n);
         assert_true((split.count - 1) * split.length < product.k && product.k <= split.count * split.length);
         assert_true(split.length % config->tile_k == 0 && plan.tiles % config->cluster == 0);
+        assert_true(plan.sharers == 1 ||
+                    (plan.sharers == split.count && plan.sharers * config->cluster <= 8));
+        uint64_t wave = matmul_wave(&(Job){&problem, card}, config),
+                 iterations = split.length / config->tile_k;
+        assert_true(!plan.share || (split.count == 1 && plan.share < iterations &&
+                                    wave * plan.share >= plan.tiles % wave * iterations));
         assert_true(split.count == 1 || split.count * problem.outputs[0].bytes < 64 << 20);
     }
 }
@@ -145,6 +164,24 @@ static void assert_all_chosen(const Words *sizes, const ConfigTable *table, cons
     }
 }
 
+/* How the sums of one of Hopper's kernels reach C. */
+typedef enum Ending { STREAMED, SHARED, SPLIT, RAGGED, WHOLE, ENDINGS } Ending;
+
+static void assert_all_endings(const Words *sizes, Type type) {
+    unsigned seen = 0;
+    for (size_t i = 0; i < sizes->count; i++) {
+        Problem problem = pose(type, sizes->items[i]);
+        Plan plan = own_choice(&h200, type, sizes->items[i]);
+        Ending ending = plan.share                       ? STREAMED
+                        : plan.sharers > 1               ? SHARED
+                        : plan.split_k.count > 1         ? SPLIT
+                        : matmul_product(&problem).n % 4 ? RAGGED
+                                                         : WHOLE;
+        seen |= (unsigned)plan.config->family->is_hopper << ending;
+    }
+    assert_int_equal(seen, (1 << ENDINGS) - 1);
+}
+
 /* It forces no configuration, and is what the sanitizers run. */
 static void a_quick_verify_reaches_every_kernel(void **state) {
     (void)state;
@@ -152,15 +189,19 @@ static void a_quick_verify_reaches_every_kernel(void **state) {
     words_split(&sizes, workload_find("matmul")->sizes(&(Problem){0}, true).verify_quick, ',');
     assert_all_chosen(&sizes, &matmul_tuned_table, &matmul_cuda_configs);
     assert_all_chosen(&sizes, &matmul_emulated_table, &matmul_emulated_configs);
+    for (size_t type = 0; type < COUNT_OF(types); type++)
+        assert_all_endings(&sizes, types[type]);
     words_free(&sizes);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_large_square_takes_the_largest_tile),
+        cmocka_unit_test(a_large_square_takes_a_large_tile),
         cmocka_unit_test(a_card_takes_only_the_tensor_cores_that_it_has),
         cmocka_unit_test(the_narrowest_types_have_kernels_where_the_card_does),
         cmocka_unit_test(a_tile_takes_the_shape_of_a_narrow_product),
+        cmocka_unit_test(a_tile_is_as_short_as_a_few_rows),
+        cmocka_unit_test(a_wave_that_is_a_third_empty_is_streamed),
         cmocka_unit_test(a_small_c_with_a_long_k_fills_the_card),
         cmocka_unit_test(a_forced_configuration_covers_the_product_with_no_empty_split),
         cmocka_unit_test(a_quick_verify_reaches_every_kernel),

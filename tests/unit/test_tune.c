@@ -21,7 +21,7 @@ static Trial *add_trial(Trials *trials, Problem problem) {
     return trial;
 }
 
-enum { MOST_CANDIDATES = 40 };
+enum { MOST_CANDIDATES = 64 };
 
 /* A card whose true costs are up to three times as high or low as those that it would borrow. */
 typedef struct Card {
@@ -84,7 +84,7 @@ static void a_fit_to_noisy_times_chooses_well_at_other_sizes(void **state) {
     (void)state;
     Card *card = memory_new(1, sizeof *card);
     make_card(card);
-    Fit fit = fit_start(&matmul_tuned_model, card->borrowed, card->trials.candidates.count);
+    Fit fit = fit_start(&matmul_tuned_model, card->borrowed, card->trials.candidates.count, false);
     Problem problem;
     for (size_t number = 0; card->trials.count < 60 && sizes_draw(&card->target, number, &problem);
          number++) {
@@ -154,12 +154,14 @@ static void a_written_table_steers_the_planner_on_its_own_model_and_sizes(void *
     Tuning table = {0};
     assert_true(tuning_write("t.json", &table, &entry, &(Error){0}) &&
                 tuning_read("t.json", &table, &(Error){0}));
+    Label untuned = choice_on(&card, TYPE_F32, "8192");
+    assert_string_not_equal(untuned.text, "fma-32x64x16");
     tuning_use(&table);
     assert_string_equal(choice_on(&card, TYPE_F32, "4096").text, "fma-32x64x16");
     assert_string_equal(choice_on(&card, TYPE_F32, "4096x1x4096").text, "fma-32x64x16");
-    assert_string_equal(choice_on(&card, TYPE_F32, "8192").text, "fma-256x128x16");
+    assert_string_equal(choice_on(&card, TYPE_F32, "8192").text, untuned.text);
     assert_string_equal(choice_on(&other, TYPE_F32, "4096x1x4096").text, "gemv-4x4x512");
-    assert_string_equal(choice_on(&card, TYPE_F64, "4096").text, "mma-128x128x32");
+    assert_true(tuning_share_family(choice_on(&card, TYPE_F64, "4096").text, "dmma-"));
     tuning_use(NULL);
     tuning_free(&table);
     tuning_entry_free(&entry);

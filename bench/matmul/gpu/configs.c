@@ -31,36 +31,44 @@ static const Config tuned_configs[] = {
     {&matmul_mma,    HALF,                     32,  32,  64,   128,    3,      3,       1},
     {&matmul_mma,    TF32,                    128, 128,  16,   256,    3,      2,       1},
     {&matmul_mma,    TF32,                     64,  64,  32,   128,    3,      3,       1},
-    {&matmul_mma,    F64,                     128, 128,  16,   256,    3,      1,       1, ISA_SM80},
-    {&matmul_mma,    F64,                     128, 128,  32,   256,    3,      1,       1, ISA_SM90},
+    {&matmul_mma,    F64,                     128, 128,  16,   256,    3,      1,       1},
     {&matmul_mma,    F64,                      64,  64,  16,   128,    3,      3,       1},
     {&matmul_mma,    TF32 | F64,               32,  32,  32,   128,    3,      3,       1},
     {&matmul_mma,    E4M3 | I8,               128, 128,  64,   256,    3,      2,       1},
     {&matmul_mma,    E4M3 | I8,                64,  64, 128,   128,    3,      3,       1},
     {&matmul_mma,    E4M3 | I8,                32,  32, 128,   128,    3,      3,       1},
 
-    {&matmul_wgmma,  HALF,                    128,  64,  64,   384,    8,      1,       1},
-    {&matmul_wgmma,  HALF,                    128, 128,  64,   384,    6,      1,       1},
-    {&matmul_wgmma,  HALF,                    128, 128,  64,   384,    6,      1,       2},
-    {&matmul_wgmma,  HALF,                    128, 192,  64,   384,    4,      1,       2},
-    {&matmul_wgmma,  HALF,                    128, 256,  64,   384,    4,      1,       2},
-    {&matmul_wgmma,  TF32,                    128,  64,  32,   384,    8,      1,       1},
-    {&matmul_wgmma,  TF32,                    128, 128,  32,   384,    6,      1,       1},
-    {&matmul_wgmma,  TF32,                    128, 128,  32,   384,    6,      1,       2},
-    {&matmul_wgmma,  TF32,                    128, 192,  32,   384,    4,      1,       2},
-    {&matmul_wgmma,  TF32,                    128, 256,  32,   384,    4,      1,       2},
-    {&matmul_wgmma,  E4M3 | I8,               128,  64, 128,   384,    8,      1,       1},
-    {&matmul_wgmma,  E4M3 | I8,               128, 128, 128,   384,    6,      1,       1},
-    {&matmul_wgmma,  E4M3 | I8,               128, 128, 128,   384,    6,      1,       2},
-    {&matmul_wgmma,  I8,                      128, 192, 128,   384,    4,      1,       2},
-    {&matmul_wgmma,  I8,                      128, 256, 128,   384,    4,      1,       2},
+    {&matmul_ffma,   F32,                     128,  64,  32,   256,    0,      2,       1},
+    {&matmul_ffma,   F32,                     192, 128,  32,   384,    0,      1,       1},
+
+    {&matmul_dmma,   F64,                     128,  32,  16,   256,    0,      2,       1},
+    {&matmul_dmma,   F64,                     128,  64,  16,   256,    0,      2,       1},
+    {&matmul_dmma,   F64,                     256,  64,  16,   384,    0,      1,       1},
+    {&matmul_dmma,   F64,                     144, 128,  16,   384,    0,      1,       1},
+
+    {&matmul_wgmma,  HALF,                    256,  64,  64,   256,    0,      1,       1},
+    {&matmul_wgmma,  HALF,                    256, 128,  64,   384,    0,      1,       1},
+    {&matmul_wgmma,  HALF,                    256, 128,  64,   384,    0,      1,       2},
+    {&matmul_wgmma,  HALF,                    256, 128,  64,   384,    0,      1,       4, true},
+    {&matmul_wgmma,  HALF,                    192, 192,  64,   512,    0,      1,       1},
+    {&matmul_wgmma,  HALF,                    192, 192,  64,   512,    0,      1,       2, true},
+    {&matmul_wgmma,  HALF,                    192, 192,  64,   512,    0,      1,       4, true},
+    {&matmul_wgmma,  TF32,                    256,  64,  32,   256,    0,      1,       1},
+    {&matmul_wgmma,  TF32,                    256, 128,  32,   384,    0,      1,       1},
+    {&matmul_wgmma,  TF32,                    256, 128,  32,   384,    0,      1,       2},
+    {&matmul_wgmma,  I8,                      256,  64, 128,   256,    0,      1,       1},
+    {&matmul_wgmma,  I8,                      256, 128, 128,   384,    0,      1,       1},
+    {&matmul_wgmma,  I8,                      256, 128, 128,   384,    0,      1,       2},
+    {&matmul_wgmma,  E4M3,                    192,  64, 128,   256,    0,      1,       1},
+    {&matmul_wgmma,  E4M3,                    192, 128, 128,   384,    0,      1,       1},
+    {&matmul_wgmma,  E4M3,                    192, 128, 128,   384,    0,      1,       2},
 };
 
 /* The emulation holds each sum twice, as e4m3 does, so its tiles are never wide. */
 static const Config emulated_configs[] = {
     {&matmul_mma,    F32,                     128, 128,  16,   256,    3,      1,       1},
-    {&matmul_wgmma,  F32,                     128, 128,  32,   384,    4,      1,       1},
-    {&matmul_wgmma,  F32,                     128, 128,  32,   384,    4,      1,       2},
+    {&matmul_wgmma,  F32,                     128, 128,  32,   384,    0,      1,       1},
+    {&matmul_wgmma,  F32,                     128, 128,  32,   384,    0,      1,       2},
 };
 // clang-format on
 
@@ -71,8 +79,7 @@ bool matmul_config_allows(const Config *config, const Problem *problem, const De
     const Family *family = config->family;
     if (!(config->types & 1U << problem->type) || (matmul_needs_tensor_cores(problem) && isa < ISA_SM80))
         return false;
-    if (!matmul_card_has_type(device, problem->type) || isa < family->lowest_isa ||
-        (config->only_isa && isa != config->only_isa))
+    if (!matmul_card_has_type(device, problem->type) || isa < family->lowest_isa)
         return false;
     /* NVIDIA's OpenCL keeps a few bytes of shared memory for itself, so an exact fit will not do. */
     return family->shared_bytes(config, problem->type) < device->shared_bytes &&
@@ -80,10 +87,12 @@ bool matmul_config_allows(const Config *config, const Problem *problem, const De
            (!family->takes || family->takes(config, matmul_product(problem)));
 }
 
-/* Such as mma-128x128x32, or wgmma-128x256x64-c2 for a cluster of two. */
+/* Such as mma-128x128x32, or wgmma-256x128x64-c2 for a cluster of two, or -s2 if they are stacked. */
 Label matmul_config_name(const Config *config) {
     return label_printf("%s-%ux%ux%u%s", config->family->name, config->tile_m, config->tile_n, config->tile_k,
-                        config->cluster > 1 ? label_printf("-c%u", config->cluster).text : "");
+                        config->cluster > 1
+                            ? label_printf("-%c%u", config->is_stacked ? 's' : 'c', config->cluster).text
+                            : "");
 }
 
 static Label name_in(const ConfigTable *table, int index) {

@@ -41,19 +41,19 @@ DEVICE void fetch(Vector *fetched, GLOBAL const Vector *a, u64 a_pitch, GLOBAL c
 DEVICE void deposit(LOCAL Vector *stage, const Vector *fetched) {
     UNROLL
     for (int i = 0; i < A_LOADS + B_LOADS; i++)
-        stage[i * THREADS + THREAD_X] = fetched[i];
+        (stage + THREAD_X)[i * THREADS] = fetched[i];
 }
 
 /* A fragment is this thread's ROWS values of A, then its COLUMNS values of B, at one step along K. */
 DEVICE void read_fragment(Real *fragment, LOCAL const Vector *stage, int step, u32 y, u32 x) {
     UNROLL
     for (int i = 0; i < ROWS / LANES; i++) {
-        Vector vector = stage[step * A_WIDTH + i * DOWN + y];
+        Vector vector = (stage + y)[step * A_WIDTH + i * DOWN];
         UNPACK(fragment + i * LANES, vector);
     }
     UNROLL
     for (int i = 0; i < COLUMNS / LANES; i++) {
-        Vector vector = stage[B_START + step * B_WIDTH + i * ACROSS + x];
+        Vector vector = (stage + x)[B_START + step * B_WIDTH + i * ACROSS];
         UNPACK(fragment + ROWS + i * LANES, vector);
     }
 }

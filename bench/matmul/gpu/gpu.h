@@ -1,10 +1,11 @@
 /* What the host code of `tuned` and `emulated` shares.
  *
  *     configs.c   lists the configurations: a kernel family, with a tile, stages and a cluster
- *     planner.c   chooses one, and how many ways to split K
+ *     planner.c   chooses one, and how to share K among blocks
+ *     estimate.c  counts the work of each plan that it weighs
  *     launch.c    queues its kernel, with the copies before it and the sum of the splits after
  *
- * Each family has a kernel file, and a .c file of the same name. */
+ * Each family has a kernel file, and a .c file of the same name. Hopper's three share theirs, in hopper/. */
 #pragma once
 
 #include "bench/matmul/matmul.h"
@@ -19,11 +20,19 @@ typedef struct Config {
     unsigned types;                  /* a bit for each Type that it multiplies */
     uint32_t tile_m, tile_n, tile_k; /* a block has tile_m x tile_n of C, and takes tile_k a K iteration */
     uint32_t threads;
-    uint32_t stages;    /* tiles of A, and of B, in shared memory at once */
+    uint32_t stages;    /* tiles of A, and of B, in shared memory at once; on Hopper, as many as fit */
     uint32_t occupancy; /* blocks on a multiprocessor */
-    uint32_t cluster;   /* blocks, one above the other, that share their loads of B */
-    Isa only_isa;       /* unless 0 */
+    uint32_t cluster;   /* blocks that share their loads of A, and have tiles side by side */
+    bool is_stacked;    /* or else of B, with tiles one above the other */
 } Config;
+
+static inline uint32_t matmul_blocks_down(const Config *config) {
+    return config->is_stacked ? config->cluster : 1;
+}
+
+static inline uint32_t matmul_blocks_across(const Config *config) {
+    return config->is_stacked ? 1 : config->cluster;
+}
 
 typedef struct ConfigTable {
     const Config *configs;
@@ -97,13 +106,25 @@ typedef struct Plan {
     const Config *config;
     Layout layouts[2];     /* of A and B */
     bool has_ragged_loads; /* it reads rows that are not whole vectors, an element at a time */
+    uint32_t tile_m;       /* the configuration's, or on Hopper less */
     uint64_t tiles;
     SplitK split_k;
-    double ns; /* the estimate */
+    uint32_t sharers; /* all the splits, if they are the blocks of a cluster; else 1 */
+    uint64_t share; /* unless 0: the K iterations of the last wave that a block takes (hopper/pieces.cu.h) */
+    double ns;      /* the estimate */
 } Plan;
 
+/* The configuration's best plan, at these costs. */
+Plan matmul_plan_config(const Job *job, const Config *config, const Terms *costs);
 /* For job->config, or else the table's best. It has no `config` if the device can run none. */
 Plan matmul_plan(const Job *job, const ConfigTable *table);
+
+/* ---- estimate.c ---- */
+
+/* The blocks that run at once, and the clusters of `size` blocks that surely do. */
+uint64_t matmul_wave(const Job *job, const Config *config);
+uint64_t matmul_cluster_room(const Job *job, uint64_t size, uint64_t occupancy);
+Terms matmul_count_terms(const Job *job, const Plan *plan);
 
 extern const CostModel matmul_tuned_model, matmul_emulated_model;
 
@@ -132,10 +153,14 @@ void matmul_launch_begin(Job *job, const Launch *launch), matmul_launch_end(Job 
 
 /* ---- The kernel families ---- */
 
+enum { TILE_M_STEP = 16, LARGEST_CLUSTER = 8 };
+
 struct Family {
     const char *name;
-    Isa lowest_isa;     /* ISA_PORTABLE if it runs on OpenCL too */
-    bool is_persistent; /* a block takes one tile after another, and its loads run ahead */
+    Isa lowest_isa; /* ISA_PORTABLE if it runs on OpenCL too */
+    /* A block takes one tile after another, and its loads run ahead. Its tile can be any multiple of
+     * TILE_M_STEP high, and a cluster can split K. */
+    bool is_hopper;
     uint64_t (*shared_bytes)(const Config *config, Type type);
     /* Optional: whether the kernel is right for this shape. */
     bool (*takes)(const Config *config, Product product);
@@ -145,4 +170,5 @@ struct Family {
     void (*prepare)(Job *job, const Plan *plan);
 };
 
-extern const Family matmul_fma, matmul_narrow, matmul_gemv, matmul_mma, matmul_wgmma;
+extern const Family matmul_fma, matmul_narrow, matmul_gemv, matmul_mma, matmul_ffma, matmul_dmma,
+    matmul_wgmma;

@@ -6,10 +6,11 @@ extern const Module matmul_gpu_split_k_module;
 enum { REDUCE_THREADS = 128, SPLITS_PER_THREAD = 8 };
 
 Launch matmul_launch_prepare(Job *job, const Plan *plan, Kernel *kernel) {
-    Launch launch = {kernel, .grid = {{plan->tiles, plan->split_k.count}, {plan->config->threads}},
-                     .split_k = plan->split_k, .c = job->outputs[0]};
-    if (plan->split_k.count > 1) {
-        launch.c = job_scratch(job, plan->split_k.count * job->outputs[0].bytes);
+    SplitK split_k = {plan->split_k.count / plan->sharers, plan->split_k.length};
+    Launch launch = {kernel, .grid = {{plan->tiles, split_k.count}, {plan->config->threads}},
+                     .split_k = split_k, .c = job->outputs[0]};
+    if (split_k.count > 1) {
+        launch.c = job_scratch(job, split_k.count * job->outputs[0].bytes);
         launch.reduce =
             job_kernel(job, &matmul_gpu_split_k_module, "matmul_reduce_splits", "REAL=%s THREADS=%d",
                        type_name(matmul_result_type(job->problem)), REDUCE_THREADS);
@@ -33,7 +34,7 @@ static void reduce_splits(Job *job, const Launch *launch) {
     uint64_t entries = product.m * product.n, width = REDUCE_THREADS;
     while (width > 8 && REDUCE_THREADS / width * SPLITS_PER_THREAD < launch->split_k.count)
         width /= 2;
-    Grid grid = {{size_divide_up(entries, width)}, {REDUCE_THREADS}};
+    Grid grid = {{size_divide_up(entries, width)}, {REDUCE_THREADS}, .starts_early = true};
     JOB_LAUNCH(job, launch->reduce, grid, ARG_SPAN(launch->c), ARG_SPAN(job->outputs[0]), ARG_U64(entries),
                ARG_U32(launch->split_k.count), ARG_U32(width));
 }

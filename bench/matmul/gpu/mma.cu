@@ -8,6 +8,7 @@
 // cuda: 80
 
 #include "bench/matmul/gpu/tensor.cu.h"
+#include "bench/matmul/gpu/tiles.cu.h"
 
 /* Lengths are in elements. The pitches put the rows that a warp reads at once in different banks.
  * mma.c agrees. */
@@ -193,6 +194,28 @@ DEVICE void multiply_step(Sum (&sums)[DOWN][ACROSS][4], const Element *a_corner,
         UNROLL
         for (int x = 0; x < ACROSS; x++)
             multiply_pieces(sums[y][x], a, b[x]);
+    }
+}
+
+struct alignas(2 * sizeof(Sum)) Pair {
+    Sum first, second;
+};
+
+/* A thread's share of a 16 x 8 tile of sums: two neighbours at (row, column), and two more eight rows down.
+ */
+DEVICE void store_sums(Sum *c, u64 m, u64 n, u64 row, u64 column, const Sum *sums) {
+    UNROLL
+    for (int i = 0; i < 4; i += 2, row += 8) {
+        if (row >= m || column >= n)
+            continue;
+        Sum *to = c + row * n + column;
+        if (n % 2 == 0) {
+            *(Pair *)to = Pair{sums[i], sums[i + 1]};
+        } else {
+            to[0] = sums[i];
+            if (column + 1 < n)
+                to[1] = sums[i + 1];
+        }
     }
 }
 

@@ -1,39 +1,8 @@
-/* Chooses a configuration and its split-K, by an estimate of each one's time. A trial would follow the
- * machine's noise, and then neither the answer nor the time would repeat. This file counts what a plan would
- * do, and the tuning tables say what each of those things costs. */
+/* Chooses a configuration, its tile's height and how to share K, by an estimate of each plan's time. A trial
+ * would follow the machine's noise, and then neither the answer nor the time would repeat. */
 #include "bench/matmul/gpu/gpu.h"
 
 #include "bench/tuning/tuning.h"
-
-enum {
-    MULTIPLY,
-    LOAD,
-    RAGGED_LOAD,
-    STORE,
-    BLOCK,
-    ITERATION,
-    FIRST_LOAD,
-    READ_BYTE,
-    LAUNCH,
-    COPIED_BYTE,
-    SUMMED_BYTE
-};
-
-/* The first seven are counted on the busiest multiprocessor. */
-static const CostTerm terms[] = {
-    [MULTIPLY] = {"multiply", RESOURCE_CORE, SCALING_ARITHMETIC},
-    [LOAD] = {"load", RESOURCE_CORE},               /* an entry of A or B */
-    [RAGGED_LOAD] = {"ragged_load", RESOURCE_CORE}, /* on top of that */
-    [STORE] = {"store", RESOURCE_CORE},             /* an entry of C */
-    [BLOCK] = {"block", RESOURCE_CORE},
-    /* The wait for a K iteration's loads, which the blocks of a wave sit out together. */
-    [ITERATION] = {"iteration", RESOURCE_LATENCY},
-    [FIRST_LOAD] = {"first_load", RESOURCE_LATENCY},
-    [READ_BYTE] = {"read_byte", RESOURCE_MEMORY, SCALING_BANDWIDTH},
-    [LAUNCH] = {"launch", RESOURCE_SERIAL},
-    [COPIED_BYTE] = {"copied_byte", RESOURCE_SERIAL, SCALING_BANDWIDTH}, /* to pad or transpose */
-    [SUMMED_BYTE] = {"summed_byte", RESOURCE_SERIAL, SCALING_BANDWIDTH}, /* of the splits' products */
-};
 
 /* At most `wanted` splits, and one at least, each of whole K iterations. */
 static SplitK split_k(const Job *job, const Config *config, uint64_t wanted) {
@@ -42,80 +11,71 @@ static SplitK split_k(const Job *job, const Config *config, uint64_t wanted) {
     return (SplitK){size_divide_up(k, length), length};
 }
 
-static Terms count_terms(const Job *job, const Plan *plan) {
-    const Config *config = plan->config;
-    uint64_t splits = plan->split_k.count;
-    uint64_t blocks = size_divide_up(plan->tiles * splits, size_max(job->device->info.units, 1));
-    double waves = (double)size_divide_up(blocks, config->occupancy), length = (double)plan->split_k.length;
-    double entries = (double)blocks * config->tile_m * config->tile_n;
-    double loads = (double)blocks * (config->tile_m + (double)config->tile_n / config->cluster) * length;
-    Terms counts = {{
-        [MULTIPLY] = entries * length,
-        [LOAD] = loads,
-        [RAGGED_LOAD] = plan->has_ragged_loads ? loads : 0,
-        [STORE] = entries,
-        [BLOCK] = (double)blocks,
-        [ITERATION] = waves * length / config->tile_k,
-        [FIRST_LOAD] = config->family->is_persistent ? 1 : waves,
-        [READ_BYTE] = (double)problem_bytes(job->problem),
-        [LAUNCH] = splits > 1 ? 2 : 1,
-        [SUMMED_BYTE] = splits > 1 ? (double)(splits * job->problem->outputs[0].bytes) : 0,
-    }};
-    for (int port = 0; port < 2; port++) {
-        if (matmul_needs_copy(job, port, plan->layouts[port])) {
-            counts.of[LAUNCH]++;
-            counts.of[COPIED_BYTE] += (double)job->problem->inputs[port].bytes;
-        }
-    }
-    return counts;
-}
-
-static Plan with_splits(const Job *job, Plan plan, uint64_t wanted, const Terms *costs) {
-    plan.split_k = split_k(job, plan.config, wanted);
-    Terms counts = count_terms(job, &plan);
+static Plan estimated(const Job *job, Plan plan, const Terms *costs) {
+    Terms counts = matmul_count_terms(job, &plan);
     plan.ns = costs_estimate(&matmul_tuned_model, &counts, costs, NULL);
     return plan;
 }
 
+static Plan with_splits(const Job *job, Plan plan, uint64_t wanted, const Terms *costs) {
+    const Config *config = plan.config;
+    plan.split_k = split_k(job, config, wanted);
+    uint64_t size = plan.split_k.count * config->cluster;
+    bool shares = config->family->is_hopper && size <= LARGEST_CLUSTER &&
+                  plan.tiles / config->cluster <= matmul_cluster_room(job, size, config->occupancy);
+    plan.sharers = shares ? (uint32_t)plan.split_k.count : 1;
+    return estimated(job, plan, costs);
+}
+
+/* With stream-K, if its last wave has room. One block adds up a tile's parts, so there are only a few. */
+static Plan with_stream(const Job *job, Plan plan, const Terms *costs) {
+    enum { MOST_PARTS = 3 };
+    plan.split_k = split_k(job, plan.config, 1);
+    plan.sharers = 1;
+    uint64_t wave = matmul_wave(job, plan.config), iterations = plan.split_k.length / plan.config->tile_k;
+    uint64_t left = plan.tiles % wave * iterations;
+    uint64_t share = size_max(size_divide_up(left, wave), size_divide_up(iterations, MOST_PARTS));
+    plan.share = left && share < iterations && wave * share <= UINT32_MAX ? share : 0;
+    return estimated(job, plan, costs);
+}
+
+static Plan faster(Plan first, Plan second) {
+    return second.ns < first.ns ? second : first;
+}
+
 /* With its best split-K. There are never more splits than fit in one wave, which also bounds their scratch
  * memory. */
-static Plan plan_config(const Job *job, const Config *config, const Terms *costs) {
+static Plan with_height(const Job *job, Plan plan, uint32_t tile_m, const Terms *costs) {
     enum { LEAST_GEMV_ITERATIONS = 4 };
+    const Config *config = plan.config;
     Product product = matmul_product(job->problem);
-    Plan plan = {config, .tiles = size_round_up(size_divide_up(product.m, config->tile_m), config->cluster) *
-                                  size_divide_up(product.n, config->tile_n)};
-    uint64_t most = (uint64_t)config->occupancy * job->device->info.units / plan.tiles;
-    if (config->family->describe)
-        config->family->describe(job, &plan);
+    plan.tile_m = tile_m;
+    plan.tiles = size_round_up(size_divide_up(product.m, tile_m), matmul_blocks_down(config)) *
+                 size_round_up(size_divide_up(product.n, config->tile_n), matmul_blocks_across(config));
+    uint64_t most = matmul_wave(job, config) / plan.tiles;
     if (config->family == &matmul_gemv) /* it only streams A, so it fills the wave */
         return with_splits(job, plan, size_min(most, product.k / config->tile_k / LEAST_GEMV_ITERATIONS),
                            costs);
     Plan best = with_splits(job, plan, most, costs);
-    for (uint64_t wanted = most / 2; wanted > 0; wanted /= 2) {
-        plan = with_splits(job, plan, wanted, costs);
-        if (plan.ns < best.ns)
-            best = plan;
-    }
+    for (uint64_t wanted = most / 2; wanted > 0; wanted /= 2)
+        best = faster(best, with_splits(job, plan, wanted, costs));
+    if (!config->family->is_hopper)
+        return best;
+    for (uint64_t wanted = 2; wanted <= size_min(most, LARGEST_CLUSTER); wanted++)
+        best = faster(best, with_splits(job, plan, wanted, costs));
+    return faster(best, with_stream(job, plan, costs));
+}
+
+Plan matmul_plan_config(const Job *job, const Config *config, const Terms *costs) {
+    Plan plan = {config};
+    if (config->family->describe)
+        config->family->describe(job, &plan);
+    Plan best = with_height(job, plan, config->tile_m, costs);
+    for (uint32_t height = TILE_M_STEP; config->family->is_hopper && height < config->tile_m;
+         height += TILE_M_STEP)
+        best = faster(best, with_height(job, plan, height, costs));
     return best;
 }
-
-static Terms count_config(const Config *config, const Problem *problem, const DeviceInfo *info,
-                          const Terms *costs) {
-    Job job = {problem, &(Device){*info}};
-    Plan plan = plan_config(&job, config, costs);
-    return count_terms(&job, &plan);
-}
-
-static Terms count_tuned(int index, const Problem *problem, const DeviceInfo *device, const Terms *costs) {
-    return count_config(&matmul_tuned_table.configs[index], problem, device, costs);
-}
-
-static Terms count_emulated(int index, const Problem *problem, const DeviceInfo *device, const Terms *costs) {
-    return count_config(&matmul_emulated_table.configs[index], problem, device, costs);
-}
-
-const CostModel matmul_tuned_model = {terms, COUNT_OF(terms), count_tuned};
-const CostModel matmul_emulated_model = {terms, COUNT_OF(terms), count_emulated};
 
 /* `entry` may be NULL. */
 static Plan plan_by_entry(const Job *job, const ConfigTable *table, const TuningEntry *entry,
@@ -124,7 +84,7 @@ static Plan plan_by_entry(const Job *job, const ConfigTable *table, const Tuning
     const Terms *own = tuning_costs(entry, name.text);
     Terms costs =
         own ? *own : tuning_borrow_costs(job->problem, &job->device->info, table->variant, name.text);
-    return plan_config(job, config, &costs);
+    return matmul_plan_config(job, config, &costs);
 }
 
 static bool allows(const Job *job, const Config *config) {
@@ -148,7 +108,8 @@ static bool suits(const Config *config, Product product, bool on_tensor_cores) {
         return product.k >= config->threads;
     if (config->family == &matmul_narrow)
         return !on_tensor_cores || size_min(size_min(product.m, product.n), product.k) <= FLAT_SIDE;
-    return config->family == &matmul_fma ? !on_tensor_cores : on_tensor_cores;
+    return config->family == &matmul_fma || config->family == &matmul_ffma ? !on_tensor_cores
+                                                                           : on_tensor_cores;
 }
 
 /* How good a reason there is to run a configuration. Estimates decide only among those of the best standing.

@@ -6,8 +6,71 @@ struct alignas(64) TensorMap {
     u64 opaque[16];
 };
 
+/* Neighbouring values, which one instruction loads or stores. */
+template <typename Value, int LENGTH> struct alignas(LENGTH * sizeof(Value)) Run { Value of[LENGTH]; };
+
+/* For some of a block's warps. BARRIER() is number 0. */
+DEVICE void named_barrier(u32 number, u32 threads) {
+    asm volatile("bar.sync %0, %1;" ::"r"(number), "r"(threads) : "memory");
+}
+
+DEVICE u32 cluster_rank() {
+    u32 rank;
+    asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+    return rank;
+}
+
+/* It orders no loads or stores. */
+DEVICE void cluster_barrier_unordered() {
+    asm volatile("barrier.cluster.arrive.relaxed;\nbarrier.cluster.wait;" ::: "memory");
+}
+
+/* Afterwards the other blocks see this one's shared memory. CUDA 12.8 added a fence for that alone. */
 DEVICE void cluster_barrier() {
-    asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+    asm volatile("fence.release.sync_restrict::shared::cta.cluster;" ::: "memory");
+#else
+    asm volatile("fence.acq_rel.cluster;" ::: "memory");
+#endif
+    cluster_barrier_unordered();
+}
+
+/* The same place in the shared memory of block `rank` of the cluster. */
+DEVICE u32 cluster_address(u32 own, u32 rank) {
+    asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(own) : "r"(rank));
+    return own;
+}
+
+/* Of 4 or 16 bytes. With pointers, NVRTC would work out every address in an instruction of its own. */
+template <typename Value, bool IS_REMOTE = false> DEVICE Value shared_load(u32 address) {
+    union {
+        Value value;
+        uint4 words;
+    } both;
+    auto &[x, y, z, w] = both.words;
+    if (sizeof(Value) == 4)
+        asm volatile("ld.shared.b32 %0, [%1];" : "=r"(x) : "r"(address));
+    else if (IS_REMOTE)
+        asm volatile("ld.shared::cluster.v4.b32 {%0,%1,%2,%3}, [%4];"
+                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                     : "r"(address));
+    else
+        asm volatile("ld.shared.v4.b32 {%0,%1,%2,%3}, [%4];"
+                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                     : "r"(address));
+    return both.value;
+}
+
+template <typename Value> DEVICE void shared_store(u32 address, Value value) {
+    union {
+        Value value;
+        uint4 words;
+    } both = {value};
+    auto &[x, y, z, w] = both.words;
+    if (sizeof(Value) == 4)
+        asm volatile("st.shared.b32 [%0], %1;" ::"r"(address), "r"(x));
+    else
+        asm volatile("st.shared.v4.b32 [%0], {%1,%2,%3,%4};" ::"r"(address), "r"(x), "r"(y), "r"(z), "r"(w));
 }
 
 DEVICE void barrier_create(u32 barrier, u32 arrivals) {
@@ -20,13 +83,13 @@ DEVICE void barrier_expect(u32 barrier, u32 bytes) {
                  : "memory");
 }
 
-/* Arrives at this barrier's counterpart in block `rank` of the cluster. */
-DEVICE void barrier_arrive(u32 barrier, u32 rank) {
-    asm volatile("{\n.reg .b32 remote;\n"
-                 "mapa.shared::cluster.u32 remote, %0, %1;\n"
-                 "mbarrier.arrive.shared::cluster.b64 _, [remote];\n}" ::"r"(barrier),
-                 "r"(rank)
-                 : "memory");
+DEVICE void barrier_arrive(u32 barrier) {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
+}
+
+/* At another block's barrier. */
+DEVICE void barrier_arrive_remote(u32 barrier) {
+    asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
 /* Waits for the end of the phase of this parity. On a new barrier, phase 1 counts as over. */
@@ -40,6 +103,15 @@ DEVICE void barrier_wait(u32 barrier, u32 parity) {
                      : "r"(barrier), "r"(parity)
                      : "memory");
     } while (!over);
+}
+
+/* Orders this thread's accesses to shared memory ahead of later tensor copies. */
+DEVICE void fence_tensor_copies() {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+DEVICE void map_prefetch(const TensorMap *map) {
+    asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory");
 }
 
 DEVICE void box_load(u32 to, const TensorMap *map, u32 x, u32 y, u32 plane, u32 barrier) {
