@@ -24,7 +24,7 @@ read_options() {
 
 # Installs whichever of the named Debian packages are missing, after saying so.
 install_packages() {
-    local package missing=() as_root=()
+    local package missing=() offered=() as_root=()
     for package; do
         [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
     done
@@ -36,8 +36,15 @@ install_packages() {
     echo "Installing with apt-get: ${missing[*]}"
     [[ $EUID -eq 0 ]] || as_root=(sudo)
     "${as_root[@]}" apt-get update -qq
+    for package in "${missing[@]}"; do
+        if [[ $(LC_ALL=C apt-cache policy "$package") =~ Candidate:\ [0-9] ]]; then
+            offered+=("$package")
+        else
+            echo "This distribution has no package $package. Going on without it; what needs it is skipped." >&2
+        fi
+    done
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-        "${missing[@]}" >/dev/null
+        "${offered[@]}" >/dev/null
 }
 
 # Configures FOLDER with the options that follow, unless that is done, and builds it.

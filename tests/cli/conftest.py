@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import shutil
 import subprocess
 import zlib
 from pathlib import Path
@@ -82,6 +83,17 @@ def fixture_devices():
 @pytest.fixture(name="backends", scope="session")
 def fixture_backends(devices):
     return list(devices)
+
+
+@pytest.fixture(name="oclgrind")
+def fixture_oclgrind(backends):
+    """The simulator's command, with its race detector on."""
+    if "opencl" not in backends:
+        pytest.skip("built without OpenCL")
+    if not shutil.which("oclgrind"):
+        pytest.skip("needs oclgrind")
+    # Its optimiser emits LLVM intrinsics that its interpreter lacks.
+    return ["oclgrind", "--data-races", "--uniform-writes", "--build-options", "-cl-opt-disable"]
 
 
 @pytest.fixture(name="faulty_blas", scope="session")

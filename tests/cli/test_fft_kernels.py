@@ -13,13 +13,10 @@ def fixture_gpu_backends(backends):
 
 
 @pytest.fixture(name="assert_launches")
-def fixture_assert_launches(gpubench, backends, tmp_path):
+def fixture_assert_launches(gpubench, oclgrind, tmp_path):
     """Verifies one case on a simulator with 32 KiB of shared memory, which must find no race or stray access."""
-    if "opencl" not in backends:
-        pytest.skip("built without OpenCL")
     log = tmp_path / "races.log"
-    simulator = ["oclgrind", "--local-mem-size", "32768", "--data-races", "--uniform-writes", "--inst-counts",
-                 "--log", log, "--build-options", "-cl-opt-disable"]
+    simulator = [*oclgrind, "--local-mem-size", "32768", "--inst-counts", "--log", log]
 
     def launches(options):
         done = gpubench("verify", "fft", "--backend=opencl", "--type=f32", "--batch=1", "--no-guards", *options.split(),

@@ -37,7 +37,9 @@ def random_keys(kind, count):
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_keys_match_numpy(sort_file, backends, name):
+def test_keys_match_numpy(sort_file, backends, name, monkeypatch):
+    # Without its optimiser, PoCL 6 aborts as it compiles these kernels.
+    monkeypatch.delenv("POCL_EXTRA_BUILD_FLAGS", raising=False)
     keys = random_keys(KINDS[name], 50001)
     for backend in backends:
         found, answer = sort_file(keys, f"--backend={backend}", "--variant=tuned")

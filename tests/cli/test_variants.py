@@ -55,13 +55,9 @@ def test_verify_covers_each_instruction_set_and_block_size(gpubench, backends):
     assert "opencl" not in backends or all(f"--block={2**power}" in cases for power in range(5, 11))
 
 
-def test_oclgrind_finds_no_race_or_stray_access(gpubench, passed, backends, workload, tmp_path):
-    if "opencl" not in backends:
-        pytest.skip("built without OpenCL")
+def test_oclgrind_finds_no_race_or_stray_access(gpubench, passed, oclgrind, workload, tmp_path):
     log = tmp_path / "oclgrind.log"
-    # Its optimiser emits LLVM intrinsics that its interpreter lacks.
-    simulator = ["oclgrind", "--data-races", "--uniform-writes", "--check-api", "--log", log,
-                 "--build-options", "-cl-opt-disable"]
+    simulator = [*oclgrind, "--check-api", "--log", log]
     # The cases that these leave out would take the interpreter minutes.
     smaller = {"reduction": ["--size=0,1,33,513,4097"], "matmul": ["--block=64"], "heat": ["--size=2"],
                "fft": ["--dims=2", "--op=inverse,highpass", "--size=16x8"]}

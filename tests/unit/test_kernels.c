@@ -118,6 +118,7 @@ static bool is_reached(const CaseList *list, const ConfigList *configs, int inde
 
 static void verify_reaches_every_configuration(void **state) {
     (void)state;
+    need_compiler(); /* the stand-ins are CUDA's, and some configurations are for GPUs alone */
     static DeviceInfo cards[4];
     static const int capabilities[] = {75, 80, 86, 90};
     for (size_t i = 0; i < COUNT_OF(cards); i++)
