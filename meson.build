@@ -96,6 +96,7 @@ if meson.can_run_host_binaries()
                 install: true, install_dir: get_option('datadir') / 'bash-completion/completions')
 endif
 install_headers('include/gpubench.h')
+import('pkgconfig').generate(name: 'gpubench', description: 'The header for kernels and workloads that gpubench runs')
 install_subdir('examples', install_dir: get_option('datadir') / 'gpubench')
 install_data('scripts/plot.gp', 'scripts/plot_page.gp', 'scripts/plot_panel.gp')
 
