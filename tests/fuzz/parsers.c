@@ -6,6 +6,7 @@
 #include "src/records/export.h"
 #include "src/records/gate/gate.h"
 #include "src/records/report/report.h"
+#include "src/tune/tune.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,6 +65,16 @@ static void read_results(char *path) {
     results_free(&results);
 }
 
+/* `tune` rewrites a table that it adds to, so one that is accepted must come back whole. */
+static void read_tuning(const char *path) {
+    Tuning tuning = {0}, again = {0};
+    if (tuning_read(path, &tuning, &(Error){0}) && tuning_write("again.json", &tuning, NULL, &(Error){0}) &&
+        (!tuning_read("again.json", &again, &(Error){0}) || again.count != tuning.count))
+        abort();
+    tuning_free(&tuning);
+    tuning_free(&again);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int file = size ? memfd_create("input", 0) : -1;
     if (file < 0)
@@ -73,6 +84,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         read_size(data + 1, size - 1);
     else if (data[0] == 'r')
         read_results(path.text);
+    else if (data[0] == 't')
+        read_tuning(path.text);
     else
         read_array(path.text, data[0] == 'c' ? "2" : data[0] == 'n' ? "mass" : NULL);
     close(file);

@@ -216,11 +216,13 @@ static void remark_on(Remarks *remarks, const Node nodes[], size_t count, Grade 
 }
 
 void fleet_remark(const Page *page, Remarks *remarks) {
-    size_t count;
-    Node *nodes = find_nodes(page->request->fleet, &count);
     Fleet fleet = page->request->fleet;
     if (fleet.of_count >= GRADE_WARN)
         text_append(remarks_add(remarks, fleet.of_count, NULL), "The fleet has %s.", fleet.count_reason);
+    if (!fleet.count)
+        return;
+    size_t count;
+    Node *nodes = find_nodes(fleet, &count);
     for (int grade = GRADE_FAIL; grade >= GRADE_NONE; grade--)
         remark_on(remarks, nodes, count, (Grade)grade);
     free(nodes);
