@@ -5,6 +5,7 @@
  * must wait for a first pass waits only for running ones.
  *
  * pass.cl.h is compiled twice. A define such as LENGTH=PICK(512)(256) gives both passes' values. */
+#include "bench/blocks.cu.h"
 #include "bench/fft/gpu/complex.cl.h"
 
 #define KEEP(value) value
@@ -40,13 +41,13 @@ KERNEL BOUNDS(THREADS, BLOCKS) void fft_fused(PASS_PARAMETERS(first_), PASS_PARA
             first::run_pass(PASS_ARGUMENTS(first_), tile, line);
         BARRIER();
         if (THREAD_X == 0)
-            asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counters + group) : "memory");
+            counter_raise(counters + group);
         return;
     }
-    for (u32 seen = 0; THREAD_X == 0 && seen < rounds.blocks[0];)
-        asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counters + group) : "memory");
-    if (THREAD_X == 0)
+    if (THREAD_X == 0) {
+        counter_await(counters + group, rounds.blocks[0]);
         atomicInc(counters + group, blocks - 1);
+    }
     BARRIER();
     u32 line = group * rounds.lines[1] + (block - rounds.blocks[0]) * LINES;
     second_pass.count = min(second_pass.count, (group + 1) * rounds.lines[1]);

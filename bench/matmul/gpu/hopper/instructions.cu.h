@@ -1,5 +1,7 @@
-/* Hopper's barriers, clusters and tensor copies. An address of type u32 is in the block's shared memory. */
+/* Hopper's barriers and tensor copies. An address of type u32 is in the block's shared memory. */
 #pragma once
+
+#include "bench/blocks.cu.h"
 
 /* As in backends/device.h. */
 struct alignas(64) TensorMap {
@@ -12,33 +14,6 @@ template <typename Value, int LENGTH> struct alignas(LENGTH * sizeof(Value)) Run
 /* For some of a block's warps. BARRIER() is number 0. */
 DEVICE void named_barrier(u32 number, u32 threads) {
     asm volatile("bar.sync %0, %1;" ::"r"(number), "r"(threads) : "memory");
-}
-
-DEVICE u32 cluster_rank() {
-    u32 rank;
-    asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
-    return rank;
-}
-
-/* It orders no loads or stores. */
-DEVICE void cluster_barrier_unordered() {
-    asm volatile("barrier.cluster.arrive.relaxed;\nbarrier.cluster.wait;" ::: "memory");
-}
-
-/* Afterwards the other blocks see this one's shared memory. CUDA 12.8 added a fence for that alone. */
-DEVICE void cluster_barrier() {
-#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
-    asm volatile("fence.release.sync_restrict::shared::cta.cluster;" ::: "memory");
-#else
-    asm volatile("fence.acq_rel.cluster;" ::: "memory");
-#endif
-    cluster_barrier_unordered();
-}
-
-/* The same place in the shared memory of block `rank` of the cluster. */
-DEVICE u32 cluster_address(u32 own, u32 rank) {
-    asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(own) : "r"(rank));
-    return own;
 }
 
 /* Of 4 or 16 bytes. With pointers, NVRTC would work out every address in an instruction of its own. */

@@ -57,13 +57,12 @@ DEVICE void hand_over(const Sums &sums, Sum *parts, u32 *flags) {
         __stcg(parts + i * CONSUMERS, ((const Sum *)&sums)[i]);
     named_barrier(1, CONSUMERS);
     if (THREAD_X == 0)
-        asm volatile("st.release.gpu.global.u32 [%0], 1;" ::"l"(flags + BLOCK_X) : "memory");
+        counter_raise(flags + BLOCK_X);
 }
 
 DEVICE void take_over(Sums &sums, u32 giver, const Sum *parts, u32 *flags) {
     if (THREAD_X == 0) {
-        for (u32 flag = 0; !flag;)
-            asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(flag) : "l"(flags + giver) : "memory");
+        counter_await(flags + giver, 1);
         flags[giver] = 0;
     }
     named_barrier(1, CONSUMERS);
