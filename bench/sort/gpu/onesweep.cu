@@ -187,28 +187,48 @@ DEVICE u32 lanes_alike(u32 bit) {
     return lanes;
 }
 
+DEVICE u32 lower_lanes() {
+    return (1U << THREAD_X % 32) - 1;
+}
+
 /* Takes a digit's next slots in the order of the lanes, which find their like by a ballot for each bit. */
 DEVICE u32 take_slot_in_order(u32 *counters, u32 digit) {
     u32 peers = ~0U, lane = THREAD_X % 32, first = 0;
     UNROLL
     for (u32 bit = 1; bit < BYTE_VALUES; bit *= 2)
         peers &= lanes_alike(digit & bit);
-    u32 leader = 31 - __clz(peers), rank = __popc(peers & ((1U << lane) - 1));
+    u32 leader = 31 - __clz(peers), rank = __popc(peers & lower_lanes());
     if (lane == leader)
         first = atomicAdd(&counters[digit], rank + 1);
     return __shfl_sync(~0U, first, leader) + rank;
 }
 
-/* Without `careful`, the order of equal digits in a row is whatever the atomics make it. */
-template <bool careful> DEVICE void place_tile(Tile &tile, BlockState &state, const Held &held, u32 pass) {
-    u32 *counters = state.counters[THREAD_X / 32];
+/* How the lanes of a row get their slots. Atomics on one counter queue, and leave equal digits in whatever
+ * order they are served. */
+enum Ranking {
+    BY_ATOMICS,
+    BY_ATOMICS_BUT_ONE, /* the lanes with one common digit count themselves by a ballot instead */
+    BY_BALLOTS,
+};
+
+template <Ranking ranking>
+DEVICE void place_tile(Tile &tile, BlockState &state, const Held &held, u32 pass, u32 common = 0) {
+    u32 *counters = state.counters[THREAD_X / 32], next_common = counters[common];
     UNROLL
     for (u32 first = 0; first < ITEMS; first += BATCH) {
         u32 slots[BATCH];
         UNROLL
         for (u32 i = 0; i < BATCH; i++) {
             u32 digit = digit_of(held.codes[first + i], pass);
-            slots[i] = careful ? take_slot_in_order(counters, digit) : atomicAdd(&counters[digit], 1);
+            if (ranking == BY_ATOMICS_BUT_ONE) {
+                u32 peers = __ballot_sync(~0U, digit == common);
+                slots[i] = next_common + __popc(peers & lower_lanes());
+                next_common += __popc(peers);
+            }
+            if (ranking == BY_BALLOTS)
+                slots[i] = take_slot_in_order(counters, digit);
+            else if (ranking == BY_ATOMICS || digit != common)
+                slots[i] = atomicAdd(&counters[digit], 1);
             WARP_BARRIER();
         }
         UNROLL
@@ -222,10 +242,26 @@ template <bool careful> DEVICE void place_tile(Tile &tile, BlockState &state, co
     }
 }
 
-/* Whether many lanes of the warp's first row share a digit, so that their atomics would queue. */
-DEVICE bool is_crowded(const Held &held, u32 pass) {
-    u32 digit = digit_of(held.codes[0], pass);
-    return __popc(__ballot_sync(~0U, digit == __shfl_sync(~0U, digit, 0))) >= CROWD;
+/* The lanes that have the same digit as the first of `lanes`, if they are a crowd. */
+DEVICE u32 crowd_among(u32 lanes, u32 digit) {
+    u32 alike = lanes & __ballot_sync(~0U, digit == __shfl_sync(~0U, digit, __ffs(lanes) - 1));
+    return __popc(alike) >= CROWD ? alike : 0;
+}
+
+/* Chooses a ranking by two of the warp's rows. Three lanes of the first are asked for a common digit. Atomics
+ * may be used only if the order is checked afterwards. */
+DEVICE void place_fastest(Tile &tile, BlockState &state, const Held &held, u32 pass, bool is_checked) {
+    u32 first = digit_of(held.codes[0], pass), middle = digit_of(held.codes[ITEMS / 2], pass), crowd = 0;
+    UNROLL
+    for (u32 lane = 0; lane < 3; lane++)
+        crowd = crowd ? crowd : crowd_among(~0U << lane, first);
+    if (is_checked && !crowd)
+        return place_tile<BY_ATOMICS>(tile, state, held, pass);
+    u32 common = __shfl_sync(~0U, first, __ffs(crowd) - 1);
+    if (!is_checked || crowd_among(~crowd, first) || crowd_among(__ballot_sync(~0U, middle != common), middle))
+        place_tile<BY_BALLOTS>(tile, state, held, pass);
+    else
+        place_tile<BY_ATOMICS_BUT_ONE>(tile, state, held, pass, common);
 }
 
 /* As volatile accesses, but coherent only within the device, which is cheaper. */
@@ -324,7 +360,7 @@ static __device__ __noinline__ void redo_tile(Tile &tile, BlockState &state, con
     Held held;
     load_tile(held, keys, values, ~0U, order_in);
     assign_slots(state, count_tile(state, held, pass));
-    place_tile<true>(tile, state, held, pass);
+    place_tile<BY_BALLOTS>(tile, state, held, pass);
     BARRIER();
     write_part(tile, state, keys_out, values_out, TILE, pass, order_out);
 }
@@ -374,10 +410,7 @@ KERNEL BOUNDS(THREADS, BLOCKS_PER_SM) void onesweep_pass(const Key *input_keys, 
         both_statuses[(1 - route.done % 2) * BLOCKS_X * BYTE_VALUES + entry] = 0;
     }
     u32 start = assign_slots(state, found);
-    if (size < TILE || is_crowded(held, pass))
-        place_tile<true>(*tile, state, held, pass);
-    else
-        place_tile<false>(*tile, state, held, pass);
+    place_fastest(*tile, state, held, pass, size == TILE);
     if (has_digit && number > 0) {
         place = look_back(statuses + THREAD_X, number);
         status_write(&statuses[entry], TOTAL + place + found);
