@@ -6,6 +6,7 @@ project(
   default_options: ['c_std=c11', 'optimization=3', 'debug=false', 'warning_level=3'],
 )
 
+fs = import('fs')
 cc = meson.get_compiler('c')
 python = find_program('python3')
 root = include_directories('.')
@@ -36,6 +37,11 @@ if nvcc.found()
     # Only the CUB adapters need nvcc. Our own kernels are compiled at run time.
     compile_cuda = [nvcc, '-std=c++17', '-O3', '-Xcompiler=-fPIC', '-I' + meson.project_source_root()]
     compile_cuda += found[3].split() + (get_option('werror') ? ['--Werror=all-warnings'] : [])
+    if get_option('cccl') != ''
+      assert(fs.is_absolute(get_option('cccl')) and fs.exists(get_option('cccl') / 'cub/version.cuh'),
+             '-Dcccl must be the absolute path of a folder that holds cub/version.cuh')
+      compile_cuda += ['-I' + get_option('cccl')]
+    endif
     compile_cuda += ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
     cuda = declare_dependency(
       compile_args: ['-isystem' + found[0]],
@@ -54,7 +60,6 @@ endif
 
 # For scripts/bundle.
 configure_file(output: 'nvrtc-path', command: ['echo', nvrtc_path], capture: true)
-fs = import('fs')
 
 add_project_arguments(
   '-D_GNU_SOURCE',

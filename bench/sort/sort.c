@@ -95,8 +95,7 @@ static const Variant variants[] = {
     {"vqsort", "Highway's vectorised quicksort", ON_CPU, VARIANT_LIBRARY, sort_vqsort_prepare,
      sort_vqsort_run, is_keys, sort_copy_input},
 #if HAVE_CUDA
-    {"cub", "NVIDIA's cub::DeviceRadixSort", ON_CUDA, VARIANT_LIBRARY, sort_cub_prepare, sort_cub_run,
-     sort_cub_applies},
+    {"cub", "NVIDIA's cub::DeviceRadixSort", ON_CUDA, VARIANT_LIBRARY, sort_cub_prepare, sort_cub_run},
 #endif
     {0},
 };

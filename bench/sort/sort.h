@@ -75,6 +75,5 @@ void sort_qsort_prepare(Job *job);
 void sort_qsort_run(Job *job);
 void sort_vqsort_prepare(Job *job);
 void sort_vqsort_run(Job *job);
-bool sort_cub_applies(const Problem *problem);
 void sort_cub_prepare(Job *job);
 void sort_cub_run(Job *job);

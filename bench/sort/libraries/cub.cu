@@ -31,16 +31,17 @@ template <typename Key, bool has_values> cudaError_t sort(void *scratch, size_t 
                                               stream);
 }
 
-/* Each of these takes seconds to compile, and i32 would only repeat u32's time. */
+template <typename Key> Sorter sorter_of(const Problem *problem) {
+    return sort_has_values(problem) ? sort<Key, true> : sort<Key, false>;
+}
+
 Sorter sorter_for(const Problem *problem) {
-    if (sort_has_values(problem))
-        return problem->type == TYPE_U32 ? sort<uint32_t, true> : nullptr;
-    return problem->type == TYPE_U32   ? sort<uint32_t, false>
-           : problem->type == TYPE_F32 ? sort<float, false>
-           : problem->type == TYPE_U64 ? sort<uint64_t, false>
-           : problem->type == TYPE_I64 ? sort<int64_t, false>
-           : problem->type == TYPE_F64 ? sort<double, false>
-                                       : nullptr;
+    return problem->type == TYPE_U32   ? sorter_of<uint32_t>(problem)
+           : problem->type == TYPE_I32 ? sorter_of<int32_t>(problem)
+           : problem->type == TYPE_F32 ? sorter_of<float>(problem)
+           : problem->type == TYPE_U64 ? sorter_of<uint64_t>(problem)
+           : problem->type == TYPE_I64 ? sorter_of<int64_t>(problem)
+                                       : sorter_of<double>(problem);
 }
 
 size_t call(Job *job, Sorter sorter, Span scratch) {
@@ -50,10 +51,6 @@ size_t call(Job *job, Sorter sorter, Span scratch) {
 }
 
 } // namespace
-
-bool sort_cub_applies(const Problem *problem) {
-    return sorter_for(problem) != nullptr;
-}
 
 void sort_cub_prepare(Job *job) {
     cub_note_version(job);
