@@ -49,10 +49,11 @@ static void load_optional(const char *name, void *pointer) {
     library_load(FILES, (const Symbol[]){{name, pointer}, {0}}, FIX, &(Error){0});
 }
 
-/* On a CPU newer than itself, OpenBLAS falls back to its SSE3 kernel and is several times slower. */
+/* On a CPU newer than itself, OpenBLAS falls back to its SSE3 or AVX2 kernel, at half its speed or less. */
 static void correct_kernel(Isa isa) {
-    if (isa < ISA_AVX2 || strcasecmp(openblas.kernel(), "Prescott") != 0 || openblas.is_kernel_forced ||
-        !openblas.forget_kernel || !openblas.choose_kernel)
+    bool fell_back = (isa >= ISA_AVX2 && strcasecmp(openblas.kernel(), "Prescott") == 0) ||
+                     (isa == ISA_AVX512 && strcasecmp(openblas.kernel(), "Haswell") == 0);
+    if (!fell_back || openblas.is_kernel_forced || !openblas.forget_kernel || !openblas.choose_kernel)
         return;
     setenv("OPENBLAS_CORETYPE", isa == ISA_AVX512 ? "SkylakeX" : "Haswell", 1);
     openblas.forget_kernel();
