@@ -7,7 +7,9 @@ enum {
     FIRST_SAMPLES = 128, /* among which 3000 equally common keys repeat LEAST_REPEATS times */
     LEAST_REPEATS = 3,
     KEYS_FOR_A_SAMPLE = 16,
-    MOST_SAMPLES = 4 * MOST_FREQUENT,
+    MOST_HASHED_BITS = 12,
+    MOST_SAMPLES = 4 << MOST_HASHED_BITS,
+    KEYS_FOR_A_DIRECT_SLOT = 64,
     GRAIN = 256,
 };
 
@@ -36,13 +38,29 @@ SIMD_INLINE uint32_t vote(Format format, Items input, uint32_t count, uint32_t s
     return repeats;
 }
 
-/* Gives the table's bits, or 0 if under a third of the keys would be in it. */
-SIMD_INLINE int choose_keys(Format format, Items input, uint32_t count, Workspace *workspace) {
-    if (vote(format, input, count, FIRST_SAMPLES, table_in(workspace, 9)) < LEAST_REPEATS)
-        return 0;
+/* Small whole numbers, such as ranks and counts, need no sample to tell which are frequent. The table's bits
+ * are 0 if under half of the keys would be in it. */
+SIMD_INLINE Table direct_table(Format format, Items input, uint32_t count, Workspace *workspace) {
+    int bits = (int)size_min(bit_length(count / KEYS_FOR_A_DIRECT_SLOT), MOST_FREQUENT_BITS), small = 0;
+    for (uint64_t i = 0; i < FIRST_SAMPLES; i++)
+        small += items_sample(format, input, count, FIRST_SAMPLES, i) >> bits == 0;
+    if (2 * small < FIRST_SAMPLES)
+        return (Table){0};
+    Table table = table_in(workspace, bits);
+    table.is_direct = true;
+    for (uint32_t slot = 0; slot < 1U << bits; slot++)
+        items_put(format, table.keys, slot, (Item){slot});
+    return table;
+}
+
+/* Its bits are 0 if under a third of the keys would be in it. */
+SIMD_INLINE Table choose_table(Format format, Items input, uint32_t count, Workspace *workspace) {
+    Table table = direct_table(format, input, count, workspace);
+    if (table.bits || vote(format, input, count, FIRST_SAMPLES, table_in(workspace, 9)) < LEAST_REPEATS)
+        return table;
     uint32_t samples = (uint32_t)size_min(count / KEYS_FOR_A_SAMPLE, MOST_SAMPLES);
-    int bits = (int)size_min((uint64_t)bit_length(samples), MOST_FREQUENT_BITS);
-    return 3 * vote(format, input, count, samples, table_in(workspace, bits)) < samples ? 0 : bits;
+    table = table_in(workspace, (int)size_min((uint64_t)bit_length(samples), MOST_HASHED_BITS));
+    return 3 * vote(format, input, count, samples, table) < samples ? (Table){0} : table;
 }
 
 typedef struct Sifting {
@@ -50,15 +68,15 @@ typedef struct Sifting {
     Format format;
     Items input, pieces, gathered; /* each thread leaves its rest in `pieces`, where its range starts */
     Workspace *workspaces;
-    int bits;
+    Table table;                        /* whose counts are the first thread's */
     uint32_t starts[THREADS_LIMIT + 1]; /* the pieces' lengths, from entry 1 on; then their places */
 } Sifting;
 
 static void sift_share(void *context, Range range, int part) {
     Sifting *sifting = context;
     Format format = sifting->format;
-    Table table = table_in(sifting->workspaces + part, sifting->bits);
-    table.keys = table_in(sifting->workspaces, sifting->bits).keys;
+    Table table = sifting->table;
+    table.counts = table_in(sifting->workspaces + part, table.bits).counts;
     memset(table.counts, 0, sizeof *table.counts << table.bits);
     sifting->starts[part + 1] =
         sifting->sift(format, table, items_from(format, sifting->input, range.begin), range.end - range.begin,
@@ -75,11 +93,12 @@ static void gather_share(void *context, Range range, int part) {
 
 static void list_runs(Frequent *frequent, const BucketSteps *steps, const Sifting *sifting, int threads) {
     Format format = {frequent->format.key_size};
-    Table table = table_in(sifting->workspaces, sifting->bits);
-    uint32_t lengths[MOST_FREQUENT] = {0};
+    Table table = sifting->table;
+    uint32_t lengths[MOST_FREQUENT];
     uint64_t storage[MOST_FREQUENT];
     Items keys = {storage};
-    for (int part = 0; part < threads; part++)
+    memcpy(lengths, table.counts, sizeof *lengths << table.bits);
+    for (int part = 1; part < threads; part++)
         for (uint32_t slot = 0; slot < 1U << table.bits; slot++)
             lengths[slot] += table_in(sifting->workspaces + part, table.bits).counts[slot];
     frequent->count = 0;
@@ -87,8 +106,9 @@ static void list_runs(Frequent *frequent, const BucketSteps *steps, const Siftin
         items_put(format, keys, frequent->count, items_get(format, table.keys, slot));
         frequent->count += lengths[slot] > 0;
     }
-    steps->finish(format, frequent->order, keys, frequent->count, keys, 8 * format.key_size,
-                  sifting->workspaces);
+    if (!table.is_direct)
+        steps->finish(format, frequent->order, keys, frequent->count, keys, 8 * format.key_size,
+                      sifting->workspaces);
     for (uint32_t i = 0; i < frequent->count; i++) {
         frequent->runs[i].key = items_key(format, keys, i);
         frequent->runs[i].length = lengths[slot_of(format, table, frequent->runs[i].key)];
@@ -98,12 +118,13 @@ static void list_runs(Frequent *frequent, const BucketSteps *steps, const Siftin
 bool frequent_set_aside(Frequent *frequent, const BucketSteps *steps, Items input, uint32_t count,
                         const Items buffers[2], Items *rest, Workspace *workspaces, int threads) {
     Format format = frequent->format;
-    int bits =
-        format.has_values || count < LEAST_KEYS ? 0 : FOR_KEYS(format, choose_keys, input, count, workspaces);
-    if (!bits)
+    if (format.has_values || count < LEAST_KEYS)
+        return false;
+    Table table = FOR_KEYS(format, choose_table, input, count, workspaces);
+    if (!table.bits)
         return false;
     Sifting sifting = {
-        SIMD_SELECT(sort_sift, frequent->isa), format, input, buffers[0], buffers[1], workspaces, bits};
+        SIMD_SELECT(sort_sift, frequent->isa), format, input, buffers[0], buffers[1], workspaces, table};
     threads_share(threads, count, GRAIN, sift_share, &sifting);
     for (int part = 0; part < threads; part++)
         sifting.starts[part + 1] += sifting.starts[part];

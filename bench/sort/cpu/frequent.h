@@ -1,5 +1,6 @@
 /* Keys without values, of which a few thousand make up much of the input, as under Zipf's law. Those are
- * found in a sample, and then counted and not moved. Only the rest need sorting. */
+ * the small numbers, or else are found in a sample. They are counted and not moved. Only the rest need
+ * sorting. */
 #pragma once
 
 #include "bench/sort/cpu/sift.h"

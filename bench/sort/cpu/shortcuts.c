@@ -3,6 +3,7 @@
 #include "bench/sort/cpu/shortcuts.h"
 
 #include "backends/threads.h"
+#include "bench/simd_stream.h"
 
 enum { RISES = 1, FALLS = 2, GRAIN = 256, BLOCK_KEYS = 1024 };
 
@@ -95,6 +96,18 @@ static int list_keys(const Workspace *tally, uint64_t keys[MOST_DISTINCT + 1]) {
 }
 
 SIMD_INLINE uint32_t count_matches(Format format, Items block, uint64_t key) {
+#if SIMD_BYTES == 64
+    /* The compiler does not find the masked addition, which saves one instruction in three. */
+    if (format.key_size == 4) {
+        __m512i wanted = _mm512_set1_epi32((int32_t)key), one = _mm512_set1_epi32(1), sums[2] = {0};
+#pragma GCC unroll 8
+        for (int i = 0; i < BLOCK_KEYS / 16; i++) {
+            __mmask16 same = _mm512_cmpeq_epi32_mask(wanted, _mm512_loadu_si512((__m512i *)block.keys + i));
+            sums[i % 2] = _mm512_mask_add_epi32(sums[i % 2], same, sums[i % 2], one);
+        }
+        return (uint32_t)_mm512_reduce_add_epi32(_mm512_add_epi32(sums[0], sums[1]));
+    }
+#endif
     uint32_t matches = 0;
 #pragma GCC unroll 8
     for (int i = 0; i < BLOCK_KEYS; i++)
@@ -110,8 +123,13 @@ SIMD_INLINE bool tally_known(Format format, Items block, const uint64_t known[],
     uint32_t matches[MOST_DISTINCT], total = 0;
     if (count > 2 * SIMD_BYTES / format.key_size)
         return false;
-    for (int i = 0; i < count; i++)
+    int bytes = BLOCK_KEYS * format.key_size;
+    for (int i = 0; i < count; i++) {
+        /* The next block arrives while this one is compared. */
+        for (int offset = bytes * i / count; offset < bytes * (i + 1) / count; offset += SIMD_LINE)
+            __builtin_prefetch(simd_address_after(block.keys, bytes + offset));
         total += matches[i] = count_matches(format, block, known[i]);
+    }
     for (int i = 0, room = 0; i < count && total == BLOCK_KEYS; i++)
         tally_add(tally, known[i], matches[i], &room);
     return total == BLOCK_KEYS;

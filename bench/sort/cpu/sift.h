@@ -3,7 +3,7 @@
 
 #include "bench/sort/cpu/buckets.h"
 
-enum { MOST_FREQUENT_BITS = 12, MOST_FREQUENT = 1 << MOST_FREQUENT_BITS };
+enum { MOST_FREQUENT_BITS = 14, MOST_FREQUENT = 1 << MOST_FREQUENT_BITS };
 
 /* A hash table in a workspace, with a key and its count in each slot. Keys that collide are not chained: one
  * has the slot, and the others go with the rest. A slot that no key has holds 0, which hashes to slot 0. */
@@ -11,11 +11,14 @@ typedef struct Table {
     Items keys;
     uint32_t *counts;
     int bits;
+    bool is_direct; /* it holds all the keys below 2^bits, each in the slot of that number */
 } Table;
 
 #define NARROW_MULTIPLIER 0x9e3779b1U
 
 SIMD_INLINE uint32_t slot_of(Format format, Table table, uint64_t key) {
+    if (table.is_direct)
+        return (uint32_t)key & ((1U << table.bits) - 1);
     uint32_t hash = format.key_size == 4 ? (uint32_t)key * NARROW_MULTIPLIER
                                          : (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 32);
     return hash >> (32 - table.bits);
