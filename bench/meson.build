@@ -60,7 +60,7 @@ endforeach
 
 instruction_sets = {'portable': [16, []]}
 if host_machine.cpu_family() == 'x86_64'
-  avx2 = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mlzcnt', '-mpopcnt']
+  avx2 = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mlzcnt', '-mpopcnt', '-mprfchw']
   instruction_sets += {
     'sse2': [16, ['-msse2']],
     'avx2': [32, avx2],

@@ -61,6 +61,7 @@ typedef struct Step {
     Strides in, out;
     const Line *line;
     bool is_inverse;
+    bool prefetches; /* each task asks for the next one's lines */
     double scale;
     /* The first half of a long transform multiplies bin k of line j by the root to the power j * k. That is
      * group_roots[vector of lines][k] times lane_roots[k], which is a vector of real and one of imaginary

@@ -7,8 +7,17 @@
 
 /* Stages go breadth first through a block of this size, which stays in the first cache. */
 enum { BLOCK_BYTES = 16 << 10 };
-/* No hardware prefetcher follows a column, so its rows are asked for this far ahead. */
-enum { ROWS_AHEAD = 12 };
+/* No hardware prefetcher follows a column, so its rows are asked for this far ahead. Lines that will be
+ * written are then claimed from other cores' caches, a shorter way ahead. */
+enum { ROWS_AHEAD = 20, ROWS_CLAIMED_AHEAD = 6 };
+
+/* The next task's input, which is asked for bit by bit among this task's butterflies. It is `count` pieces,
+ * of a Point each, that lie `step` bytes apart. */
+typedef struct Upcoming {
+    const void *next;
+    uint64_t step, count;
+} Upcoming;
+enum { UPCOMING_PER_BUTTERFLY = 4 };
 
 #define UNROLLED _Pragma("GCC unroll 16")
 

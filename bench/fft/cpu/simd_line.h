@@ -32,13 +32,33 @@ SIMD_INLINE Point TYPED(times_minus_i)(Point a) {
 #define OP TYPED
 #include "bench/fft/cpu/simd_butterflies.h"
 
+SIMD_INLINE void TYPED(prefetch_point)(const void *base, uint64_t bytes, bool is_written) {
+    for (size_t offset = 0; offset < sizeof(Point); offset += SIMD_LINE) {
+        if (is_written)
+            __builtin_prefetch(simd_address_after(base, bytes + offset), 1);
+        else
+            __builtin_prefetch(simd_address_after(base, bytes + offset), 0, 2);
+    }
+}
+
+SIMD_INLINE void TYPED(prefetch_upcoming)(Upcoming *upcoming) {
+    if (__builtin_expect(upcoming->count < UPCOMING_PER_BUTTERFLY, 1))
+        return;
+    for (int i = 0; i < UPCOMING_PER_BUTTERFLY; i++)
+        TYPED(prefetch_point)(upcoming->next, i * upcoming->step, false);
+    upcoming->next = simd_address_after(upcoming->next, UPCOMING_PER_BUTTERFLY * upcoming->step);
+    upcoming->count -= UPCOMING_PER_BUTTERFLY;
+}
+
 /* Decimates in frequency over `count` points. */
-SIMD_INLINE void TYPED(radix_stage)(const Stage *stage, uint64_t radix, Point *points, uint64_t count) {
+SIMD_INLINE void TYPED(radix_stage)(const Stage *stage, uint64_t radix, Point *points, uint64_t count,
+                                    Upcoming *upcoming) {
     uint64_t span = stage->span;
     const Real *roots = stage->roots, *table = stage->twiddles;
     for (Point *block = points; block < points + count; block += radix * span) {
         for (uint64_t j = 0; j < span; j++) {
             Point out[LARGEST_RADIX], *at = block + j;
+            TYPED(prefetch_upcoming)(upcoming);
             TYPED(butterfly)(out, at, span, radix, roots);
             at[0] = out[0];
             const Real *twiddles = table + 2 * j * (radix - 1);
@@ -48,13 +68,14 @@ SIMD_INLINE void TYPED(radix_stage)(const Stage *stage, uint64_t radix, Point *p
     }
 }
 
-static __attribute__((noinline)) void TYPED(run_stage)(const Stage *stage, Point *points, uint64_t count) {
-    WITH_CONSTANT_RADIX(stage->radix, TYPED(radix_stage)(stage, radix, points, count));
+static __attribute__((noinline)) void TYPED(run_stage)(const Stage *stage, Point *points, uint64_t count,
+                                                       Upcoming *upcoming) {
+    WITH_CONSTANT_RADIX(stage->radix, TYPED(radix_stage)(stage, radix, points, count, upcoming));
 }
 
 /* Depth first: each small block is finished while it is in the cache, after the stages of any larger blocks
  * that start with it. */
-static void TYPED(run_stages)(const Line *line, Point *points) {
+static void TYPED(run_stages)(const Line *line, Point *points, Upcoming *upcoming) {
     uint64_t small = line->padded;
     for (int i = 0; i + 1 < line->stage_count && small * sizeof(Point) > BLOCK_BYTES; i++)
         small = line->stages[i].span;
@@ -62,15 +83,15 @@ static void TYPED(run_stages)(const Line *line, Point *points) {
         for (const Stage *stage = line->stages; stage < line->stages + line->stage_count; stage++) {
             uint64_t block = stage->radix * stage->span;
             if (block <= small || start % block == 0)
-                TYPED(run_stage)(stage, points + start, size_max(block, small));
+                TYPED(run_stage)(stage, points + start, size_max(block, small), upcoming);
         }
     }
 }
 
 /* Takes the lines from the start of `points`, and leaves bin k at points[line->forward[k]]. */
-static __attribute__((noinline)) void TYPED(transform)(const Line *line, Point *points) {
+static __attribute__((noinline)) void TYPED(transform)(const Line *line, Point *points, Upcoming upcoming) {
     if (line->padded == line->length) {
-        TYPED(run_stages)(line, points);
+        TYPED(run_stages)(line, points, &upcoming);
         return;
     }
     const Real *chirp = line->chirp, *response = line->response;
@@ -78,10 +99,10 @@ static __attribute__((noinline)) void TYPED(transform)(const Line *line, Point *
     for (uint64_t j = 0; j < line->length; j++)
         points[j] = TYPED(times)(points[j], chirp + 2 * j);
     memset(points + line->length, 0, (line->padded - line->length) * sizeof *points);
-    TYPED(run_stages)(line, points);
+    TYPED(run_stages)(line, points, &upcoming);
     for (uint64_t k = 0; k < line->padded; k++)
         product[k] = TYPED(times)(points[line->scrambled[k]], response + 2 * k);
-    TYPED(run_stages)(line, product);
+    TYPED(run_stages)(line, product, &upcoming);
     for (uint64_t k = 0; k < line->length; k++)
         points[line->forward[k]] = TYPED(times)(points[line->forward[k]], chirp + 2 * k);
 }

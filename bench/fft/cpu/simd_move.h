@@ -46,6 +46,8 @@ static __attribute__((noinline)) void TYPED(write_rows)(Real *to, uint64_t strid
     uint64_t k = 0;
     for (; k + LANES / 2 <= length; k += LANES / 2) {
         Vector tile[LANES];
+        for (uint64_t row = 0; row < rows && k * sizeof(Real[2]) % SIMD_LINE == 0; row++)
+            __builtin_prefetch(simd_address_after(to + row * stride + 2 * k, 2 * SIMD_LINE), 1);
         UNROLLED
         for (uint64_t i = 0; i < LANES / 2; i++) {
             const Point *point = &from[order ? order[k + i] : k + i];
@@ -91,17 +93,14 @@ static __attribute__((noinline)) void TYPED(write_differences)(Real *to, const R
                 image[row * width + x] - from[2 * (uint64_t)order[x]][fft_lane_of_line(row, LANES)];
 }
 
-SIMD_INLINE void TYPED(prefetch_row)(const Real *row, uint64_t stride) {
-    const char *ahead = (const char *)((uintptr_t)row + ROWS_AHEAD * stride * sizeof(Real));
-    for (size_t offset = 0; offset < sizeof(Point); offset += SIMD_LINE)
-        __builtin_prefetch(ahead + offset, 0, 2);
-}
-
 static __attribute__((noinline)) void TYPED(read_columns)(Point *to, const Real *from, uint64_t stride,
-                                                          uint64_t columns, uint64_t length) {
+                                                          uint64_t columns, uint64_t length,
+                                                          bool is_in_place) {
     Point padded = {0};
     for (uint64_t j = 0; j < length; j++, from += stride) {
-        TYPED(prefetch_row)(from, stride);
+        TYPED(prefetch_point)(from, ROWS_AHEAD * stride * sizeof(Real), false);
+        if (is_in_place)
+            TYPED(prefetch_point)(from, ROWS_CLAIMED_AHEAD * stride * sizeof(Real), true);
         if (columns < LANES)
             words_copy_few(&padded, from, 2 * columns * sizeof(Real));
         const Vector *row = columns < LANES ? (const void *)&padded : (const void *)from;
@@ -115,7 +114,7 @@ static __attribute__((noinline)) void TYPED(write_columns)(Real *to, uint64_t st
                                                            const Point *from, const uint32_t *order,
                                                            uint64_t length, Real scale) {
     for (uint64_t k = 0; k < length; k++, to += stride) {
-        TYPED(prefetch_row)(to, stride);
+        TYPED(prefetch_point)(to, ROWS_AHEAD * stride * sizeof(Real), false);
         Vector low = from[order[k]].re * scale, high = from[order[k]].im * scale;
         EXCHANGE(low, high, 1);
         if (columns == LANES) {

@@ -36,6 +36,13 @@ static void TYPED(keep_stopped)(const Step *step, uint64_t first, const Point *f
     }
 }
 
+/* The vector of lines after the one at `from`. */
+SIMD_INLINE Upcoming TYPED(upcoming)(const Step *step, const Real *from) {
+    return (Upcoming){from + 2 * LANES * step->in.line,
+                      step->in.line == 1 ? step->in.point * sizeof(Real[2]) : sizeof(Point),
+                      step->line->length};
+}
+
 static void TYPED(lines)(void *context, Range range, int part) {
     const Step *step = context;
     const Line *line = step->line;
@@ -48,16 +55,17 @@ static void TYPED(lines)(void *context, Range range, int part) {
         const Real *from = (const Real *)step->from + 2 * (outer * step->in.outer + first * step->in.line);
         Real *to = (Real *)step->to + 2 * (outer * step->out.outer + first * step->out.line);
         if (step->in.line == 1)
-            TYPED(read_columns)(points, from, 2 * step->in.point, count, length);
+            TYPED(read_columns)(points, from, 2 * step->in.point, count, length, step->from == step->to);
         else
             TYPED(read_rows)((Vector *)points, 1, from, 2 * step->in.line, count, 2 * length);
-        TYPED(transform)(line, points);
+        bool has_next = step->prefetches && task + 1 < range.end && first + LANES < step->lines;
+        TYPED(transform)(line, points, has_next ? TYPED(upcoming)(step, from) : (Upcoming){0});
         if (step->lane_roots)
             TYPED(apply_long_roots)(step, first / LANES, points, order);
         if (step->kind == STEP_LOW_COLUMNS) {
             Point *low = points + line->room;
             TYPED(keep_stopped)(step, first, points, low);
-            TYPED(transform)(line, low);
+            TYPED(transform)(line, low, (Upcoming){0});
             TYPED(write_columns)(to, 2 * step->out.point, count, low, line->backward, length, 1);
         } else if (step->out.line == 1) {
             TYPED(write_columns)(to, 2 * step->out.point, count, points, order, length, (Real)step->scale);
@@ -85,7 +93,7 @@ static void TYPED(low_rows)(void *context, Range range, int part) {
             const Real *from = (const Real *)step->from + rows.begin * width;
             TYPED(read_rows)((Vector *)points + half, 2, from, width, rows.end - rows.begin, width);
         }
-        TYPED(transform)(line, points);
+        TYPED(transform)(line, points, (Upcoming){0});
         for (uint64_t k = 0; k < bins; k++) {
             Point bin = points[line->forward[k]], mirror = points[line->backward[k]];
             low[k] = (Point){bin.re + mirror.re, bin.im - mirror.im};
@@ -117,7 +125,7 @@ static void TYPED(subtract_rows)(void *context, Range range, int part) {
             points[k ? width - k : 0] = (Point){a.re + b.im, b.re - a.im};
             points[k] = (Point){a.re - b.im, a.im + b.re};
         }
-        TYPED(transform)(line, points);
+        TYPED(transform)(line, points, (Upcoming){0});
         for (uint64_t half = 0; half < 2; half++) {
             Range rows = TYPED(paired_rows)(step, task, half);
             Real *to = (Real *)step->to + rows.begin * width;

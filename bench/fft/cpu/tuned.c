@@ -17,6 +17,10 @@ enum { SHORT_ROW_BYTES = 128 << 10 };
 /* Three strips of this size stay in its first. */
 enum { STRIP_VECTORS = 96 };
 
+/* Asking for the next task's lines pays for an array that comes from far, if two tasks fit the second cache.
+ */
+enum { LEAST_PREFETCHED_BYTES = 8 << 20, MOST_PREFETCHED_TASK_BYTES = 512 << 10 };
+
 /* Complex rows that lie one after another. */
 typedef struct Rows {
     const void *from;
@@ -44,6 +48,9 @@ static Step *add_lines(Plan *plan, Step step, uint64_t length) {
     step.tasks = step.outer * size_divide_up(step.lines, plan->kernels->lanes * (pairs_rows ? 2 : 1));
     step.room = step.line->room * (step.kind == STEP_LOW_COLUMNS ? 2 : 1);
     step.room += pairs_rows ? 2 * step.bins : 0;
+    uint64_t line_bytes = 2 * type_size(plan->type) * length;
+    step.prefetches = step.outer * step.lines * line_bytes >= LEAST_PREFETCHED_BYTES &&
+                      plan->kernels->lanes * line_bytes <= MOST_PREFETCHED_TASK_BYTES;
     return add_step(plan, step);
 }
 
