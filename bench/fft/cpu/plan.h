@@ -104,6 +104,11 @@ static inline uint64_t fft_lane_of_line(uint64_t line, uint64_t lanes) {
     return line % (lanes / 2) * 2 + line / (lanes / 2);
 }
 
+/* Whether a side of a short row is done as one butterfly. */
+static inline bool fft_is_tiny(uint64_t length) {
+    return length <= 10 || length == 12 || length == 16;
+}
+
 typedef struct Plan {
     Job *job; /* owns the plan's memory, and takes its errors */
     Type type;

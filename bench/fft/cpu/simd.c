@@ -21,25 +21,30 @@ enum { UPCOMING_PER_BUTTERFLY = 4 };
 
 #define UNROLLED _Pragma("GCC unroll 16")
 
-/* Runs `statement` with `radix` as a constant, if it is a common one. The others are odd. */
+/* Cases of a switch, which run `statement` with `radix` as a constant. */
 #define RADIX_CASE(label, value, statement)                                                                  \
     label : {                                                                                                \
         const uint64_t radix = value;                                                                        \
         statement;                                                                                           \
         break;                                                                                               \
     }
+#define COMMON_CASES(statement)                                                                              \
+    RADIX_CASE(case 2, 2, statement)                                                                         \
+    RADIX_CASE(case 3, 3, statement)                                                                         \
+    RADIX_CASE(case 4, 4, statement)                                                                         \
+    RADIX_CASE(case 5, 5, statement)                                                                         \
+    RADIX_CASE(case 6, 6, statement)                                                                         \
+    RADIX_CASE(case 7, 7, statement)                                                                         \
+    RADIX_CASE(case 8, 8, statement)                                                                         \
+    RADIX_CASE(case 9, 9, statement)                                                                         \
+    RADIX_CASE(case 10, 10, statement)                                                                       \
+    RADIX_CASE(case 12, 12, statement)
+/* The lengths of fft_is_tiny. */
+#define TINY_CASES(statement) COMMON_CASES(statement) RADIX_CASE(case 16, 16, statement)
+/* For a stage's radix. The uncommon ones are odd. */
 #define WITH_CONSTANT_RADIX(given, statement)                                                                \
     switch (given) {                                                                                         \
-        RADIX_CASE(case 2, 2, statement)                                                                     \
-        RADIX_CASE(case 3, 3, statement)                                                                     \
-        RADIX_CASE(case 4, 4, statement)                                                                     \
-        RADIX_CASE(case 5, 5, statement)                                                                     \
-        RADIX_CASE(case 6, 6, statement)                                                                     \
-        RADIX_CASE(case 7, 7, statement)                                                                     \
-        RADIX_CASE(case 8, 8, statement)                                                                     \
-        RADIX_CASE(case 9, 9, statement)                                                                     \
-        RADIX_CASE(case 10, 10, statement)                                                                   \
-        RADIX_CASE(case 12, 12, statement)                                                                   \
+        COMMON_CASES(statement)                                                                              \
         RADIX_CASE(default, (given) | 1, statement)                                                          \
     }
 

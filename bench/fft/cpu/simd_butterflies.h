@@ -26,6 +26,25 @@ SIMD_INLINE void OP(butterfly_8)(Number out[8], const Number *in, uint64_t span)
         OP(butterfly_2)(&out[q], &out[q + 4], even[q], odd[q]);
 }
 
+SIMD_INLINE void OP(butterfly_16)(Number out[16], const Number *in, uint64_t span) {
+    const Real cosine = (Real)0.92387953251128676, sine = (Real)0.38268343236508977; /* of a sixteenth turn */
+    const Real cosines[4] = {1, cosine, (Real)M_SQRT1_2, sine}, sines[4] = {0, sine, (Real)M_SQRT1_2, cosine};
+    Number even[8], odd[8];
+    OP(butterfly_8)(even, in, 2 * span);
+    OP(butterfly_8)(odd, in + span, 2 * span);
+    UNROLLED
+    for (int q = 0; q < 8; q++) {
+        Number turned = odd[q], across = OP(times_minus_i)(turned);
+        if (q == 4)
+            turned = across;
+        else if (q > 4)
+            turned = OP(minus)(OP(scaled)(across, cosines[q - 4]), OP(scaled)(turned, sines[q - 4]));
+        else if (q > 0)
+            turned = OP(plus)(OP(scaled)(turned, cosines[q]), OP(scaled)(across, sines[q]));
+        OP(butterfly_2)(&out[q], &out[q + 8], even[q], turned);
+    }
+}
+
 /* Numbers q and radix - q meet conjugate roots, so their sum needs only cosines and their difference sines.
  */
 SIMD_INLINE void OP(butterfly_odd)(Number *out, const Number *in, uint64_t span, uint64_t radix,
@@ -77,6 +96,8 @@ SIMD_INLINE void OP(butterfly)(Number *out, const Number *in, uint64_t span, uin
         OP(butterfly_4)(out, in, span);
     else if (radix == 8)
         OP(butterfly_8)(out, in, span);
+    else if (radix == 16)
+        OP(butterfly_16)(out, in, span);
     else if (radix % 2 == 0)
         OP(butterfly_mixed)(out, in, span, radix, roots);
     else

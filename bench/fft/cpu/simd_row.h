@@ -96,18 +96,6 @@ static __attribute__((noinline)) void TYPED(row_transform)(const Line *line, uin
     }
 }
 
-/* The same for a line of one stage. In a very short row, setting up the general loop would take most of the
- * time. */
-SIMD_INLINE void TYPED(row_any_transform)(const Line *line, uint64_t count, bool is_inverse,
-                                          const Strip *from, const Strip *to, Vector *spare) {
-    if (line->stage_count > 1 || line->length > 12) {
-        TYPED(row_transform)(line, count, is_inverse, from, to, spare);
-        return;
-    }
-    const Stage only = {.span = 1, .roots = line->stages->roots};
-    WITH_CONSTANT_RADIX(line->length, TYPED(row_radix_stage)(&only, radix, 1, count, is_inverse, *from, *to));
-}
-
 /* Multiplies a square of points by its roots, and turns its columns into rows. */
 SIMD_INLINE void TYPED(row_turn)(const Vector *from, uint64_t from_stride, const Vector *roots, Vector *to,
                                  uint64_t to_stride) {
@@ -129,39 +117,100 @@ SIMD_INLINE void TYPED(row_turn)(const Vector *from, uint64_t from_stride, const
         to[i * to_stride] = square[i];
 }
 
-/* Takes each row as a matrix: transforms its columns, turns them into rows, and transforms the columns again.
- * Where a side is no multiple of a vector, its last vector overlaps the one before. */
-static void TYPED(short_rows)(void *context, Range range, int part) {
-    const Step *step = context;
+/* A row is taken as a matrix. The first half transforms its columns and turns them into rows, which it leaves
+ * at the start of the work space. Where a side is no multiple of a vector, its last vector overlaps the one
+ * before. */
+static __attribute__((noinline)) void TYPED(first_half)(const Step *step, const Real *from, Vector *turned) {
     const uint64_t points = LANES / 2, height = step->line->length, width = step->second_line->length;
-    const uint64_t across = size_divide_up(width, points), down = size_divide_up(height, points),
-                   most = step->strip;
-    Vector *turned = (Vector *)TYPED(work_space)(step, range, part), *columns = turned + down * width,
-           *spare = columns + most * height;
-    for (uint64_t row = range.begin; row < range.end; row++) {
-        Real *from = (Real *)step->from + 2 * row * height * width,
-             *to = (Real *)step->to + 2 * row * height * width;
-        const Vector *roots = step->lane_roots;
-        for (uint64_t first = 0; first < across; first += most) {
-            uint64_t count = size_min(most, across - first), left = size_min(first * points, width - points);
-            TYPED(row_any_transform)
-            (step->line, count, step->is_inverse,
-             &(Strip){from + 2 * left, 2 * width, 2 * (width - points - left)},
-             &(Strip){(Real *)columns, count * LANES, UINT64_MAX}, spare);
-            for (uint64_t x = 0; x < count; x++, roots += height) {
-                Vector *rows = turned + size_min((first + x) * points, width - points) * down;
-                for (uint64_t y = 0; y < down; y++) {
-                    uint64_t top = size_min(y * points, height - points);
-                    TYPED(row_turn)(columns + top * count + x, count, roots + top, rows + y, down);
-                }
+    const uint64_t across = size_divide_up(width, points), down = size_divide_up(height, points);
+    Vector *columns = turned + down * width, *spare = columns + step->strip * height;
+    const Vector *roots = step->lane_roots;
+    for (uint64_t first = 0; first < across; first += step->strip) {
+        uint64_t count = size_min(step->strip, across - first),
+                 left = size_min(first * points, width - points);
+        TYPED(row_transform)
+        (step->line, count, step->is_inverse,
+         &(Strip){(Real *)from + 2 * left, 2 * width, 2 * (width - points - left)},
+         &(Strip){(Real *)columns, count * LANES, UINT64_MAX}, spare);
+        for (uint64_t x = 0; x < count; x++, roots += height) {
+            Vector *rows = turned + size_min((first + x) * points, width - points) * down;
+            for (uint64_t y = 0; y < down; y++) {
+                uint64_t top = size_min(y * points, height - points);
+                TYPED(row_turn)(columns + top * count + x, count, roots + top, rows + y, down);
             }
         }
-        for (uint64_t first = 0; first < down; first += most) {
-            uint64_t top = size_min(first * points, height - points);
-            TYPED(row_any_transform)
-            (step->second_line, size_min(most, down - first), step->is_inverse,
-             &(Strip){(Real *)(turned + first), down * LANES, UINT64_MAX},
-             &(Strip){to + 2 * top, 2 * height, 2 * (height - points - top)}, spare);
+    }
+}
+
+/* The second half transforms the columns again. */
+static __attribute__((noinline)) void TYPED(second_half)(const Step *step, Vector *turned, Real *to) {
+    const uint64_t points = LANES / 2, height = step->line->length, down = size_divide_up(height, points);
+    for (uint64_t first = 0; first < down; first += step->strip) {
+        uint64_t top = size_min(first * points, height - points);
+        TYPED(row_transform)
+        (step->second_line, size_min(step->strip, down - first), step->is_inverse,
+         &(Strip){(Real *)(turned + first), down * LANES, UINT64_MAX},
+         &(Strip){to + 2 * top, 2 * height, 2 * (height - points - top)},
+         turned + down * step->second_line->length);
+    }
+}
+
+/* One butterfly down a vector of columns. The inverse takes its points in reverse. */
+SIMD_INLINE void TYPED(row_whole_butterfly)(Vector *out, const Real *from, uint64_t stride, uint64_t radix,
+                                            const Line *line, bool is_inverse) {
+    Vector in[LARGEST_RADIX];
+    const Real *second = from + (is_inverse ? radix - 1 : 1) * stride;
+    ptrdiff_t next = is_inverse ? -(ptrdiff_t)stride : (ptrdiff_t)stride;
+    in[0] = *(const Vector *)from;
+    for (uint64_t q = 1; q < radix; q++)
+        in[q] = *(const Vector *)(second + (ptrdiff_t)(q - 1) * next);
+    TYPED(row_butterfly)(out, in, 1, radix, line->stages->roots);
+}
+
+/* The halves for a side that is one butterfly, and so stays in registers. */
+SIMD_INLINE void TYPED(tiny_first_half)(const Step *step, uint64_t height, uint64_t width, const Real *from,
+                                        Vector *turned) {
+    const uint64_t points = LANES / 2, down = size_divide_up(height, points);
+    const Vector *roots = step->lane_roots;
+    for (uint64_t x = 0; height >= points && x < width; x += points, roots += height) {
+        uint64_t left = size_min(x, width - points);
+        Vector out[LARGEST_RADIX];
+        TYPED(row_whole_butterfly)(out, from + 2 * left, 2 * width, height, step->line, step->is_inverse);
+        for (uint64_t y = 0; y < down; y++) {
+            uint64_t top = size_min(y * points, height - points);
+            TYPED(row_turn)(out + top, 1, roots + top, turned + left * down + y, down);
+        }
+    }
+}
+
+SIMD_INLINE void TYPED(tiny_second_half)(const Step *step, uint64_t height, uint64_t width,
+                                         const Vector *turned, Real *to) {
+    const uint64_t points = LANES / 2, down = size_divide_up(height, points);
+    for (uint64_t y = 0; width >= points && y < height; y += points, turned++) {
+        Vector out[LARGEST_RADIX];
+        TYPED(row_whole_butterfly)
+        (out, (const Real *)turned, down * LANES, width, step->second_line, step->is_inverse);
+        for (uint64_t q = 0; q < width; q++)
+            *(Vector *)(to + 2 * (q * height + size_min(y, height - points))) = out[q];
+    }
+}
+
+static void TYPED(short_rows)(void *context, Range range, int part) {
+    const Step *step = context;
+    const uint64_t height = step->line->length, width = step->second_line->length;
+    Vector *turned = (Vector *)TYPED(work_space)(step, range, part);
+    for (uint64_t row = range.begin; row < range.end; row++) {
+        const Real *from = (const Real *)step->from + 2 * row * height * width;
+        Real *to = (Real *)step->to + 2 * row * height * width;
+        switch (height) {
+            TINY_CASES(TYPED(tiny_first_half)(step, radix, width, from, turned))
+        default:
+            TYPED(first_half)(step, from, turned);
+        }
+        switch (width) {
+            TINY_CASES(TYPED(tiny_second_half)(step, height, radix, turned, to))
+        default:
+            TYPED(second_half)(step, turned, to);
         }
     }
 }

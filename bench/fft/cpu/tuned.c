@@ -112,9 +112,11 @@ typedef struct Folding {
     double cost;
 } Folding;
 
-/* In vectors loaded and stored. Setting up a stage costs about as much as eight. */
+/* In vectors loaded and stored. Setting up a stage costs about as much as eight; a tiny side needs
+ * no setting up. */
 static double stages_cost(uint64_t length, double vectors) {
-    return fft_stage_count(length) * ((double)length * vectors + 8);
+    double moved = (double)length * vectors;
+    return fft_is_tiny(length) ? moved * (length > 12 ? 1.4 : 1) : fft_stage_count(length) * (moved + 8);
 }
 
 /* Each side must be a vector long, so a very short row takes an older instruction set's narrower vectors. */
@@ -131,8 +133,9 @@ static Folding best_folding(const Plan *plan, uint64_t length) {
             uint64_t width = length / height;
             double across = (double)size_divide_up(width, points),
                    down = (double)size_divide_up(height, points);
-            double cost =
-                stages_cost(height, across) + across * down * (double)points + stages_cost(width, down);
+            double cost = stages_cost(height, across) +
+                          across * down * (double)points * (fft_is_tiny(height) ? 0.6 : 1) +
+                          stages_cost(width, down);
             best = cost < best.cost ? (Folding){kernels, height, cost} : best;
         }
     }
