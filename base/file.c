@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/size.h"
@@ -333,6 +334,7 @@ bool file_write_atomic(const char *path, FileWriter *write, const void *context,
     if (!place_find(path, &place) || (exists && access(path, W_OK) != 0))
         return refuse_write(path, ERROR_SYSTEM, error);
     Text temporary = {0};
+    interrupt_hold();
     FILE *file = create_temporary(place.folder, &temporary);
     if (file && exists)
         fchmod(fileno(file), status.st_mode & 0777);
@@ -343,6 +345,7 @@ bool file_write_atomic(const char *path, FileWriter *write, const void *context,
         if (file)
             unlink(text_string(&temporary));
     }
+    interrupt_release();
     text_free(&temporary);
     return ok;
 }

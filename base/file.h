@@ -59,6 +59,7 @@ uint64_t file_place_hash(const char *path);
 bool file_has_extension(const char *path, const char *extension);
 
 /* Calls `write` on a temporary file beside `path`, and renames it into place only if all went well, so an
- * existing file is never damaged. A failed write is ERROR_SYSTEM. Devices and pipes are written directly. */
+ * existing file is never damaged. A failed write is ERROR_SYSTEM. Ctrl-C waits for it. Devices and pipes are
+ * written directly. */
 typedef bool FileWriter(FILE *file, const void *context, Error *error);
 bool file_write_atomic(const char *path, FileWriter *write, const void *context, Error *error);

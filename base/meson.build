@@ -13,6 +13,7 @@ base_library = static_library(
   'image_pnm.c',
   png.found() ? 'image_png.c' : [],
   jpeg.found() ? 'image_jpeg.c' : [],
+  'interrupt.c',
   'layout.c',
   'library.c',
   'lock.c',

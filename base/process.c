@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include "base/interrupt.h"
 #include "base/system.h"
 
 #include <errno.h>
@@ -17,11 +18,11 @@
 
 enum { STREAMS = 3, GRACE_MS = 100 };
 
-static const int ENDING_SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-
-/* No handler sees SIGKILL. So the program joins the process group of a watchdog, which waits for the end of a
- * pipe that only we hold open, or for the time limit, and then ends the group. */
-static volatile sig_atomic_t watchdog, lifeline;
+/* No handler sees SIGKILL. So the program joins the process group of a watchdog, which listens to a pipe that
+ * only we hold open. That brings the program's id. At the pipe's end, at any more from it, or at the time
+ * limit, the watchdog ends the group. */
+static pid_t watchdog;
+static int lifeline;
 
 static _Noreturn void watch(const int ends[2], int limit_ms) {
     sigset_t all;
@@ -34,9 +35,8 @@ static _Noreturn void watch(const int ends[2], int limit_ms) {
     pid_t child = 0;
     if (setpgid(0, 0) != 0)
         _exit(1);
-    while (poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, limit_ms) != 0 &&
-           read(ends[0], &child, sizeof child) > 0)
-        continue;
+    if (read(ends[0], &child, sizeof child) == sizeof child)
+        poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, limit_ms);
     for (int last = 0; last < 2; last++) {
         /* A wrapper such as `timeout` starts a group of its own. */
         kill(-child, last ? SIGKILL : SIGTERM);
@@ -46,26 +46,8 @@ static _Noreturn void watch(const int ends[2], int limit_ms) {
     _exit(0);
 }
 
-/* Where we can, we outlast the program, so that whoever ended us finds the device free. */
-static void on_ending_signal(int number) {
-    close(lifeline);
-    while (waitpid(-watchdog, NULL, 0) > 0)
-        continue;
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-/* Leaves alone a signal that is ignored, as under nohup. */
-static void swap_handlers(void (*from)(int), void (*to)(int)) {
-    for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++) {
-        struct sigaction action;
-        if (sigaction(ENDING_SIGNALS[i], NULL, &action) == 0 && action.sa_handler == from)
-            signal(ENDING_SIGNALS[i], to);
-    }
-}
-
 static void watchdog_stop(void) {
-    swap_handlers(on_ending_signal, SIG_DFL);
+    interrupt_alert(-1);
     kill(watchdog, SIGKILL);
     waitpid(watchdog, NULL, 0);
     close(lifeline);
@@ -106,7 +88,6 @@ static int watchdog_start(int limit_ms) {
     }
     setpgid(watchdog, watchdog);
     lifeline = ends[1];
-    swap_handlers(SIG_DFL, on_ending_signal);
     return 0;
 }
 
@@ -144,11 +125,12 @@ static int spawn_and_wait(const char *const arguments[], const int streams[STREA
     cause = spawn(arguments, streams, &child);
     if (!cause && write(lifeline, &child, sizeof child) < 0)
         cause = errno;
+    interrupt_alert(lifeline);
     while (!cause && waitpid(child, &ending, 0) < 0)
         cause = errno == EINTR ? 0 : errno;
     result->has_timed_out = limit_ms >= 0 && system_now_ns() - start_ns >= 1e6 * limit_ms;
     /* The watchdog may still be ending the program's children. */
-    if (result->has_timed_out)
+    if (result->has_timed_out || interrupt_is_noted())
         waitid(P_PID, (id_t)watchdog, &(siginfo_t){0}, WEXITED | WNOWAIT);
     watchdog_stop();
     result->status = WIFEXITED(ending) ? WEXITSTATUS(ending) : 128 + WTERMSIG(ending);
@@ -170,8 +152,11 @@ bool process_run_within(double limit_ns, const char *const arguments[], const ch
             cause = errno;
     if (!cause)
         cause = fill_stream(streams[STDIN_FILENO], input);
+    /* Where we can, we outlast the program, so that whoever ended us finds the device free. */
+    interrupt_hold();
     if (!cause)
         cause = spawn_and_wait(arguments, streams, limit_ms, result);
+    interrupt_release();
     if (!cause)
         cause = read_stream(streams[STDOUT_FILENO], &result->output);
     if (!cause)

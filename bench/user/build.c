@@ -6,12 +6,14 @@
 
 #include "backends/kernel_cache.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/random.h"
 #include "base/system.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,9 +27,6 @@ typedef struct Build {
     Text declarations;
     Text folder; /* a temporary one */
 } Build;
-
-static const char *const TEMPORARY_FILES[] = {"gpubench.h", "gpubench_solve.h", "code.d", "code.o",
-                                              "code.so"};
 
 static void add_words(Words *words, const char *list) {
     Words each = {0};
@@ -259,19 +258,28 @@ static bool link_library(const Build *build, const Text *files, Text *library, E
     return run_step(build, &words, "link", error) && read_temporary(build, "code.so", library, error);
 }
 
+static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+/* The compiler's own temporary files go in our folder too, since nvcc leaves them when it is ended. */
 static bool build_afresh(Build *build, Text *files, Text *library, Error *error) {
-    text_append(&build->folder, "%s/gpubench-XXXXXX", setting("TMPDIR", "/tmp"));
-    if (!mkdtemp(build->folder.data))
-        return error_set(error, ERROR_SYSTEM, "cannot make a folder to build in: %s; set TMPDIR",
-                         strerror(errno));
-    if (compile(build, files, error))
-        link_library(build, files, library, error);
-    for (size_t i = 0; i < COUNT_OF(TEMPORARY_FILES); i++) {
-        Text path = temporary_path(build, TEMPORARY_FILES[i]);
-        unlink(path.data);
-        text_free(&path);
+    char *usual = memory_copy_string(setting("TMPDIR", "/tmp"));
+    text_append(&build->folder, "%s/gpubench-XXXXXX", usual);
+    interrupt_hold();
+    if (mkdtemp(build->folder.data)) {
+        setenv("TMPDIR", build->folder.data, 1);
+        if (compile(build, files, error))
+            link_library(build, files, library, error);
+        setenv("TMPDIR", usual, 1);
+        nftw(build->folder.data, remove_one, 4, FTW_DEPTH | FTW_PHYS);
+    } else {
+        error_set(error, ERROR_SYSTEM, "cannot make a folder to build in: %s; set TMPDIR", strerror(errno));
     }
-    rmdir(build->folder.data);
+    interrupt_release();
+    free(usual);
     return error_ok(error);
 }
 

@@ -1,6 +1,7 @@
 #include "src/cli/commands.h"
 
 #include "backends/threads.h"
+#include "base/interrupt.h"
 #include "base/suggest.h"
 #include "base/terminal.h"
 #include "bench/workload.h"
@@ -148,6 +149,7 @@ void commands_start(void) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGBUS, on_lost_input);
+    interrupt_start();
     threads_initialise();
     catalogue_start();
 }

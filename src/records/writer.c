@@ -1,5 +1,6 @@
 #include "src/records/writer.h"
 
+#include "base/interrupt.h"
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/sheet.h"
@@ -94,6 +95,14 @@ static bool write_waiting(Writer *writer, Error *error) {
     return ok;
 }
 
+/* Until the cut, the file may be part new and part old. */
+static bool write_to_file(Writer *writer, Error *error) {
+    interrupt_hold();
+    bool written = write_waiting(writer, error);
+    interrupt_release();
+    return written;
+}
+
 static void queue_row(Writer *writer, const Row *row) {
     if (!writer->length && !writer->waiting.length)
         append_line(&writer->waiting, NULL);
@@ -103,7 +112,7 @@ static void queue_row(Writer *writer, const Row *row) {
 static bool flush(Writer *writer, Error *error) {
     bool written =
         (writer->length || writer->is_stdout || lock_open_file(&writer->lock, writer->path, error)) &&
-        write_waiting(writer, error);
+        (writer->is_file ? write_to_file : write_waiting)(writer, error);
     writer->keeps_old = false;
     text_free(&writer->waiting);
     return written;

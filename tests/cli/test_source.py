@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -183,6 +184,15 @@ def test_scratch_lasts_and_too_much_is_a_skip(rows, write):
         context->state = large;""")
     found = mine(rows, source, "--define=BYTES=100,100000000")
     assert [row["status"] for row in found] == ["ok", "skipped"] and "--max-memory" in found[1]["reason"]
+
+
+def test_ctrl_c_during_a_build_leaves_nothing(gpubench, write, tmp_path):
+    Path("temporary").mkdir()
+    write("compiler", '#!/bin/sh\n[ "${*%--version}" = "$*" ] || exit 0\ntouch "$TMPDIR/own"\nkill -INT $PPID\nsleep 600\n')
+    os.chmod("compiler", 0o755)
+    done = gpubench("run", "vector", write("mine.c"), status=-signal.SIGINT, wrapper=["env", "--default-signal=INT"],
+                    env={"CC": "./compiler", "TMPDIR": str(tmp_path / "temporary")})
+    assert done.stderr == "" and not os.listdir("temporary")
 
 
 @pytest.mark.parametrize("options, words", [

@@ -1,10 +1,12 @@
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/lock.h"
 #include "src/records/reader.h"
 #include "src/records/writer.h"
 #include "tests/unit/scratch.h"
 
 #include <glob.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -82,6 +84,26 @@ static void writes_all_or_nothing(void **state) {
     Error error = {0};
     assert_false(file_write_atomic("/dev/full", write_text, "text", &error));
     assert_int_equal(error.kind, ERROR_SYSTEM);
+}
+
+static bool write_under_signal(FILE *file, const void *text, Error *error) {
+    raise(SIGTERM);
+    return write_text(file, text, error);
+}
+
+static void a_signal_waits_for_a_write(void **state) {
+    (void)state;
+    pid_t child = fork();
+    if (child == 0) {
+        signal(SIGTERM, SIG_DFL);
+        interrupt_start();
+        file_write_atomic("signalled", write_under_signal, "whole", &(Error){0});
+        _exit(0);
+    }
+    int ending;
+    assert_int_equal(waitpid(child, &ending, 0), child);
+    assert_true(WIFSIGNALED(ending) && WTERMSIG(ending) == SIGTERM);
+    assert_holds("signalled", "whole");
 }
 
 static void keeps_links_and_permissions(void **state) {
@@ -173,6 +195,7 @@ int main(void) {
         cmocka_unit_test(reads_a_pipe_that_outgrows_its_buffer),
         cmocka_unit_test(refuses_what_it_cannot_read),
         cmocka_unit_test(writes_all_or_nothing),
+        cmocka_unit_test(a_signal_waits_for_a_write),
         cmocka_unit_test(keeps_links_and_permissions),
         cmocka_unit_test(judges_paths_without_touching_them),
         cmocka_unit_test(a_lock_excludes_every_path_to_the_file),
