@@ -327,3 +327,10 @@ def test_the_rate_script_counts_alarms_and_catches(gpubench, build, tmp_path):
     assert lines[:4] == ["compare: 1 false alarms in 2", "compare: 1 of 1 slowdowns caught, of 20.0%",
                          "compare, without ceilings: 0 false alarms in 2",
                          "compare, without ceilings: 0 of 1 slowdowns caught, of 20.0%"]
+
+
+def test_a_case_is_missing_its_time_only_if_it_had_one(compare):
+    untimed = unmeasured("ok", "")
+    assert verdict_of(compare([STEADY, untimed], [STEADY, untimed], "--strict")) == "same"
+    assert verdict_of(compare([STEADY, row()], [STEADY, untimed], status=1)) == "missing"
+    compare([untimed], [untimed], status=3)

@@ -76,6 +76,11 @@ static bool has_times(const IndexedCase *known) {
     return known && known->row->status == STATUS_OK && known->round_count;
 }
 
+/* As with a node check's test of the answers. */
+static bool is_untimed(const IndexedCase *known) {
+    return known && known->row->status == STATUS_OK && !known->round_count;
+}
+
 /* Why a case that ran in the baseline has no time, or only in some of its runs; NULL if it has. */
 static const char *why_missing(const Change *change, const Rules *rules) {
     const IndexedCase *base = change->base, *fresh = change->fresh;
@@ -83,7 +88,7 @@ static const char *why_missing(const Change *change, const Rules *rules) {
         return "";
     if (fresh->row->status == STATUS_SKIPPED || (fresh->skip && !base->skip))
         return fresh->skip->reason;
-    if (!fresh->round_count)
+    if (!fresh->round_count && !is_untimed(base))
         return "the new row has no time";
     return rules->is_paired && !base->skip && fresh->run_count < base->run_count ? "absent from some rounds"
                                                                                  : NULL;
@@ -100,7 +105,7 @@ static bool rule_by_status(Change *change, const Rules *rules) {
     } else if (absence) {
         change->ruling = RULING_MISSING;
         change->note = absence;
-    } else if (!fresh || (change->base && fresh->status == STATUS_SKIPPED)) {
+    } else if (!fresh || (change->base && (fresh->status == STATUS_SKIPPED || is_untimed(change->fresh)))) {
         change->ruling = RULING_SAME;
         change->note = fresh ? change->note : "skipped before, and absent now";
     } else if (!has_times(change->base)) {
