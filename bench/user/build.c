@@ -318,11 +318,39 @@ static void find_or_build(Build *build, UserCode *code, Text *library, Error *er
     text_free(&files);
 }
 
+/* A compiler takes UTF-16 for bytes, and prints an error for each. */
+static bool check_text(const char *path, Error *error) {
+    Bytes bytes = {0};
+    if (access(path, R_OK) != 0)
+        error_set(error, ERROR_USAGE, "cannot read %s: %s; 'gpubench new' writes a starting point", path,
+                  strerror(errno));
+    else if (file_read(path, SIZE_LIMIT, &bytes, error) && memchr(bytes.data, 0, bytes.size))
+        error_set(error, ERROR_USAGE, "%s is in UTF-16, or is not text; save it as UTF-8", path);
+    bytes_free(&bytes);
+    return error_ok(error);
+}
+
+/* nvcc hands paths to a shell, which would expand them or run a part of them. It splits -I at commas. */
+static bool check_paths_for_nvcc(const char *path, Error *error) {
+    char whole[PATH_MAX];
+    const char *temporary = setting("TMPDIR", "/tmp");
+    const char *const spellings[] = {path, realpath(path, whole) ? whole : path};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (strpbrk(spellings[i], "$`\""))
+            return error_set(error, ERROR_USAGE,
+                             "nvcc cannot take a path with $, ` or \" in it; move or rename %s",
+                             spellings[i]);
+    return !strpbrk(temporary, "$`\"',\\") ||
+           error_set(error, ERROR_USAGE,
+                     "nvcc cannot work in %s; set TMPDIR to a path without $, quotes, commas or backslashes",
+                     temporary);
+}
+
 bool user_build(UserCode *code, Text *library, Error *error) {
     Build build = {code};
-    if (access(code->path, R_OK) != 0)
-        return error_set(error, ERROR_USAGE, "cannot read %s: %s; 'gpubench new' writes a starting point",
-                         code->path, strerror(errno));
+    if (!check_text(code->path, error) ||
+        (code->language == LANGUAGE_CUDA && !check_paths_for_nvcc(code->path, error)))
+        return false;
     choose_compiler(&build);
     find_or_build(&build, code, library, error);
     words_free(&build.compiler);

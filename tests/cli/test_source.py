@@ -186,6 +186,23 @@ def test_scratch_lasts_and_too_much_is_a_skip(rows, write):
     assert [row["status"] for row in found] == ["ok", "skipped"] and "--max-memory" in found[1]["reason"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "windows-1252", "utf-16"])
+def test_a_file_as_windows_saves_it(rows, refused, encoding):
+    Path("mine.c").write_bytes(ADD.format(before="// café", first="").strip().replace("\n", "\r\n").encode(encoding))
+    if encoding == "utf-16":
+        assert "save it as UTF-8" in refused("run", "vector", "--source=mine.c")
+    else:
+        assert [row["status"] for row in mine(rows, "--source=mine.c")] == ["ok"]
+
+
+def test_odd_paths_work_or_are_kept_from_nvccs_shell(rows, refused, write, tmp_path):
+    odd = "é, 'a' \"b\" $c `d`"
+    env = {"TMPDIR": str(tmp_path / odd), "GPUBENCH_CACHE": f"{odd}/cache"}
+    assert [row["status"] for row in mine(rows, write(f"{odd}/mine.c"), env=env)] == ["ok"]
+    assert "move or rename" in refused("run", "vector", write(f"{odd}/mine.cu"))
+    assert "set TMPDIR" in refused("run", "vector", write("mine.cu"), env=env)
+
+
 def test_ctrl_c_during_a_build_leaves_nothing(gpubench, write, tmp_path):
     Path("temporary").mkdir()
     write("compiler", '#!/bin/sh\n[ "${*%--version}" = "$*" ] || exit 0\ntouch "$TMPDIR/own"\nkill -INT $PPID\nsleep 600\n')
