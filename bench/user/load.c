@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -33,6 +34,16 @@ static void try_to_open(const void *file, Error *error) {
     dlopen(file, RTLD_NOW | RTLD_LOCAL);
 }
 
+/* A process that has only loaded a library, as a supervisor has, ends before its destructors. They may rely
+ * on `prepare` having run, and could change the exit code or print among the results. */
+static void skip_destructors(int status, void *unused) {
+    (void)unused;
+    if (user_was_called())
+        return;
+    fflush(NULL);
+    _exit(status);
+}
+
 /* Loading runs the library's constructors. They may crash, hang, or print among the results. */
 static void *open_library(const char *file, const UserCode *code, Error *error) {
     Error why = {0};
@@ -52,6 +63,8 @@ static void *open_library(const char *file, const UserCode *code, Error *error) 
     }
     if (!library)
         error_set(error, ERROR_USAGE, "%s does not load: %s", code->path, dlerror());
+    else
+        on_exit(skip_destructors, NULL);
     return library;
 }
 

@@ -7,6 +7,7 @@
 #include "include/gpubench.h"
 
 #include <setjmp.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -129,12 +130,19 @@ static void launch(gpubench_context *context, const char *name, gpubench_grid gr
     queue_launch(job->queue, kernel, shape, arguments, count);
 }
 
+static atomic_bool was_called;
+
+bool user_was_called(void) {
+    return was_called;
+}
+
 /* Every parameter is a pointer or a size_t. The 64-bit calling conventions pass those alike, and a function
  * ignores any that follow its own. */
 void user_call(UserFunction *function, const uintptr_t w[USER_WORDS]) {
     typedef uintptr_t W;
     typedef void Callee(W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, W);
     _Static_assert(USER_WORDS == 17, "Callee takes every word");
+    atomic_store_explicit(&was_called, true, memory_order_relaxed);
     ((Callee *)function)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12],
                          w[13], w[14], w[15], w[16]);
 }

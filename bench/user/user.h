@@ -62,6 +62,8 @@ void user_declare_default(const Workload *workload, Text *text);
 enum { USER_WORDS = 1 + 2 * PROBLEM_PORTS + ENTRY_SIZES };
 /* Each word is one argument. */
 void user_call(UserFunction *function, const uintptr_t words[USER_WORDS]);
+/* Whether this process has made such a call. */
+bool user_was_called(void);
 Variant user_variant(const UserCode *code, const char *name, const char *idea, unsigned flags);
 /* Whether the user's code has a `solve` for the problem. */
 bool user_applies(const UserCode *code, const Problem *problem);

@@ -164,3 +164,17 @@ def test_a_constructor_cannot_crash_the_command_or_spoil_its_rows(gpubench, rows
     mine = ["vector", "--source=mine.c", "--variant=mine", "--backend=cpu", "--size=9", "--no-ceilings"]
     assert statuses(rows(*mine)) == ["ok"]
     assert "mine.c crashes as it starts" in refused("run", *mine, env={"CRASH": "1"})
+
+
+@pytest.mark.parametrize("last, status", [("abort()", 0), ("_Exit(0)", 1)])
+def test_a_destructor_runs_in_the_worker_alone(gpubench, tmp_path, last, status):
+    (tmp_path / "mine.c").write_text(f"""#include <gpubench.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        __attribute__((destructor)) void end(void) {{ puts("goodbye"); fflush(stdout); {last}; }}
+        void solve(gpubench_context *context, const float *a, const float *b, float *c, size_t n) {{
+            while (n--) c[n] = a[n] + b[n] + {status};
+        }}""")
+    done = gpubench("verify", "vector", f"--source={tmp_path}/mine.c", "--variant=mine", "--backend=cpu", "--size=9",
+                    status=status, env={"GPUBENCH_CACHE": str(tmp_path / "cache")})
+    assert "goodbye" not in done.stdout and done.stderr.count("goodbye") == 1
