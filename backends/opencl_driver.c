@@ -50,9 +50,11 @@ static void start_one(const void *context, Error *error) {
         library_open(icd->library, error);
 }
 
+/* Drivers that find no device still keep the memory that they took. */
 static void start_all(const void *unused, Error *error) {
     (void)unused;
-    if (opencl_count(&(Error){0}) && memory_is_limited() && memory_limit_left() < COMPILER_BYTES)
+    opencl_count(&(Error){0});
+    if (memory_limit_left() < COMPILER_BYTES)
         error_set(error, ERROR_LIMIT, "the driver's compiler needs %s of memory, and %s is left%s",
                   label_bytes(COMPILER_BYTES).text, label_bytes((double)memory_limit_left()).text,
                   memory_limit_label().text);
@@ -83,7 +85,7 @@ bool opencl_try(bool in_full, Error *error) {
         i++;
     /* Together they may pass a limit that each fits, and a loader can be given drivers in other ways. */
     bool has_others = is_set("OCL_ICD_FILENAMES") || (is_set("OCL_ICD_VENDORS") && !files.gl_pathc);
-    if (error_ok(&fatal) && (memory_is_limited() || has_others)) {
+    if (error_ok(&fatal) && ((memory_is_limited() && files.gl_pathc) || has_others)) {
         Error found = {0};
         trial_run("an OpenCL driver", start_all, NULL, TRIAL_GPU_SECONDS, &found);
         if (!error_ok(&found))

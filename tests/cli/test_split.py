@@ -105,11 +105,11 @@ def test_ranks_on_devices_with_a_pipeline_write_one_answer(mpi, tmp_path):
 
 
 def test_a_failing_rank_ends_the_job_with_its_message(gpubench, mpi, build, tmp_path):
+    # A shell gives each rank its own input, since Open MPI 5.0.7's mpirun can crash on any "A : B".
     (tmp_path / "here").write_text("a b")
-    common = ["run", "wordcount", "--backend=cpu"]
-    done = gpubench(*common, f"--input={tmp_path}/absent", status=2, env=MPI_ENV, program=build / "gpubench-mpi",
-                    wrapper=["mpirun", "--timeout", "60", "-n", "1", build / "gpubench-mpi", *common,
-                             f"--input={tmp_path}/here", ":", "-n", "1"])
+    choose = 'if [ "$OMPI_COMM_WORLD_RANK" = 0 ]; then name=here; else name=absent; fi; exec "$@" --input="$0/$name"'
+    done = gpubench("run", "wordcount", "--backend=cpu", status=2, env=MPI_ENV, program=build / "gpubench-mpi",
+                    wrapper=["mpirun", "--timeout", "60", "-n", "2", "sh", "-c", choose, tmp_path])
     assert done.stderr.count("gpubench: ") == 1 and "rank 1 on" in done.stderr and "absent" in done.stderr
 
 

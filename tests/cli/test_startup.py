@@ -80,13 +80,14 @@ def test_opencl_runs_under_a_limit_that_it_fits(rows, pocl):
     assert {row["status"] for row in found} == {"ok"}
 
 
-@pytest.mark.parametrize("flag, kibibytes, fitting", [("v", 150000, 0), ("v", 300000, 1), ("d", 200000, 1),
-                                                      ("v", 600000, 2)])
+# Versions differ by one buffer, so the thread counts differ by two.
+@pytest.mark.parametrize("flag, kibibytes, fitting", [("v", 150000, 0), ("v", 470000, 1), ("d", 380000, 1),
+                                                      ("v", 900000, 3)])
 def test_openblas_is_skipped_where_its_buffers_do_not_fit(rows, backends, flag, kibibytes, fitting):
     if "openmp" not in backends:
         pytest.skip("built without OpenMP")
-    found = rows("matmul", "--backend=openmp", "--variant=tuned,openblas", "--threads=1,2", "--size=256",
-                 "--no-ceilings", wrapper=limited(flag, kibibytes), env={"OMP_NUM_THREADS": "2"})
+    found = rows("matmul", "--backend=openmp", "--variant=tuned,openblas", "--threads=1,3", "--size=256",
+                 "--no-ceilings", wrapper=limited(flag, kibibytes), env={"OMP_NUM_THREADS": "3"})
     if any("library missing" in row["reason"] for row in found):
         pytest.skip("needs OpenBLAS")
     assert len(found) == 4

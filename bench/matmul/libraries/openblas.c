@@ -60,6 +60,14 @@ static void correct_kernel(Isa isa) {
     openblas.choose_kernel();
 }
 
+static bool buffers_fit(int count, Error *error) {
+    uint64_t bytes = (uint64_t)count * BUFFER_BYTES, left = memory_limit_left();
+    return bytes <= left ||
+           error_set(
+               error, ERROR_LIMIT, "OpenBLAS needs %s more memory for its threads' buffers, and %s is left%s",
+               label_bytes((double)bytes).text, label_bytes((double)left).text, memory_limit_label().text);
+}
+
 static bool load(Error *error) {
     static const Symbol symbols[] = {
         {"cblas_sgemm", &openblas.sgemm},
@@ -78,7 +86,8 @@ static bool load(Error *error) {
     /* Or it starts a thread on every core as it loads, and each maps a buffer. */
     if (memory_is_limited())
         setenv("OPENBLAS_NUM_THREADS", "1", 1);
-    if (!library_load(FILES, symbols, FIX, error))
+    /* Some versions, such as 0.3.29, map one even then. */
+    if (!buffers_fit(1, error) || !library_load(FILES, symbols, FIX, error))
         return false;
     load_optional("openblas_setaffinity", &openblas.set_affinity);
     load_optional("blas_thread_shutdown_", &openblas.stop_threads);
@@ -102,12 +111,8 @@ static bool reserve_buffers(Job *job) {
     int count = job->threads + (openblas.threading() == BUILT_WITH_OPENMP);
     if (!memory_is_limited() || count <= openblas.buffers)
         return true;
-    uint64_t bytes = (uint64_t)(count - openblas.buffers) * BUFFER_BYTES, left = memory_limit_left();
-    if (bytes > left) {
-        job_skip(job, "OpenBLAS needs %s more memory for its threads' buffers, and %s is left%s",
-                 label_bytes((double)bytes).text, label_bytes((double)left).text, memory_limit_label().text);
+    if (!buffers_fit(count - openblas.buffers, &job->device->error))
         return false;
-    }
     void **buffers = memory_new((size_t)count, sizeof *buffers);
     for (int i = 0; i < count && openblas.take_buffer && openblas.return_buffer; i++)
         buffers[i] = openblas.take_buffer(0);
