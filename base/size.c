@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Saturates just past the limit, so that callers test once, at the end. */
@@ -95,6 +96,16 @@ bool size_parse(const char *text, uint64_t *value, Error *error) {
         return false;
     *value = shape.extent[0];
     return shape.rank == 1 || error_set(error, ERROR_USAGE, "'%s' is a shape; give one number", text);
+}
+
+bool duration_parse(const char *text, double most, double *seconds) {
+    static const char letters[] = "smhd";
+    static const double scales[] = {1, 60, 3600, 86400};
+    char *end;
+    double number = strtod(text, &end);
+    const char *letter = strchr(letters, *end ? *end : 's');
+    *seconds = letter ? number * scales[letter - letters] : 0;
+    return end != text && letter && !(*end && end[1]) && *seconds >= 0 && *seconds <= most;
 }
 
 uint64_t shape_elements(Shape shape) {

@@ -24,6 +24,8 @@ typedef struct Label {
 bool size_parse(const char *text, uint64_t *value, Error *error);
 /* Reads one to three such sizes with x between. */
 bool shape_parse(const char *text, Shape *shape, Error *error);
+/* Reads 90, 0.5s, 10m, 1.5h or 2d, as seconds. Returns false for anything else, or for more than `most`. */
+bool duration_parse(const char *text, double most, double *seconds);
 
 /* The product of the extents, or UINT64_MAX past SIZE_LIMIT. */
 uint64_t shape_elements(Shape shape);

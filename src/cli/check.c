@@ -28,16 +28,9 @@ typedef struct Judging {
 /* In seconds. */
 static double read_duration(const Arguments *arguments, const char *name, int most_days, double fallback,
                             Error *error) {
-    static const char letters[] = "smhd";
-    static const double scales[] = {1, 60, 3600, 86400};
     const char *text = arguments_value(arguments, name);
-    if (!text)
-        return fallback;
-    char *end;
-    double seconds = strtod(text, &end);
-    const char *letter = strchr(letters, *end ? *end : 's');
-    seconds *= letter ? scales[letter - letters] : 1;
-    if (end == text || !letter || (*end && end[1]) || !(seconds >= 0 && seconds <= 86400.0 * most_days))
+    double seconds = fallback;
+    if (text && !duration_parse(text, 86400.0 * most_days, &seconds))
         error_set(error, ERROR_USAGE, "--%s takes a time of up to %dd, like 90s, 10m or 1.5h, not '%s'", name,
                   most_days, text);
     return seconds;

@@ -317,13 +317,11 @@ const char *arguments_value(const Arguments *arguments, const char *name) {
 
 void arguments_seconds(const Arguments *arguments, const char *name, double *nanoseconds, Error *error) {
     const char *text = arguments_value(arguments, name);
-    char *end;
-    if (!text)
-        return;
-    double seconds = strtod(text, &end);
-    *nanoseconds = seconds * 1e9;
-    if (*end || !(seconds >= 0 && seconds <= MOST_SECONDS))
-        error_set(error, ERROR_USAGE, "--%s takes seconds from 0 to %d, like 0.5, not '%s'", name,
+    double seconds;
+    if (text && duration_parse(text, MOST_SECONDS, &seconds))
+        *nanoseconds = seconds * 1e9;
+    else if (text)
+        error_set(error, ERROR_USAGE, "--%s takes seconds from 0 to %d, like 0.5, 90s or 10m, not '%s'", name,
                   MOST_SECONDS, text);
 }
 

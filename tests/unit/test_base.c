@@ -41,6 +41,20 @@ static void bad_sizes_are_refused(void **state) {
     }
 }
 
+static void durations_are_read_or_refused(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        double seconds;
+    } good[] = {{"0", 0}, {"0.5", 0.5}, {"90s", 90}, {"10m", 600}, {"1.5h", 5400}, {"1d", 86400}};
+    static const char *const bad[] = {"", "s", "-1", "nan", "inf", "5ms", "1h30m", "1,5", "1 h", "25h"};
+    double seconds;
+    for (size_t i = 0; i < COUNT_OF(good); i++)
+        assert_true(duration_parse(good[i].text, 86400, &seconds) && seconds == good[i].seconds);
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        assert_false(duration_parse(bad[i], 86400, &seconds));
+}
+
 static void labels_read_back_as_their_shapes(void **state) {
     (void)state;
     for (uint64_t i = 0; i < 2000; i++) {
@@ -80,11 +94,9 @@ static void quartiles_interpolate(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sizes_are_read_in_every_form),
-        cmocka_unit_test(bad_sizes_are_refused),
-        cmocka_unit_test(labels_read_back_as_their_shapes),
-        cmocka_unit_test(parts_tile_their_range),
-        cmocka_unit_test(quartiles_interpolate),
+        cmocka_unit_test(sizes_are_read_in_every_form),  cmocka_unit_test(bad_sizes_are_refused),
+        cmocka_unit_test(durations_are_read_or_refused), cmocka_unit_test(labels_read_back_as_their_shapes),
+        cmocka_unit_test(parts_tile_their_range),        cmocka_unit_test(quartiles_interpolate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
