@@ -127,7 +127,7 @@ def test_a_run_that_measures_nothing_replaces_nothing(gpubench, build):
     before, huge = contents(), [*SMALL, "--max-memory=1M", "--size=2^40"]
     assert "r.csv is left" in gpubench("run", *huge, "--csv=r.csv", "--output=o.txt", status=3).stderr
     gpubench("run", "reduction", "--split=cpu+openmp", "--variant=tuned", "--max-memory=1M", "--size=2^40",
-             "--trace=t.json", status=3)
+             "--max-time=0.05", "--trace=t.json", status=3)
     program = build / "gpubench"
     gpubench("ab", program, program, "--save-old=r.csv", "--save-new=s.csv", "--rounds=2", "--", *huge, status=3)
     assert contents() == before
