@@ -7,7 +7,8 @@ if cmocka.found()
   ]
   # A plain build leaves these out. `ninja test-programs` builds them, and tests/cli runs them.
   on_demand = {'build_by_default': false}
-  programs = [executable('fuzz_replay', 'fuzz/parsers.c', 'fuzz/replay.c', dependencies: tune, kwargs: on_demand)]
+  fuzz = files('fuzz/declarations.c', 'fuzz/parsers.c', 'fuzz/replay.c')
+  programs = [executable('fuzz_replay', fuzz, dependencies: tune, export_dynamic: true, kwargs: on_demand)]
   nvml = shared_library('nvidia-ml', 'unit/mock_nvml.c', soversion: 1, include_directories: root)
   foreach name : names + ['energy', 'explain', 'health'] + (opencl.found() ? ['burn', 'faults', 'gpu_configs', 'limits', 'queues', 'tune_faults'] : [])
     programs += executable(

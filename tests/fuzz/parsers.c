@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "bench/user/user.h"
 #include "src/records/export.h"
 #include "src/records/gate/gate.h"
 #include "src/records/report/report.h"
@@ -13,14 +14,30 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void read_size(const uint8_t *data, size_t size) {
-    char *text = memcpy(memory_new(size + 1, 1), data, size);
+static void read_size(const char *text) {
     Shape shape, again;
     if (shape_parse(text, &shape, &(Error){0}) &&
         (!shape_parse(label_shape(shape).text, &again, &(Error){0}) ||
          memcmp(shape.extent, again.extent, (size_t)shape.rank * sizeof(uint64_t)) != 0))
         abort();
-    free(text);
+}
+
+static void read_duration(const char *text) {
+    double seconds, again;
+    if (duration_parse(text, 1e6, &seconds) &&
+        (!duration_parse(label_printf("%.17gs", seconds).text, 1e6, &again) || again != seconds))
+        abort();
+}
+
+/* Under a name, so that it can include itself. */
+static void read_kernels(const char *path) {
+    UserCode code = {.path = "self.cl"};
+    unlink(code.path);
+    if (symlink(path, code.path) != 0)
+        return;
+    user_read_kernels(&code, &(Error){0});
+    free((void *)code.kernels->source);
+    free((void *)code.kernels);
 }
 
 static void read_array(const char *path, const char *column) {
@@ -80,14 +97,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (file < 0)
         return 0;
     Label path = label_printf("/proc/self/fd/%d", file);
+    char *text = memcpy(memory_new(size, 1), data + 1, size - 1);
     if (write(file, data + 1, size - 1) < 0 || data[0] == 's')
-        read_size(data + 1, size - 1);
+        read_size(text);
+    else if (data[0] == 'd')
+        read_duration(text);
+    else if (data[0] == 'w')
+        declarations_read(text);
+    else if (data[0] == 'k')
+        read_kernels(path.text);
     else if (data[0] == 'r')
         read_results(path.text);
     else if (data[0] == 't')
         read_tuning(path.text);
     else
         read_array(path.text, data[0] == 'c' ? "2" : data[0] == 'n' ? "mass" : NULL);
+    free(text);
     close(file);
     return 0;
 }

@@ -5,3 +5,6 @@
 #include <stdint.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* declarations.c. The program must export its symbols. */
+void declarations_read(const char *text);
