@@ -205,7 +205,9 @@ def test_odd_paths_work_or_are_kept_from_nvccs_shell(rows, refused, write, tmp_p
 
 def test_ctrl_c_during_a_build_leaves_nothing(gpubench, write, tmp_path):
     Path("temporary").mkdir()
-    write("compiler", '#!/bin/sh\n[ "${*%--version}" = "$*" ] || exit 0\ntouch "$TMPDIR/own"\nkill -INT $PPID\nsleep 600\n')
+    write("compiler", """#!/bin/sh
+        case "$*" in *--version) exit; esac
+        touch "$TMPDIR/own" && kill -INT $PPID && sleep 600""")
     os.chmod("compiler", 0o755)
     done = gpubench("run", "vector", write("mine.c"), status=-signal.SIGINT, wrapper=["env", "--default-signal=INT"],
                     env={"CC": "./compiler", "TMPDIR": str(tmp_path / "temporary")})
