@@ -93,6 +93,16 @@ SIMD_INLINE void items_put(Format format, Items items, uint64_t index, Item item
         items.values[index] = item.value;
 }
 
+/* Sets the keys from `first` up to `end`. A long run's vector stores should not straddle cache lines. */
+SIMD_INLINE void items_fill(Format format, Items items, uint64_t first, uint64_t end, uint64_t key) {
+    Format keys_alone = {format.key_size};
+    uint64_t line = SIMD_LINE / format.key_size;
+    for (; first + 16 * line < end && first % line; first++)
+        items_put(keys_alone, items, first, (Item){key});
+    for (; first < end; first++)
+        items_put(keys_alone, items, first, (Item){key});
+}
+
 /* Stores reach the cache one by one, each waiting out its own miss; prefetches of their lines overlap. */
 SIMD_INLINE void items_scatter(Format format, Items to, uint32_t place, Item item) {
     __builtin_prefetch(items_from(format, to, place).keys, 1);

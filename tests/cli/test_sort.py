@@ -170,7 +170,19 @@ def test_crowded_keys_match_numpy(sort_file, name, count, isa):
     assert np.array_equal(answer[:, 1], np.argsort(keys, kind="stable"))
 
 
-@pytest.mark.parametrize("distinct", [2, 32, 33, 128, 129, 130, 300])
+@pytest.mark.parametrize("name", ["u32", "i32", "i64", "f32"])
+def test_small_numbers_are_counted_among_other_keys(sort_file, name):
+    """Most keys are under the direct table's end, for floats as zeros. The rest lie at that end, and on both sides."""
+    random = np.random.default_rng(1)
+    small = random.integers(0, 1 if name == "f32" else 4100, 120000)
+    keys = np.append(small, random.integers(0 if name == "u32" else -9000, 9000, 30000)).astype(KINDS[name])
+    random.shuffle(keys)
+    found, answer = sort_file(keys, "--backend=openmp", "--threads=1,3", "--variant=tuned")
+    assert [row["status"] for row in found] == ["ok", "ok"]
+    assert np.array_equal(answer, np.sort(keys))
+
+
+@pytest.mark.parametrize("distinct", [2, 16, 17, 32, 33, 128, 129, 130, 300])
 @pytest.mark.parametrize("spread", ["mixed", "in runs"])
 def test_few_distinct_keys_around_the_limit_of_the_tally(sort_file, distinct, spread):
     """In runs, each thread sees only some of the keys."""

@@ -172,11 +172,9 @@ SIMD_INLINE void merge(Format format, const Merging *merging, Range range) {
         place += stretch;
         if (!is_run)
             return;
-        Item item = {frequent->runs[i].key};
         first = size_max(place, range.begin);
         place += frequent->runs[i].length;
-        for (end = size_min(place, range.end); first < end; first++)
-            items_put(format, merging->output, first, item);
+        items_fill(format, merging->output, first, size_min(place, range.end), frequent->runs[i].key);
     }
 }
 

@@ -3,9 +3,9 @@
 #include "bench/sort/cpu/shortcuts.h"
 
 #include "backends/threads.h"
-#include "bench/simd_stream.h"
+#include "bench/sort/cpu/known.h"
 
-enum { RISES = 1, FALLS = 2, GRAIN = 256, BLOCK_KEYS = 1024 };
+enum { RISES = 1, FALLS = 2, GRAIN = 256 };
 
 /* A tally is a hash table in a workspace: keys in `keys`, and their counts in `bins`, where 0 is a free slot.
  * It stays nearly empty, since a collision is a mispredicted branch. */
@@ -85,73 +85,41 @@ SIMD_INLINE bool tally_add(Workspace *tally, uint64_t key, uint32_t times, int *
     return true;
 }
 
-/* Gives their number. The key 0 takes no room in its own slot, so there may be one more than MOST_DISTINCT.
- */
-static int list_keys(const Workspace *tally, uint64_t keys[MOST_DISTINCT + 1]) {
+SIMD_INLINE void list_keys(Format format, const Workspace *tally, Known *known) {
+    uint64_t keys[MOST_DISTINCT + 1]; /* the key 0 takes no room in its own slot */
     int count = 0;
     for (int slot = 0; slot < SLOTS; slot++)
         if (tally->bins[slot])
             keys[count++] = tally->keys[slot];
-    return count;
+    known_set(format, known, keys, count);
 }
 
-SIMD_INLINE uint32_t count_matches(Format format, Items block, uint64_t key) {
-#if SIMD_BYTES == 64
-    /* The compiler does not find the masked addition, which saves one instruction in three. */
-    if (format.key_size == 4) {
-        __m512i wanted = _mm512_set1_epi32((int32_t)key), one = _mm512_set1_epi32(1), sums[2] = {0};
-#pragma GCC unroll 8
-        for (int i = 0; i < BLOCK_KEYS / 16; i++) {
-            __mmask16 same = _mm512_cmpeq_epi32_mask(wanted, _mm512_loadu_si512((__m512i *)block.keys + i));
-            sums[i % 2] = _mm512_mask_add_epi32(sums[i % 2], same, sums[i % 2], one);
-        }
-        return (uint32_t)_mm512_reduce_add_epi32(_mm512_add_epi32(sums[0], sums[1]));
-    }
-#endif
-    uint32_t matches = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < BLOCK_KEYS; i++)
-        matches += format.key_size == 4 ? ((uint32_t *)block.keys)[i] == (uint32_t)key
-                                        : ((uint64_t *)block.keys)[i] == key;
-    return matches;
-}
-
-/* Comparing a block with each known key in vectors beats hashing it, while they are few. False, with nothing
- * added, if it holds any other. */
-SIMD_INLINE bool tally_known(Format format, Items block, const uint64_t known[], int count,
-                             Workspace *tally) {
-    uint32_t matches[MOST_DISTINCT], total = 0;
-    if (count > 2 * SIMD_BYTES / format.key_size)
+/* False, with nothing added, if the block holds a key that is not known. */
+SIMD_INLINE bool tally_known(Format format, Items block, const Known *known, Workspace *tally) {
+    uint32_t matches[MOST_KNOWN] = {0};
+    if (!known_count(format, known, block, matches))
         return false;
-    int bytes = BLOCK_KEYS * format.key_size;
-    for (int i = 0; i < count; i++) {
-        /* The next block arrives while this one is compared. */
-        for (int offset = bytes * i / count; offset < bytes * (i + 1) / count; offset += SIMD_LINE)
-            __builtin_prefetch(simd_address_after(block.keys, bytes + offset));
-        total += matches[i] = count_matches(format, block, known[i]);
-    }
-    for (int i = 0, room = 0; i < count && total == BLOCK_KEYS; i++)
-        tally_add(tally, known[i], matches[i], &room);
-    return total == BLOCK_KEYS;
+    for (int i = 0, room = 0; i < known->count; i++)
+        tally_add(tally, known->keys[i], matches[i], &room);
+    return true;
 }
 
 SIMD_INLINE bool tally_keys(Format format, Items items, Range range, Workspace *tally) {
     memset(tally->keys, 0, SLOTS * sizeof *tally->keys);
     memset(tally->bins, 0, SLOTS * sizeof *tally->bins);
-    uint64_t known[MOST_DISTINCT + 1];
-    int room = MOST_DISTINCT, count = 0;
+    Known known = {0};
+    int room = MOST_DISTINCT;
     for (uint64_t first = range.begin; first < range.end; first += BLOCK_KEYS) {
         uint64_t end = size_min(first + BLOCK_KEYS, range.end);
-        if (end - first == BLOCK_KEYS &&
-            tally_known(format, items_from(format, items, first), known, count, tally))
+        if (end - first == BLOCK_KEYS && tally_known(format, items_from(format, items, first), &known, tally))
             continue;
         int room_before = room;
 #pragma GCC unroll 4
         for (uint64_t i = first; i < end; i++)
             if (!tally_add(tally, items_key(format, items, i), 1, &room))
                 return false;
-        if (room < room_before || count == 0)
-            count = list_keys(tally, known);
+        if (room < room_before || first == range.begin)
+            list_keys(format, tally, &known);
     }
     return true;
 }
@@ -188,9 +156,9 @@ static bool list_runs(const Task *task, int threads, Run runs[MOST_DISTINCT]) {
 
 SIMD_INLINE void write_runs(Format format, const Run *runs, Items output, Range range) {
     for (uint64_t place = range.begin; place < range.end; runs++) {
-        Item item = {runs->key};
-        for (uint64_t end = size_min(runs->end, range.end); place < end; place++)
-            items_put((Format){format.key_size}, output, place, item);
+        uint64_t end = size_max(size_min(runs->end, range.end), place);
+        items_fill(format, output, place, end, runs->key);
+        place = end;
     }
 }
 
