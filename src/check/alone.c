@@ -139,13 +139,13 @@ static void test_rate(DeviceTest *tested, TestId test, Ceiling ceiling, double s
 void device_test_alone(DeviceTest *tested) {
     Specification specified = tested->info.specified;
     double link = device_test_link_rate(tested);
-    test_answers(tested);
     test_rate(tested, TEST_READ, CEILING_READ, specified.memory);
     test_rate(tested, TEST_COPY, CEILING_COPY, specified.memory);
     test_rate(tested, TEST_F32, CEILING_FMA_F32, specified.f32);
     test_rate(tested, TEST_F64, CEILING_FMA_F64, specified.f64);
     test_rate(tested, TEST_UPLOAD, CEILING_UPLOAD, link);
     test_rate(tested, TEST_DOWNLOAD, CEILING_DOWNLOAD, link);
-    /* Last, since the driver clears freed memory in the background, which takes a seventh of the bandwidth. */
+    /* The driver clears freed memory in the background, which would slow a timed test that came next. */
     test_memory(tested);
+    test_answers(tested);
 }
