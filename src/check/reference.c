@@ -12,7 +12,11 @@ static const struct {
 } references[] = {
     {"NVIDIA H200",
      "cuda",
-     {[TEST_READ] = 4004, [TEST_COPY] = 3812, [TEST_F32] = 66256, [TEST_F64] = 33295, [TEST_LOAD] = 648809}},
+     {[TEST_READ] = 4513, [TEST_COPY] = 4288, [TEST_F32] = 66117, [TEST_F64] = 33314, [TEST_LOAD] = 648920}},
+    /* Its check.txt has no fair read rate: the driver was clearing freed memory at the time. */
+    {"NVIDIA H100 80GB HBM3",
+     "cuda",
+     {[TEST_COPY] = 3026, [TEST_F32] = 66292, [TEST_F64] = 33317, [TEST_LOAD] = 660872}},
 };
 
 double reference_rate(const Row *row) {
