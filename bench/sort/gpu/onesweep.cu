@@ -258,7 +258,8 @@ DEVICE void place_fastest(Tile &tile, BlockState &state, const Held &held, u32 p
     if (is_checked && !crowd)
         return place_tile<BY_ATOMICS>(tile, state, held, pass);
     u32 common = __shfl_sync(~0U, first, __ffs(crowd) - 1);
-    if (!is_checked || crowd_among(~crowd, first) || crowd_among(__ballot_sync(~0U, middle != common), middle))
+    if (!is_checked || crowd_among(~crowd, first) ||
+        crowd_among(__ballot_sync(~0U, middle != common), middle))
         place_tile<BY_BALLOTS>(tile, state, held, pass);
     else
         place_tile<BY_ATOMICS_BUT_ONE>(tile, state, held, pass, common);
