@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "src/measure/rows.h"
+#include "src/records/sharing.h"
 #include "src/records/table/level_table.h"
 
 #include <math.h>
@@ -74,6 +75,10 @@ static bool check_against(RunTable *table, const char *text, Error *error) {
 bool run_table_start(RunTable *table, const RunPlan *plan, const char *against, Error *error) {
     *table = (RunTable){plan, {TABLE_TEXT, against}};
     table->rows = memory_new(plan->list->group_count, sizeof *table->rows);
+    /* A device's own row may come after that of a group that it is in. */
+    const DeviceGroup *groups = plan->list->device_groups;
+    for (size_t i = 1; i < plan->list->device_group_count; i++)
+        table->waits |= groups[i].count == 1 && groups[i - 1].count > 1;
     return !against || check_against(table, against, error);
 }
 
@@ -99,6 +104,8 @@ static void open_section(RunTable *table, const Group *first, const RowGroup *po
 
 static void print_until(RunTable *table, size_t end) {
     RowGroup pool = {0};
+    if (table->plan->list->device_group_count)
+        sharing_revise(table->rows, table->printed, end);
     for (size_t i = table->printed; i < end; i++)
         add_entries(&pool, &table->rows[i]);
     if (table->section.against)

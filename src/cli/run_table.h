@@ -8,9 +8,9 @@ typedef struct RunTable {
     const RunPlan *plan;
     Section section;
     Against against;
-    bool waits;     /* some speed-ups are over rows of other groups, so each workload is printed as it ends */
-    Results *rows;  /* of each group, from when it is measured */
-    size_t printed; /* the groups before this one are done with */
+    bool waits;        /* some speed-ups need rows of other groups, so each workload is printed as it ends */
+    Results *rows;     /* of each group, from when it is measured */
+    size_t printed;    /* the groups before this one are done with */
     const Group *open; /* the first group of the open section */
 } RunTable;
 

@@ -59,6 +59,7 @@ records_library = static_library(
   'report/sweeps.c',
   'result_index.c',
   'row.c',
+  'sharing.c',
   'table/documents.c',
   'table/figures.c',
   'table/grid.c',

@@ -3,11 +3,13 @@
 import csv
 import io
 import os
+import re
 import shutil
 
 import numpy as np
 import pytest
 
+from conftest import BRIEF
 from test_pipeline import DIVISIBLE
 
 TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
@@ -116,3 +118,14 @@ def test_a_failing_rank_ends_the_job_with_its_message(gpubench, mpi, build, tmp_
 def test_check_gives_each_rank_a_device(mpi, tmp_path):
     done = mpi(3, "check", "--backend=cpu", "--duration=0.1", "--max-memory=8M", f"--csv={tmp_path}/c.csv")
     assert "1 device on 1 node" in done.stdout and (tmp_path / "c.csv").read_text().count(",answers,") == 1
+
+
+@pytest.mark.parametrize("groups", ["cpu,cpu+cpu", "cpu+cpu,cpu"])
+def test_runs_table_compares_a_group_with_its_devices_row(gpubench, tmp_path, groups):
+    text = gpubench("run", "wordcount", "--variant=tuned", "--size=2^12", f"--split={groups}", "--shares=equal",
+                    "--no-ceilings", *BRIEF, f"--csv={tmp_path}/r.csv").stdout
+    with open(tmp_path / "r.csv", encoding="utf-8") as file:
+        times = {len(row["shares"].split()): float(row["median_ns"]) for row in csv.DictReader(file)}
+    speedup, efficiency = map(float, re.search(r"([\d.]+)x +(\d+)% +\d+% +\d+%", text).groups())
+    assert speedup == pytest.approx(times[1] / times[2], abs=0.006)
+    assert efficiency == pytest.approx(50 * times[1] / times[2], abs=0.6)

@@ -132,6 +132,43 @@ def test_a_pivot_never_mixes_the_times_of_unlike_cases(table):
     assert re.search(r"^k0 +2.00 ms +4.00 ms at 2 +2$", text, re.M) and "geometric" in text
 
 
+def test_a_device_groups_figures_agree_with_the_rows(gpubench):
+    path = ROOT / "results/h200/split.csv"
+    text = gpubench("table", path, "--where=split=cuda:0+openmp").stdout
+    assert re.search(r"4.28 ms .* 1.24x +84% +35% +65%", text) and re.search(r"4.38 ms .* 1.04x +- +100% +0%", text)
+
+
+def test_a_pivot_has_shares_as_percentages_and_csv_as_numbers(gpubench):
+    pivot = ["table", ROOT / "results/h200/split.csv", "--rows=workload,split", "--value=shares"]
+    assert " 35% 65%\n" in gpubench(*pivot).stdout and ",0.3483 0.6517\n" in gpubench(*pivot, "--format=csv").stdout
+
+
+def split_row(devices, nanoseconds, more="", **cells):
+    return row(nanoseconds=nanoseconds, backend="split", params=f"{more}split={devices}", **cells)
+
+
+TRIED = {"speedup": 2, "efficiency": 1.5, "shares": "0.75 0.25"}  # trials of 4 ms and 12 ms, for a group's 2 ms
+CARD, CORES = split_row("cuda:0", 3e6, "streams=2 "), split_row("openmp", 8e6, threads=4)
+
+
+@pytest.mark.parametrize("alone, stored, figures", [
+    ([], TRIED, [2, 1.5]),
+    ([CARD], TRIED, [1.5, 1.2]),
+    ([CORES], TRIED, [2, 4 / 3]),
+    ([CARD, CORES], TRIED, [1.5, 12 / 11]),
+    ([CARD | {"size": 1}, CARD | {"host": "other"}, split_row("cuda:0", 1e6), CORES | {"threads": 2},
+      CORES | {"status": "wrong"}], TRIED, [2, 1.5]),
+    ([CARD, CORES], {"speedup": "", "efficiency": "", "shares": "0.5 0.5"}, [1.5, 12 / 11]),
+    ([CARD], {"speedup": "", "efficiency": "", "shares": "0.5 0.5"}, []),
+])
+def test_a_device_without_a_row_of_the_same_case_keeps_its_trial(table, alone, stored, figures):
+    rows = [split_row("cuda:0+openmp", 2e6, "streams=2 ", threads=4, **stored)]
+    rows += [one | {"speedup": 1} for one in alone]
+    text = table(rows, "--rows=split", "--value=time,speedup,efficiency", "--format=csv").stdout
+    [group] = [line for line in csv.DictReader(io.StringIO(text)) if line["split"] == "cuda:0+openmp"]
+    assert [float(group[name]) for name in ("speedup", "efficiency") if group[name]] == pytest.approx(figures)
+
+
 def test_a_repeat_hides_no_failure(table):
     done = table([unmeasured("wrong", "bad"), row()])
     assert "wrong: bad" in done.stdout and "1 row repeats" in done.stderr

@@ -1,6 +1,7 @@
 #include "src/records/query/filtered_rows.h"
 
 #include "base/memory.h"
+#include "src/records/sharing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,6 +76,7 @@ bool filtered_rows_load(const Words *paths, const Words *where, FilteredRows *fi
         Results *results = MEMORY_APPEND(filtered->files, filtered->file_count);
         if (!reader_load(paths->items[i], results, error))
             return false;
+        sharing_revise(results, 0, 1);
         for (size_t j = 0; j < results->count; j++) {
             Entry entry = {&results->rows[j], paths->items[i] + folder_length};
             *MEMORY_APPEND(filtered->entries, filtered->count) = entry;

@@ -18,7 +18,7 @@ typedef struct FilteredRows {
 
 /* Reads `paths` (at least one; "-" is stdin), whose names it borrows. Each of `where`, which may be NULL, is
  * FIELD=VALUE[,VALUE...]. Success means at least one entry, and failure is ERROR_USAGE. Free the rows in
- * either case. */
+ * either case. Each file's device groups have the figures of sharing_revise. */
 bool filtered_rows_load(const Words *paths, const Words *where, FilteredRows *filtered, Error *error);
 /* Fails with ERROR_USAGE past FILTERED_ROWS_LIMIT. */
 bool filtered_rows_check_limit(const FilteredRows *filtered, Error *error);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "src/records/overlap.h"
+#include "src/records/sharing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,7 +48,10 @@ static void write_pipelined(const Page *page, const Row *row, const Results *run
 }
 
 static void write_device_group(const Page *page, const Row *row) {
-    markup_write(page->file, " <small>shares: %s</small>", row->shares);
+    Text shares = {0};
+    sharing_append_shares(&shares, row, 0);
+    markup_write(page->file, " <small>shares: %s</small>", text_string(&shares));
+    text_free(&shares);
     page_time_cell(page, row);
     markup_write(page->file, "<td class=n>%s<td class=n>%s\n", ratio_label((Ratio){row->speedup, NAN}).text,
                  row->efficiency > 0 ? label_printf("%.0f%%", 100 * row->efficiency).text : "");

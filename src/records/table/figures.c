@@ -2,9 +2,9 @@
 
 #include "src/records/overlap.h"
 #include "src/records/params.h"
+#include "src/records/sharing.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { TIME = 7, RATIO = 13 };
@@ -137,9 +137,7 @@ static Label efficiency_cell(const TableRow *shown) {
 
 static Label shares_cell(const TableRow *shown) {
     Text shares = {0};
-    const char *all = shown->entry->row->shares;
-    for (const char *share = all; *share; share = params_next(share))
-        text_append(&shares, share == all ? "%.0f%%" : " %3.0f%%", 100 * strtod(share, NULL));
+    sharing_append_shares(&shares, shown->entry->row, 3);
     Label label = label_printf("%s", text_string(&shares));
     text_free(&shares);
     return label;

@@ -220,6 +220,8 @@ static void add_cell(Pivot *pivot, RowGroup cell, Value value) {
         value.summary == SUMMARY_MEAN ? size_max(pivot->fullest_cell, reading.count) : pivot->fullest_cell;
     if (is_raw(pivot) && !value_is_text(value)) {
         text_append(&text, "%s", row_label_number(reading.figure.value).text);
+    } else if (is_raw(pivot) && cell.count) {
+        entry_append_field(&text, reading.from, value.column->name);
     } else if (cell.count) {
         value_append(&text, value, reading, pivot->unit);
         if (reading.count && (value.summary == SUMMARY_LOWEST || value.summary == SUMMARY_HIGHEST))

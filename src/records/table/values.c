@@ -1,6 +1,7 @@
 #include "src/records/table/values.h"
 
 #include "base/suggest.h"
+#include "src/records/sharing.h"
 #include "src/records/table/figures.h"
 
 #include <math.h>
@@ -108,6 +109,10 @@ void value_append(Text *text, Value value, Reading reading, const char *stated) 
     double number = reading.figure.value;
     const Row *row = reading.from->row;
     Label label;
+    if (is_column(value, "shares")) {
+        sharing_append_shares(text, row, 0);
+        return;
+    }
     if (value_is_text(value)) {
         text_append(text, "%s", row_text(row, value.column, &label));
         return;
