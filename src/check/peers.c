@@ -16,7 +16,7 @@ static int compare_cases(const Row *a, const Row *b, bool by_card) {
     if (by_card && (test_of(a) == TEST_DEVICES || test_of(b) == TEST_DEVICES))
         return test_of(a) == test_of(b) ? strcmp(a->host, b->host) : test_of(a) == TEST_DEVICES ? -1 : 1;
     /* A probe's size follows the memory that was free, and does not change its rate. */
-    bool is_probe = strcmp(a->workload, CHECK_WORKLOAD) == 0;
+    bool is_probe = row_is_check(a);
     const char *const pairs[][2] = {
         {a->workload, b->workload},
         {a->variant, b->variant},

@@ -7,7 +7,7 @@
 /* Healthy cards reach 75 to 95% of their memory's rated speed. What the host link gives depends on the
  * switches and sockets behind it, and clocks under load on each chip's luck, so those have more room. */
 const Test check_tests[] = {
-    [TEST_DEVICES] = {"devices", "the expected", {1, 1}, {1, 1}, HEALTH_FAIL},
+    [TEST_DEVICES] = {CHECK_DEVICES, "the expected", {1, 1}, {1, 1}, HEALTH_FAIL},
     [TEST_ANSWERS] = {"answers", .if_skipped = HEALTH_FAIL},
     [TEST_MEMORY] = {"memory", .if_skipped = HEALTH_FAIL},
     [TEST_READ] = {"read", "the specified", {0.7, 0.5}, {0.9, 0.75}, HEALTH_WARN},
@@ -27,7 +27,7 @@ const Test check_tests[] = {
 };
 
 TestId test_of(const Row *row) {
-    TestId test = strcmp(row->workload, CHECK_WORKLOAD) == 0 ? 0 : TEST_COUNT;
+    TestId test = row_is_check(row) ? 0 : TEST_COUNT;
     while (test < TEST_COUNT && strcmp(check_tests[test].name, row->variant) != 0)
         test++;
     return test;

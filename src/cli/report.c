@@ -15,10 +15,6 @@ static const char *summary_of(const char *name) {
     return workload ? workload->summary : "";
 }
 
-static bool is_check(const Row *row) {
-    return strcmp(row->workload, CHECK_WORKLOAD) == 0;
-}
-
 /* All the node check's rows, whatever --where keeps, since a device is judged by its siblings. */
 static void gather_checks(const FilteredRows *filtered, const Words *paths, Results *checks) {
     for (size_t f = 0; f < filtered->file_count; f++) {
@@ -27,9 +23,9 @@ static void gather_checks(const FilteredRows *filtered, const Words *paths, Resu
         for (size_t i = 0; i < file->count; i++) {
             Row row = file->rows[i];
             row.host = *row.host ? row.host : file_name(paths->items[f]);
-            tests += is_check(&row) && !row_is_timeline(&row);
+            tests += row_is_check(&row) && !row_is_timeline(&row);
             /* A timeline is not judged, but its last row names the node of a file that ends in it. */
-            if (is_check(&row) && (!row_is_timeline(&row) || i + 1 == file->count))
+            if (row_is_check(&row) && (!row_is_timeline(&row) || i + 1 == file->count))
                 results_add(checks, &row);
         }
         if ((file->cut_line || !tests) && checks->count > first)
@@ -57,7 +53,7 @@ static Fleet convert_judgement(const Judgement *judgement, const FilteredRows *f
     Words hosts = {0};
     for (size_t i = 0; i < filtered->count; i++) {
         const Row *row = filtered->entries[i].row;
-        if (is_check(row) && (!hosts.count || strcmp(hosts.items[hosts.count - 1], row->host) != 0))
+        if (row_is_check(row) && (!hosts.count || strcmp(hosts.items[hosts.count - 1], row->host) != 0))
             words_intern(&hosts, row->host);
     }
     Fleet fleet = {.of_count = grades[judgement->of_host_count], judgement->host_count_reason.text};

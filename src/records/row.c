@@ -82,8 +82,12 @@ Row row_empty(void) {
     return row;
 }
 
+bool row_is_check(const Row *row) {
+    return strcmp(row->workload, CHECK_WORKLOAD) == 0;
+}
+
 bool row_is_timeline(const Row *row) {
-    return strcmp(row->workload, CHECK_WORKLOAD) == 0 && strcmp(row->variant, CHECK_TIMELINE) == 0;
+    return row_is_check(row) && strcmp(row->variant, CHECK_TIMELINE) == 0;
 }
 
 bool row_has_flag(const Row *row, const char *flag) {

@@ -53,10 +53,13 @@ typedef struct Row {
 #define FLAG_HOT "hot"                     /* a point of a timeline at which heat held the clock down */
 #define FLAG_BRAKED "braked"               /* or a hardware brake did */
 
-/* The node check's rows, and the variant of those that are points of its timeline and have no verdict. */
+/* The node check's rows; the variant of those that are points of its timeline and have no verdict; and that
+ * of the one that counts a node's devices. */
 #define CHECK_WORKLOAD "check"
 #define CHECK_TIMELINE "timeline"
+#define CHECK_DEVICES "devices"
 
+bool row_is_check(const Row *row);
 bool row_is_timeline(const Row *row);
 bool row_has_flag(const Row *row, const char *flag);
 

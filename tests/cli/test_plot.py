@@ -177,6 +177,19 @@ def test_hosts_share_an_axis_that_names_the_outlier(draw: Draw, tmp_path: Path) 
     assert drawn.count("reduction on cuda: Example GPU") == 1 and odd in drawn and "n76" not in drawn
 
 
+def test_node_checks_give_their_measured_tests(gpubench: Gpubench, draw: Draw, tmp_path: Path) -> None:
+    with (ROOT / "results/h100/burn-in.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    statuses = {"f64": "skipped", "units": "wrong"}
+    nodes = [save(tmp_path / f"{host}.csv",
+                  [{**one, "host": host, "status": statuses.get(one["variant"], "ok")} for one in rows])
+             for host in "ab"]
+    assert gpubench("plot", *nodes, "--x=host").stderr == ""
+    names = {text.split(",")[0].split(" ")[0] for text in draw(*nodes, "--x=host", "--y=rate")}
+    assert names >= {"read", "load", "units"} and not names & {"timeline", "devices", "f64", "ecc"}
+    assert "timeline" in " ".join(draw(nodes[0], "--x=elapsed_s", "--y=rate"))
+
+
 def test_too_many_series_become_small_multiples(draw: Draw, tmp_path: Path) -> None:
     rows = [one for batch in range(1, 9) for number in range(8)
             for one in sweep(variant=f"k{number}", params=f"batch={batch}")]

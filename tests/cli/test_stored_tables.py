@@ -179,6 +179,13 @@ def test_a_node_check_is_no_ladder(table):
     assert "gpubench check" in table(tests, status=2).stderr and "copy" in table(tests, "--rows=variant").stdout
 
 
+def test_a_pivot_has_a_checks_timeline_only_if_it_needs_it(gpubench):
+    pivot = ["table", ROOT / "results/h100/burn-in.csv", "--rows=variant"]
+    done = gpubench(*pivot, "--value=rate")
+    assert "read" in done.stdout and "timeline" not in done.stdout and done.stderr == ""
+    assert re.search(r"^timeline .* 71.0$", gpubench(*pivot, "--value=celsius").stdout, re.M)
+
+
 def test_csv_has_the_margin_in_a_column(table):
     [_, tuned] = csv.DictReader(io.StringIO(table([row("k0", 3e6), row()], "--against=k0", "--format=csv").stdout))
     assert (tuned["variant"], tuned["speedup"]) == ("tuned", "3") and 0 < float(tuned["speedup_margin"]) < 0.1

@@ -114,6 +114,19 @@ static const Column *first_y(const Builder *builder) {
                                                : column_find("median_ns");
 }
 
+/* Of a node check's tests, those that have a figure to draw or that failed. */
+static void keep_drawable_tests(const Builder *builder, FilteredRows *filtered) {
+    size_t kept = 0;
+    for (const Entry *entry = filtered->entries; entry < filtered->entries + filtered->count; entry++) {
+        const Row *row = entry->row;
+        bool has_figure = !isnan(figure_value(entry, first_y(builder)).value);
+        if (!row_is_check(row) ||
+            (strcmp(row->variant, CHECK_DEVICES) != 0 && (has_figure || row->status >= STATUS_WRONG)))
+            filtered->entries[kept++] = *entry;
+    }
+    filtered->count = kept ? kept : filtered->count;
+}
+
 static void choose_charts(const Builder *builder, Panel *panel) {
     add_chart_if_measured(panel, panel->entries->y ? panel->entries->y : first_y(builder));
     if (builder->y || panel->entries->y || panel->x.kind > AXIS_LOG)
@@ -210,6 +223,8 @@ bool figure_build(FilteredRows *filtered, const PlotRequest *request, Figure *fi
     if (request->series && builder.x && strcmp(builder.x, builder.lead) == 0)
         return error_set(error, ERROR_USAGE, "--x and --series are both %s; change one", builder.x);
     Label drawn = label_printf("%s %s", builder.lead, builder.x ? builder.x : "size");
+    keep_drawable_tests(&builder, filtered);
+    filtered->count = entries_drop_timeline(filtered->entries, filtered->count, drawn.text);
     filtered->count = entries_drop_repeats(filtered->entries, filtered->count, drawn.text);
     if (request->against || builder.y == &step_column)
         steps_find(filtered->entries, filtered->count);

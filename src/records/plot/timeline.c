@@ -12,7 +12,7 @@ enum { MOST_DEVICES = 16, NAME_LIMIT = 40, TITLE_LIMIT = 110 };
 bool timeline_is_all_to_draw(const FilteredRows *filtered) {
     bool has_points = false;
     for (size_t i = 0; i < filtered->count; i++) {
-        if (strcmp(filtered->entries[i].row->workload, CHECK_WORKLOAD) != 0)
+        if (!row_is_check(filtered->entries[i].row))
             return false;
         has_points |= row_is_timeline(filtered->entries[i].row);
     }

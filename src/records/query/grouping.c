@@ -90,3 +90,13 @@ size_t entries_drop_repeats(Entry entries[], size_t count, const char *fields) {
     words_free(&names);
     return kept;
 }
+
+size_t entries_drop_timeline(Entry entries[], size_t count, const char *fields) {
+    if (words_list_has(fields, "elapsed_s"))
+        return count;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!row_is_timeline(entries[i].row))
+            entries[kept++] = entries[i];
+    return kept ? kept : count;
+}

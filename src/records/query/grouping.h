@@ -29,6 +29,9 @@ void grouping_free(Grouping *grouping);
 /* Where a file has a case more than once, keeps its last row, or the last that was wrong or failed, and warns
  * on stderr. Rows that differ in `fields` (which may be "") are no repeats. Gives the new count. */
 size_t entries_drop_repeats(Entry entries[], size_t count, const char *fields);
+/* The points of a node check's timeline differ only in elapsed_s, and would pass for repeats. This drops
+ * them, unless that is among `fields` or there are no other rows. Gives the new count. */
+size_t entries_drop_timeline(Entry entries[], size_t count, const char *fields);
 
 /* How many groups there would be. */
 size_t grouping_count(const Entry entries[], size_t count, const Words *fields);

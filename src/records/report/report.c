@@ -116,12 +116,8 @@ static bool write_page(FILE *file, const void *context, Error *error) {
     return error_ok(error);
 }
 
-static bool is_check(const Row *row) {
-    return strcmp(row->workload, CHECK_WORKLOAD) == 0;
-}
-
 static bool is_case(const Row *row) {
-    return !is_check(row);
+    return !row_is_check(row);
 }
 
 static size_t count_groups(RowGroup rows, const char *fields) {
@@ -165,7 +161,7 @@ static bool make_sections(Page *page, Grouping *workloads, Error *error) {
 
 bool report_write(const FilteredRows *filtered, const ReportRequest *request, Error *error) {
     RowGroup all = {filtered->entries, filtered->count}, rows = rows_keep(all, is_case);
-    Page page = {.request = request, .checks = rows_keep(all, is_check), .trend = request->trend};
+    Page page = {.request = request, .checks = rows_keep(all, row_is_check), .trend = request->trend};
     Trend found = {0};
     if (!page.trend && rows.count &&
         trend_make(rows.entries, rows.count, &(Rules){0}, TREND_DEFAULT_RECENT, &found, error) &&

@@ -331,11 +331,26 @@ static void drop_valueless(Pivot *pivot) {
     pivot->count -= pivot->valueless;
 }
 
+/* Some values, such as a temperature, are in a node check's timeline alone. */
+static bool needs_timeline(const Pivot *pivot) {
+    for (const Value *value = pivot->values; value < pivot->values + pivot->value_count; value++) {
+        bool is_elsewhere = value_is_text(*value), is_there = false;
+        for (const Entry *entry = pivot->entries; entry < pivot->entries + pivot->count; entry++)
+            *(row_is_timeline(entry->row) ? &is_there : &is_elsewhere) |=
+                value_read(*value, entry, 1).count > 0;
+        if (is_there && !is_elsewhere)
+            return true;
+    }
+    return false;
+}
+
 static bool lay_out(Pivot *pivot, Error *error) {
     Text placed = {0};
     for (const Side *side = &pivot->down; side; side = side == &pivot->down ? &pivot->across : NULL)
         for (size_t i = 0; i < side->fields.count; i++)
             text_append_item(&placed, " ", side->fields.items[i]);
+    if (!needs_timeline(pivot))
+        pivot->count = entries_drop_timeline(pivot->entries, pivot->count, text_string(&placed));
     pivot->count = entries_drop_repeats(pivot->entries, pivot->count, text_string(&placed));
     if (pivot->summarises)
         drop_valueless(pivot);

@@ -10,7 +10,7 @@
 static bool drop_checks(FilteredRows *filtered, Error *error) {
     size_t kept = 0;
     for (size_t i = 0; i < filtered->count; i++)
-        if (strcmp(filtered->entries[i].row->workload, CHECK_WORKLOAD) != 0)
+        if (!row_is_check(filtered->entries[i].row))
             filtered->entries[kept++] = filtered->entries[i];
     if (kept && kept < filtered->count)
         fputs("gpubench: note: the rows of node checks are left out; 'gpubench check FILE...' prints them\n",
