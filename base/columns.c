@@ -115,8 +115,8 @@ static bool fill_row(const SheetRow *row, void *context, Error *error) {
         return sheet_fail(filler->sheet, row->line, error,
                           "the row that starts '%s' has %zu cell%s, but line %" PRIu64
                           " has %zu; give every row as many, or start a note with ##",
-                          sheet_label(row->cells[0]).text, width.used, width.used == 1 ? "" : "s",
-                          first->line, first->width.used);
+                          sheet_label(row->cells[0]).text, width.used, plural(width.used), first->line,
+                          first->width.used);
     for (size_t i = 0; !filler->has_column && i < size_min(layout->begin, first->indent); i++)
         if (*row->cells[i])
             return refuse_cell(filler, first->line, i, "", error);

@@ -19,6 +19,11 @@ void text_append_item(Text *text, const char *separator, const char *item);
 const char *text_string(const Text *text);
 void text_free(Text *text);
 
+/* "s" unless the count is 1. */
+static inline const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
 /* Replaces control characters, so that text from a file or a driver cannot steer a terminal. */
 void text_make_printable(char *string);
 

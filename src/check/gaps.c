@@ -90,8 +90,9 @@ static void judge_host_count(Judgement *judgement, size_t expected) {
         return;
     judgement->of_host_count = count < expected ? HEALTH_FAIL : HEALTH_WARN;
     judgement->host_count_reason =
-        count < expected ? label_printf("only %zu of the expected %zu nodes", count, expected)
-                         : label_printf("%zu nodes, more than the expected %zu", count, expected);
+        count < expected
+            ? label_printf("only %zu of the expected %zu node%s", count, expected, plural(expected))
+            : label_printf("%zu nodes, more than the expected %zu", count, expected);
 }
 
 void gaps_find(Judgement *judgement, Criteria criteria) {

@@ -123,7 +123,7 @@ static size_t device_total(const Tally *tally) {
 static void append_summary(Text *line, const Judgement *judgement, const Tally *tally) {
     size_t devices = device_total(tally), hosts = judgement->host_count;
     text_append(line, "%s: %zu device%s on %zu node%s", health_name(judgement_verdict(judgement)), devices,
-                devices == 1 ? "" : "s", hosts, hosts == 1 ? "" : "s");
+                plural(devices), hosts, plural(hosts));
 }
 
 /* Counts it, and appends it if it is among the first. */

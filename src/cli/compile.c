@@ -128,8 +128,9 @@ static int by_file(const void *left, const void *right) {
 
 static void report_card(const DeviceInfo *card, Binaries *binaries, size_t pending, Error *error) {
     qsort(binaries->items, binaries->count, sizeof(Binary *), by_file);
-    printf("%s: %zu specialisations, of which %zu were in the cache\n", card->name, binaries->count,
-           binaries->count - pending);
+    size_t cached = binaries->count - pending;
+    printf("%s: %zu specialisation%s, of which %zu %s in the cache\n", card->name, binaries->count,
+           plural(binaries->count), cached, cached == 1 ? "was" : "were");
     for (size_t i = 0; i < binaries->count; i++) {
         const Binary *binary = binaries->items[i];
         if (!i || binary->module != binaries->items[i - 1]->module)

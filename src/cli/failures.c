@@ -77,8 +77,8 @@ static void print_extent(const Failures *failures, const Tried *smallest) {
     Text text = {0};
     failing_sizes_finish(&sizes, &text);
     if (others)
-        text_append(&text, "%swith other settings, %zu of %zu cases fail", text.length ? "; " : "",
-                    others_failed, others);
+        text_append(&text, "%swith other settings, %zu of %zu case%s %s", text.length ? "; " : "",
+                    others_failed, others, plural(others), others_failed == 1 ? "fails" : "fail");
     if (text.length)
         terminal_print(6, "  %s", text.data);
     text_free(&text);
@@ -114,7 +114,8 @@ void failures_print(Failures *failures) {
             unshown += is_new;
     }
     if (unshown)
-        printf("and %zu cases of other variants failed\n", unshown);
+        printf("and %zu %s failed\n", unshown,
+               unshown == 1 ? "case of another variant" : "cases of other variants");
     for (size_t i = 0; i < failures->count; i++)
         free(failures->tried[i].reason);
     free(failures->tried);

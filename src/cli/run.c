@@ -129,9 +129,9 @@ static bool start_table(const Arguments *arguments, const RunPlan *plan, Audienc
 static void print_dry_run(const RunPlan *plan) {
     double cases = (double)plan->list->case_count;
     select_print_cases(plan->list);
-    printf("%zu cases: from %s to at most %s of sampling, plus making and checking the data\n",
-           plan->list->case_count, label_time(cases * plan->timing.min_ns).text,
-           label_time(cases * plan->timing.max_ns).text);
+    printf("%zu case%s: from %s to at most %s of sampling, plus making and checking the data\n",
+           plan->list->case_count, plural(plan->list->case_count),
+           label_time(cases * plan->timing.min_ns).text, label_time(cases * plan->timing.max_ns).text);
 }
 
 static void compile_for(const Arguments *arguments, const RunPlan *plan) {

@@ -181,13 +181,15 @@ void select_finish(const Selection *selection, const CaseList *list, bool leads,
 void select_conclude(const size_t counts[4], bool no_skips, Error *error) {
     size_t all = counts[STATUS_OK] + counts[STATUS_SKIPPED] + counts[STATUS_WRONG] + counts[STATUS_ERROR];
     if (counts[STATUS_WRONG])
-        error_set(error, ERROR_WRONG, "%zu of %zu cases gave a wrong answer", counts[STATUS_WRONG], all);
+        error_set(error, ERROR_WRONG, "%zu of %zu case%s gave a wrong answer", counts[STATUS_WRONG], all,
+                  plural(all));
     else if (counts[STATUS_ERROR])
-        error_set(error, ERROR_SYSTEM, "%zu of %zu cases failed to run", counts[STATUS_ERROR], all);
+        error_set(error, ERROR_SYSTEM, "%zu of %zu case%s failed to run", counts[STATUS_ERROR], all,
+                  plural(all));
     else if (!counts[STATUS_OK])
         error_set(error, ERROR_SYSTEM, "nothing could run%s",
                   all ? ": every case was skipped, for the reasons given" : "");
     else if (no_skips && counts[STATUS_SKIPPED])
-        error_set(error, ERROR_SYSTEM, "%zu of %zu cases were skipped, and --no-skips was given",
-                  counts[STATUS_SKIPPED], all);
+        error_set(error, ERROR_SYSTEM, "%zu of %zu cases %s skipped, and --no-skips was given",
+                  counts[STATUS_SKIPPED], all, counts[STATUS_SKIPPED] == 1 ? "was" : "were");
 }

@@ -21,8 +21,8 @@ static void conclude(const Trend *trend, Error *error) {
     for (size_t i = 0; i < trend->count; i++)
         timed += trend->cases[i].count;
     if (trend->failures)
-        error_set(error, ERROR_WRONG, "the newest run failed in %zu of %zu cases", trend->failures,
-                  trend->count);
+        error_set(error, ERROR_WRONG, "the newest run failed in %zu of %zu case%s", trend->failures,
+                  trend->count, plural(trend->count));
     else if (!timed)
         error_set(error, ERROR_SYSTEM, "no row is ok and has a time, so there is no trend");
 }

@@ -150,10 +150,10 @@ static void print_result(const Target *target, TuneResult *result) {
     else if (result->ending == ENDING_TOO_SHORT)
         printf("not tuned, since no size was measured");
     else
-        printf("tuned on %zu size%s", result->sizes, result->sizes == 1 ? "" : "s");
+        printf("tuned on %zu size%s", result->sizes, plural(result->sizes));
     if (gain.sizes)
-        printf("; gain %.2fx on %zu other%s (%.2f to %.2f)", gain_mean(gain), gain.sizes,
-               gain.sizes == 1 ? "" : "s", gain.least, gain.most);
+        printf("; gain %.2fx on %zu other%s (%.2f to %.2f)", gain_mean(gain), gain.sizes, plural(gain.sizes),
+               gain.least, gain.most);
     else if (result->sizes)
         printf("; gain not measured");
     puts(result->ending == ENDING_NO_GAIN ? ", so the default stays"
@@ -325,7 +325,7 @@ void tune_command(const Arguments *arguments, Error *error) {
         (is_users ? tune_source : tune_configurations)(&session);
     if (session.wrong)
         error_set(error, ERROR_WRONG, "%zu candidate%s gave a wrong answer, and will not be chosen",
-                  session.wrong, session.wrong == 1 ? "" : "s");
+                  session.wrong, plural(session.wrong));
     tuning_free(&session.table);
     files_release(&files);
     if (caught && stdout_flush(error) && error->kind != ERROR_SYSTEM) {

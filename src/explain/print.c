@@ -16,7 +16,7 @@ static void print_title(const Entry *entry, const Words *shared) {
     text_append(&bold, " at %s on %s:%.0f", row_size_label(row).text, row->backend, row->device_index);
     text_append(&rest, ", %s", row->device);
     if (words_contain(shared, "threads") && row->threads > 0)
-        text_append(&rest, ", %.0f thread%s", row->threads, row->threads == 1 ? "" : "s");
+        text_append(&rest, ", %s", row_threads_label(row).text);
     if (words_contain(shared, "cache"))
         text_append(&rest, ", %s cache", row->cache);
     grid_print_title(TABLE_TEXT, bold.data, rest.data);

@@ -172,11 +172,9 @@ void race_name(Text *text, const Race *race) {
 }
 
 static void name_runner(Text *text, const Row *row) {
-    Label threads = isnan(row->threads)
-                        ? label_printf("%s", "")
-                        : label_printf("%.0f thread%s, ", row->threads, row->threads == 1 ? "" : "s");
-    text_append(text, "%s %s (%spipeline %s, %s)", row->backend, row->variant, threads.text, row->pipeline,
-                label_time(row->median_ns).text);
+    Label threads = row_threads_label(row);
+    text_append(text, "%s %s (%s%spipeline %s, %s)", row->backend, row->variant, threads.text,
+                *threads.text ? ", " : "", row->pipeline, label_time(row->median_ns).text);
 }
 
 void race_verdict(Text *text, const Race *race) {

@@ -101,7 +101,7 @@ static bool check_length(const Reader *reader, const SheetRow *line, Error *erro
         count--;
     return (count >= reader->needed_cells && count <= reader->header_cells) ||
            sheet_fail(reader->sheet, reader->line, error,
-                      "%zu cells where the header has %zu; mend or remove the line", count,
+                      "%zu cell%s where the header has %zu; mend or remove the line", count, plural(count),
                       reader->header_cells);
 }
 

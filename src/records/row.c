@@ -129,6 +129,11 @@ bool row_is_split(const Row *row) {
     return strcmp(row->backend, "split") == 0;
 }
 
+Label row_threads_label(const Row *row) {
+    return isnan(row->threads) ? (Label){""}
+                               : label_printf("%.0f thread%s", row->threads, row->threads == 1 ? "" : "s");
+}
+
 Label row_size_label(const Row *row) {
     Shape shape;
     return shape_parse(row->size, &shape, &(Error){0}) ? label_shape_short(shape)

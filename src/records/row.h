@@ -75,6 +75,8 @@ double row_seconds(const Row *row);
 bool row_is_split(const Row *row);
 /* The size as people read it: 2^20, 512x512. */
 Label row_size_label(const Row *row);
+/* "1 thread" or "16 threads"; "" if it has no thread count. */
+Label row_threads_label(const Row *row);
 const char *status_name(Status status);
 
 typedef enum ColumnKind { COLUMN_FORMAT, COLUMN_TEXT, COLUMN_NUMBER, COLUMN_COUNT, COLUMN_STATUS } ColumnKind;

@@ -49,8 +49,8 @@ void draft_update(Search *search) {
         add_costs(search, LEAST_CANDIDATE_SIZES, &entry);
     else
         ranges_add(trials, &entry);
-    snprintf(entry.origin, sizeof entry.origin, "tune, %zu sizes; gpubench %s; %s", trials->count,
-             GPUBENCH_VERSION, search->target->group->device->driver);
+    snprintf(entry.origin, sizeof entry.origin, "tune, %zu size%s; gpubench %s; %s", trials->count,
+             plural(trials->count), GPUBENCH_VERSION, search->target->group->device->driver);
     search->result.entry = entry;
     search->result.sizes = trials->count;
 }

@@ -27,7 +27,7 @@ def fixture_compile_into(gpubench):
 
 def counts(done):
     """How many specialisations there were, and how many of them were cached."""
-    return tuple(map(int, re.search(r"(\d+) specialisations, of which (\d+) were", done.stdout).groups()))
+    return tuple(map(int, re.search(r"(\d+) specialisations?, of which (\d+) w", done.stdout).groups()))
 
 
 def entries(cache):

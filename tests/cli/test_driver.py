@@ -177,3 +177,9 @@ def test_finished_rows_survive_a_signal(build, tmp_path, how):
     with path.open(newline="") as file:
         found = list(csv.reader(file, strict=True))
     assert len(found) > 3 and all(len(row) == len(COLUMNS) for row in found)
+
+
+@pytest.mark.parametrize("sizes, count", [("8", "1 case"), ("8,9", "2 cases")])
+def test_a_dry_run_counts_its_cases(gpubench, sizes, count):
+    text = gpubench("run", "vector", "--backend=cpu", "--variant=tuned", f"--size={sizes}", "--dry-run").stdout
+    assert text.splitlines()[-1].startswith(f"{count}: from ")

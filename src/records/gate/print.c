@@ -216,7 +216,8 @@ void gate_conclude(const Comparison *comparison, Error *error) {
     while (!worst->fails)
         worst++;
     Cells cells = cells_of(comparison, worst);
-    error_set(error, ERROR_WRONG, "%zu of %zu cases fail the gate; the worst is %s: %s", comparison->failures,
-              comparison->count, ruling_name(worst->ruling), cells.name.data);
+    error_set(error, ERROR_WRONG, "%zu of %zu case%s %s the gate; the worst is %s: %s", comparison->failures,
+              comparison->count, plural(comparison->count), comparison->failures == 1 ? "fails" : "fail",
+              ruling_name(worst->ruling), cells.name.data);
     text_free(&cells.name);
 }

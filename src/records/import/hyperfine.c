@@ -51,9 +51,9 @@ static Label describe_failures(const json_t *codes) {
             how = json_is_number(code) ? label_printf("exit code %.0f", json_number_value(code))
                                        : (Label){"a signal"};
     }
-    return failures
-               ? label_printf("%zu of %zu runs failed, with %s", failures, json_array_size(codes), how.text)
-               : how;
+    return failures ? label_printf("%zu of %zu run%s failed, with %s", failures, json_array_size(codes),
+                                   plural(json_array_size(codes)), how.text)
+                    : how;
 }
 
 static bool read_times(Draft *draft, const json_t *entry) {

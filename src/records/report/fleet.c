@@ -186,8 +186,8 @@ void fleet_write(const Page *page) {
     for (size_t i = 0; i < detailed; i++)
         write_node(page, &nodes[i], i, count == 1);
     if (detailed < count)
-        fprintf(page->file, "<p>And %zu more nodes; <code>--where=host=NAME</code> shows one.\n",
-                count - detailed);
+        fprintf(page->file, "<p>And %zu more node%s; <code>--where=host=NAME</code> shows one.\n",
+                count - detailed, plural(count - detailed));
     free(nodes);
 }
 

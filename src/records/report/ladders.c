@@ -229,7 +229,8 @@ static void write_devices(const Page *page, RowGroup rows) {
     }
     page_close_table(page);
     if (devices.count > MOST_DEVICES)
-        fprintf(page->file, "<p>And %zu slower ones.\n", devices.count - MOST_DEVICES);
+        fprintf(page->file, "<p>And %zu slower one%s.\n", devices.count - MOST_DEVICES,
+                plural(devices.count - MOST_DEVICES));
     text_free(&title);
     grouping_free(&devices);
 }

@@ -139,7 +139,8 @@ void machines_write_comparison(const Page *page) {
         write_means(page, machines, "");
         page_close_table(page);
         if (machines->count > MOST_COMPARED + 1)
-            fprintf(page->file, "<p>And %zu more machines.\n", machines->count - MOST_COMPARED - 1);
+            fprintf(page->file, "<p>And %zu more machine%s.\n", machines->count - MOST_COMPARED - 1,
+                    plural(machines->count - MOST_COMPARED - 1));
         fputs(i + 1 < count ? "</div>\n" : "</div></div>\n", page->file);
     }
     free_matches(matches, count);

@@ -86,9 +86,10 @@ void notes_remark_failures(const Page *page, Remarks *remarks) {
         const Row *row = failures.entries->row;
         Text *text = remarks_add(remarks, GRADE_FAIL, "failures"), name = {0};
         page_append_shared(&name, page, (RowGroup){failures.entries, 1}, "");
-        text_append(text, "%zu of %zu cases gave a wrong answer or failed%s %s %s: %.200s", failures.count,
-                    page->cases.count, failures.count > 1 ? ". The first is" : ". It is", row->workload,
-                    text_string(&name), row->reason);
+        text_append(text, "%zu of %zu case%s gave a wrong answer or failed%s %s %s: %.200s", failures.count,
+                    page->cases.count, plural(page->cases.count),
+                    failures.count > 1 ? ". The first is" : ". It is", row->workload, text_string(&name),
+                    row->reason);
         text_free(&name);
     } else if (checked.count) {
         text_append(remarks_add(remarks, GRADE_PASS, NULL),

@@ -185,7 +185,8 @@ void over_time_remark(const Page *page, Remarks *remarks) {
                   : trend->tally[RULING_SAME] ? GRADE_PASS
                                               : GRADE_NONE;
     Text *text = remarks_add(remarks, grade, "trend");
-    text_append(text, "%zu runs have %s change point%s", trend->history.run_count,
+    text_append(text, "%zu %s %s change point%s", trend->history.run_count,
+                trend->history.run_count == 1 ? "run has" : "runs have",
                 count ? label_printf("%zu", count).text : "no", count ? plural(count) : "");
     text_append(text, "%s.",
                 count || trend->tally[RULING_SAME] ? "" : ", but are too few to show a small one");
@@ -225,7 +226,7 @@ static bool write_picture(FILE *file, const void *context, Error *error) {
     Text span = {0}, verdict = {0};
     trend_describe_span(&span, trend);
     if (count < all)
-        text_append(&span, " %zu cases are drawn.", count);
+        text_append(&span, " %zu %s drawn.", count, count == 1 ? "case is" : "cases are");
     trend_describe_verdict(&verdict, trend);
     markup_write(file,
                  "<text class=\"caption\" x=\"14\" y=\"22\">%s</text><text x=\"14\" y=\"40\">%s</text>\n",

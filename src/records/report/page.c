@@ -18,10 +18,6 @@ const char *grade_name(Grade grade) {
     return names[grade];
 }
 
-const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
-
 void page_append_place(Text *text, const Page *page, const Row *row) {
     text_append(text, "%s", row->backend);
     if (row->device_index > 0)

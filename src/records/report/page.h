@@ -34,8 +34,6 @@ typedef struct Page {
 RowGroup rows_keep(RowGroup rows, bool (*passes)(const Row *row));
 /* Also its class in the style sheet. */
 const char *grade_name(Grade grade);
-/* "s" unless the count is 1. */
-const char *plural(size_t count);
 
 /* Appends where the row ran, in as few words as the page allows: "cuda", "openmp on node7". */
 void page_append_place(Text *text, const Page *page, const Row *row);

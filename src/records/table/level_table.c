@@ -37,7 +37,7 @@ static bool print_sweep(TableFormat format, const RowGroup *sweep) {
         Text rest = {0};
         text_append(&rest, ", %s", like->device);
         if (like->threads > 0)
-            text_append(&rest, ", %.0f thread%s", like->threads, like->threads == 1 ? "" : "s");
+            text_append(&rest, ", %s", row_threads_label(like).text);
         putchar('\n');
         grid_print_title(format, label_printf("Levels of %s:%.0f", like->backend, like->device_index).text,
                          rest.data);

@@ -62,7 +62,7 @@ static void print_title(const Section *section, const Entry *entry, const Words 
     Text settings = {0};
     for (size_t i = 0; i < shared->count; i++) {
         if (strcmp(shared->items[i], "threads") == 0 && row->threads > 0)
-            text_append(&rest, ", %.0f thread%s", row->threads, row->threads == 1 ? "" : "s");
+            text_append(&rest, ", %s", row_threads_label(row).text);
         else if (strcmp(shared->items[i], "cache") != 0)
             naming_append_field(&settings, entry, shared->items[i], ", ");
     }

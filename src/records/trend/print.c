@@ -34,8 +34,8 @@ const char *step_direction(const Step *step) {
 
 void trend_describe_span(Text *text, const Trend *trend) {
     const History *history = &trend->history;
-    text_append(text, "%zu run%s of %zu case%s", history->run_count, history->run_count == 1 ? "" : "s",
-                trend->count, trend->count == 1 ? "" : "s");
+    text_append(text, "%zu run%s of %zu case%s", history->run_count, plural(history->run_count), trend->count,
+                plural(trend->count));
     if (history->run_count > 1)
         text_append(text, ", from %s to %s", history->runs->name.text,
                     history->runs[history->run_count - 1].name.text);
