@@ -9,6 +9,7 @@ base_library = static_library(
   'encoding.c',
   'error.c',
   'file.c',
+  'file_write.c',
   'image.c',
   'image_pnm.c',
   png.found() ? 'image_png.c' : [],
