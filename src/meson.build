@@ -44,6 +44,7 @@ cli_library = static_library(
   'cli',
   'cli/ab.c',
   'cli/ab_kinds.c',
+  'cli/arguments.c',
   'cli/catalogue.c',
   'cli/channel.c',
   'cli/check.c',

@@ -1,4 +1,4 @@
-/* The option table, which drives parsing and help, and a parsed command line. */
+/* The option table, which drives parsing and help (options.c), and a parsed command line (arguments.c). */
 #pragma once
 
 #include "base/text.h"
