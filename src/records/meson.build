@@ -12,6 +12,7 @@ records_library = static_library(
   'gate/estimate.c',
   'gate/gate.c',
   'gate/print.c',
+  'gate/rules.c',
   'import/draft.c',
   'import/google.c',
   'import/hyperfine.c',

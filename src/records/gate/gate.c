@@ -10,8 +10,6 @@
 #include <string.h>
 
 static const double DEFAULT_PERCENT = 5, FALSE_ALARM_CHANCE = 0.01, INTERVAL_CHANCE = 0.05;
-/* A change in time that means nothing: a GPU's events tick every 32 to 500 ns. */
-static const double GPU_FLOOR_NS = 250, CPU_FLOOR_NS = 5, AVERAGED_FLOOR_NS = 0.1;
 /* Rounds that agree to the last digit show the timer's grain, and no certainty. */
 static const double LEAST_SPREAD = 0.001;
 /* Two sides' rounds are clearly apart if the gap between them is this many times their own widths. */
@@ -21,55 +19,6 @@ const char *ruling_name(Ruling ruling) {
     static const char *const names[] = {"wrong",        "error", "slower", "missing",
                                         "inconclusive", "new",   "faster", "same"};
     return names[ruling];
-}
-
-static const char *percent_in(const char *threshold) {
-    const char *equals = strrchr(threshold, '=');
-    return equals ? equals + 1 : threshold;
-}
-
-bool gate_check_rules(const Rules *rules, Error *error) {
-    for (size_t i = 0; rules->thresholds && i < rules->thresholds->count; i++) {
-        const char *text = percent_in(rules->thresholds->items[i]);
-        char *end;
-        double percent = strtod(text, &end);
-        if (end == text || end[*end == '%'] || !(percent >= 0 && percent <= 1e6))
-            return error_set(error, ERROR_USAGE,
-                             "--threshold takes a percentage, like 5 or 'sort/*=10', not '%s'",
-                             rules->thresholds->items[i]);
-    }
-    return true;
-}
-
-static bool matches(const Row *row, const char *pattern, size_t length) {
-    Text name = {0}, own = {0};
-    case_name(&name, row, true);
-    text_append_bytes(&own, pattern, length);
-    bool found = case_name_matches(text_string(&name), text_string(&own));
-    text_free(&name);
-    text_free(&own);
-    return found;
-}
-
-double gate_threshold(const Row *row, const Rules *rules, double default_percent) {
-    const Words *thresholds = rules->thresholds;
-    double plain = default_percent, patterned = NAN;
-    for (size_t i = 0; thresholds && i < thresholds->count; i++) {
-        const char *text = thresholds->items[i], *percent = percent_in(text);
-        if (percent == text)
-            plain = strtod(percent, NULL);
-        else if (matches(row, text, (size_t)(percent - 1 - text)))
-            patterned = strtod(percent, NULL);
-    }
-    return (isnan(patterned) ? plain : patterned) / 100;
-}
-
-bool gate_excuses(const Row *row, const Rules *rules) {
-    const Words *patterns = rules->excused;
-    for (size_t i = 0; patterns && i < patterns->count; i++)
-        if (matches(row, patterns->items[i], strlen(patterns->items[i])))
-            return true;
-    return false;
 }
 
 static bool has_times(const IndexedCase *known) {
@@ -181,12 +130,6 @@ static bool is_plain(const Change *change, bool is_slower, const Rules *rules, d
     return gap > log1p(change->threshold) &&
            (gap > log(indexed_case_is_on_gpu(slow) ? DRIFT_MOST_ON_GPU : DRIFT_MOST_ON_CPU) ||
             (size_min(slow->round_count, fast->round_count) >= fewest && gap > CLEAR_WIDTHS * width));
-}
-
-double gate_floor_ns(const Row *row) {
-    return strcmp(row->device_kind, "gpu") == 0 ? GPU_FLOOR_NS
-           : row_has_flag(row, FLAG_AVERAGED)   ? AVERAGED_FLOOR_NS
-                                                : CPU_FLOOR_NS;
 }
 
 /* Leaves a large change inconclusive, for its significance to decide. */

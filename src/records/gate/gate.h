@@ -1,6 +1,7 @@
 /* The regression gate: a verdict for each case of two sets of results. docs/gate.md has the rules. */
 #pragma once
 
+#include "src/records/gate/rules.h"
 #include "src/records/result_index.h"
 
 #include <stdio.h>
@@ -17,14 +18,6 @@ typedef enum Ruling {
     RULING_SAME,
     RULING_COUNT
 } Ruling;
-
-typedef struct Rules {
-    const Words *thresholds; /* each PERCENT or PATTERN=PERCENT; may be NULL */
-    const Words *excused;    /* patterns of cases that may be missing; may be NULL */
-    bool is_strict, is_relative;
-    bool is_paired; /* each row is one round, and the two sides took turns */
-    int looks;      /* how often the same growing results may be judged */
-} Rules;
 
 typedef struct Change {
     const IndexedCase *base, *fresh; /* one may be NULL */
@@ -46,13 +39,6 @@ typedef struct Comparison {
     bool is_relative;
 } Comparison;
 
-bool gate_check_rules(const Rules *rules, Error *error);
-/* The least change that counts, as a share: by the last pattern that matches, or else the last plain one. */
-double gate_threshold(const Row *row, const Rules *rules, double default_percent);
-/* Whether the case may be missing. */
-bool gate_excuses(const Row *row, const Rules *rules);
-/* A change in its time that is too small for the timer to show. */
-double gate_floor_ns(const Row *row);
 /* Results that cannot be compared are ERROR_USAGE. Free the comparison either way. */
 bool gate_compare(const Results *base, const Results *fresh, const Rules *rules, Comparison *comparison,
                   Error *error);
