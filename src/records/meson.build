@@ -39,6 +39,7 @@ records_library = static_library(
   'query/ladder.c',
   'query/naming.c',
   'query/speedup.c',
+  'race.c',
   'ratio.c',
   'reader.c',
   'report/burn_in.c',

@@ -1,5 +1,7 @@
 #include "src/records/row.h"
 
+#include "src/records/params.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -127,6 +129,14 @@ double row_seconds(const Row *row) {
 
 bool row_is_split(const Row *row) {
     return strcmp(row->backend, "split") == 0;
+}
+
+bool row_is_pageable(const Row *row) {
+    return params_have(row->params, "host-memory", "pageable");
+}
+
+bool rows_share_workload(const Row *a, const Row *b) {
+    return !strcmp(a->workload, b->workload) && !strcmp(a->type, b->type) && !strcmp(a->host, b->host);
 }
 
 Label row_threads_label(const Row *row) {

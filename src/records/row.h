@@ -73,6 +73,10 @@ Label row_date_now(void);
 double row_seconds(const Row *row);
 /* Whether several devices shared its problem under --split. */
 bool row_is_split(const Row *row);
+/* Whether it ran with --host-memory=pageable. */
+bool row_is_pageable(const Row *row);
+/* Whether they have one workload, type and host. */
+bool rows_share_workload(const Row *a, const Row *b);
 /* The size as people read it: 2^20, 512x512. */
 Label row_size_label(const Row *row);
 /* "1 thread" or "16 threads"; "" if it has no thread count. */

@@ -1,8 +1,8 @@
 #include "src/records/plot/figure.h"
 
 #include "base/memory.h"
-#include "src/records/overlap.h"
 #include "src/records/params.h"
+#include "src/records/race.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static void add_race(Deriver *deriver, const Race *race) {
     Row title = row_empty();
     title.workload = name.data;
     title.host = first->host;
-    title.backend = overlap_memory(first);
+    title.backend = race_memory(first);
     title.device = "stages of the fastest end-to-end run on a device";
     for (const Heat *heat = race->heats; heat < end; heat++) {
         const Row *gpu = heat->gpu;
@@ -100,10 +100,10 @@ Entry *derived_make(const FilteredRows *filtered, Results *derived) {
             add_device_group(&deriver, rows[i]);
     }
     size_t count;
-    Race *races = overlap_races(rows, filtered->count, &count);
+    Race *races = races_find(rows, filtered->count, &count);
     for (size_t i = 0; i < count; i++)
         add_race(&deriver, &races[i]);
-    overlap_free_races(races, count);
+    races_free(races, count);
     free(rows);
     for (size_t i = 0; i < deriver.count; i++)
         deriver.entries[i].row = &derived->rows[i];

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "src/records/overlap.h"
+#include "src/records/race.h"
 #include "src/records/sharing.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ static void write_verdicts(const Page *page, RowGroup runs) {
     for (size_t i = 0; i < runs.count; i++)
         rows[i] = runs.entries[i].row;
     size_t count;
-    Race *races = overlap_races(rows, runs.count, &count);
+    Race *races = races_find(rows, runs.count, &count);
     for (size_t i = 0; i < size_min(count, MOST_VERDICTS); i++) {
         Text name = {0}, verdict = {0};
         race_name(&name, &races[i]);
@@ -31,7 +32,7 @@ static void write_verdicts(const Page *page, RowGroup runs) {
         text_free(&name);
         text_free(&verdict);
     }
-    overlap_free_races(races, count);
+    races_free(races, count);
     free(rows);
 }
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/terminal.h"
 #include "src/records/overlap.h"
+#include "src/records/race.h"
 #include "src/records/table/placing.h"
 #include "src/records/utf8.h"
 
@@ -321,7 +322,7 @@ void section_print_verdicts(TableFormat format, const Entry entries[], size_t co
     for (size_t i = 0; i < count; i++)
         all[i] = entries[i].row;
     size_t race_count;
-    Race *races = overlap_races(all, count, &race_count);
+    Race *races = races_find(all, count, &race_count);
     for (size_t i = 0; i < race_count; i++) {
         Text text = {0};
         text_append(&text, "Verdict for ");
@@ -333,6 +334,6 @@ void section_print_verdicts(TableFormat format, const Entry entries[], size_t co
         grid_print_sentence(format, text.data, NULL);
         text_free(&text);
     }
-    overlap_free_races(races, race_count);
+    races_free(races, race_count);
     free(all);
 }
