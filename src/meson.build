@@ -82,6 +82,7 @@ cli_library = static_library(
   'cli/trace.c',
   'cli/trend.c',
   'cli/tune.c',
+  'cli/tune_configurations.c',
   'cli/tune_source.c',
   'cli/tuning_option.c',
   'cli/verify.c',

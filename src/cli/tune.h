@@ -23,5 +23,7 @@ void tune_show_progress(Session *session, const char *activity);
 /* Writes the table, with `draft` if that is not NULL. */
 void tune_save(Session *session, const TuningEntry *draft);
 
+/* tune_configurations.c: finds the best configurations of the built-in variants. */
+void tune_configurations(Session *session);
 /* tune_source.c: finds the best of --define and --block for a user's code. */
 void tune_source(Session *session);
