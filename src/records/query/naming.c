@@ -113,22 +113,23 @@ void naming_append_briefly(Text *text, const Entry *entry, const Words *fields, 
     }
 }
 
-void naming_append_baseline(Text *text, const Entry *entry) {
-    Entry pair[] = {{entry->against, entry->file}, *entry};
-    Naming naming = naming_make(pair, 2, "variant backend device device_index");
-    bool is_same = strcmp(entry->against->variant, entry->row->variant) == 0;
-    text_append(text, "%s on ", is_same ? "the same variant" : entry->against->variant);
-    naming_append_device(text, entry->against);
-    naming_append(text, pair, &naming.varying, ", ");
-    if (*entry->row->pipeline && !*entry->against->pipeline)
-        text_append(text, ", without transfers");
-    naming_free(&naming);
-}
-
-void naming_append_device(Text *text, const Row *row) {
+/* Appends where the row ran, such as "cuda:0, NVIDIA H200". */
+static void append_device(Text *text, const Row *row) {
     text_append(text, "%s", row->backend);
     if (!isnan(row->device_index))
         text_append(text, ":%.0f", row->device_index);
     if (*row->device)
         text_append(text, ", %s", row->device);
+}
+
+void naming_append_baseline(Text *text, const Entry *entry) {
+    Entry pair[] = {{entry->against, entry->file}, *entry};
+    Naming naming = naming_make(pair, 2, "variant backend device device_index");
+    bool is_same = strcmp(entry->against->variant, entry->row->variant) == 0;
+    text_append(text, "%s on ", is_same ? "the same variant" : entry->against->variant);
+    append_device(text, entry->against);
+    naming_append(text, pair, &naming.varying, ", ");
+    if (*entry->row->pipeline && !*entry->against->pipeline)
+        text_append(text, ", without transfers");
+    naming_free(&naming);
 }

@@ -26,5 +26,3 @@ void naming_append_field(Text *text, const Entry *entry, const char *name, const
 /* Appends the name of the entry's `against` row: its variant and device, and whatever else differs from the
  * entry. */
 void naming_append_baseline(Text *text, const Entry *entry);
-/* Appends where the row ran, such as "cuda:0, NVIDIA H200". */
-void naming_append_device(Text *text, const Row *row);

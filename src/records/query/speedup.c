@@ -73,7 +73,8 @@ static Entry *copy_entries(const Entry entries[], size_t count, size_t room) {
     return copy;
 }
 
-bool against_check(const Against *against, const Entry pool[], size_t count, Error *error) {
+/* Fails with ERROR_USAGE, and the values that there are, unless some entry of `pool` is as it says. */
+static bool against_check(const Against *against, const Entry pool[], size_t count, Error *error) {
     for (size_t i = 0; i < against->fields.count; i++)
         if (!field_check(pool, count, "--against", against->fields.items[i], error))
             return false;

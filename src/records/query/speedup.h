@@ -16,8 +16,6 @@ bool against_parse(const char *text, Against *against, Error *error);
 void against_free(Against *against);
 /* Whether it names a machine or a run (file, label, date, version or driver). */
 bool against_is_another_run(const Against *against);
-/* Fails with ERROR_USAGE, and the values that there are, unless some entry of `pool` is as it says. */
-bool against_check(const Against *against, const Entry pool[], size_t count, Error *error);
 
 /* Sets each entry's `against` to a row of `pool`, which may be the entries themselves, or to NULL.
  *
