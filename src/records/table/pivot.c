@@ -98,8 +98,8 @@ static int by_ranks(const void *left, const void *right) {
 }
 
 /* By each field in turn: numbers rising, after an empty one, and names as they first appear. */
-static void group_side(const Pivot *pivot, Side *side) {
-    side->grouping = grouping_by_words(pivot->entries, pivot->count, &side->fields);
+static void group_side(Side *side, const Entry entries[], size_t entry_count) {
+    side->grouping = grouping_by_words(entries, entry_count, &side->fields);
     size_t count = side->grouping.count, stride = side->fields.count + 1;
     Entry *firsts = memory_new(count, sizeof *firsts);
     Ranked *ranked = memory_new(count, sizeof *ranked);
@@ -126,7 +126,7 @@ static void group_side(const Pivot *pivot, Side *side) {
         side->grouping.groups[i] = ranked[i].group;
         place[(size_t)ranked[i].ranks[stride - 1]] = i;
     }
-    for (size_t i = 0; i < pivot->count; i++)
+    for (size_t i = 0; i < entry_count; i++)
         side->grouping.group_of[i] = place[side->grouping.group_of[i]];
     free(place);
     free(ranks);
@@ -356,8 +356,8 @@ static bool lay_out(Pivot *pivot, Error *error) {
         drop_valueless(pivot);
     Naming naming = naming_make(pivot->entries, pivot->count, text_string(&placed));
     place_other_fields(pivot, &naming.varying);
-    group_side(pivot, &pivot->down);
-    group_side(pivot, &pivot->across);
+    group_side(&pivot->down, pivot->entries, pivot->count);
+    group_side(&pivot->across, pivot->entries, pivot->count);
     size_t cells = pivot->down.grouping.count * pivot->across.grouping.count * pivot->value_count;
     if (cells > CELL_LIMIT) {
         error_set(error, ERROR_USAGE, "%zu cells are past the limit of %d; choose rows with --where", cells,
