@@ -1,7 +1,7 @@
 project(
   'gpubench',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=1.0',
   default_options: ['c_std=c11', 'optimization=3', 'debug=false', 'warning_level=3'],
 )

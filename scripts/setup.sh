@@ -51,6 +51,12 @@ install_packages() {
 build_in() {
     local folder=$1
     shift
+    if [[ $(meson --version) == 0.* ]]; then
+        echo "Meson $(meson --version) is too old; gpubench needs 1.0. Install pip (python3-pip), and then run:" >&2
+        # shellcheck disable=SC2016 # for the user's shell
+        echo '    python3 -m pip install --user --upgrade meson && export PATH=$HOME/.local/bin:$PATH' >&2
+        exit 2
+    fi
     [[ -e $folder/build.ninja ]] || meson setup "$folder" "$@"
     ninja -C "$folder"
 }
