@@ -213,7 +213,9 @@ bool description_read(const UserCode *code, const Problem *problem, Description 
                          "add it to a ladder, name the workload, and give the file as --source",
                          code->path, code->language == LANGUAGE_OPENCL ? " under #ifdef GPUBENCH_HOST" : "");
     Reading reading = {{.tolerance = -1, .calls = &calls}, problem, description};
+    user_enter(code);
     call_describe(describe, &reading);
+    user_leave();
     take_members(&reading);
     return error_ok(&reading.mistake) ||
            error_set(error, ERROR_USAGE, "%s, in describe%s%s: %s", code->path, problem ? " at size " : "",

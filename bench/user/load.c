@@ -34,14 +34,36 @@ static void try_to_open(const void *file, Error *error) {
     dlopen(file, RTLD_NOW | RTLD_LOCAL);
 }
 
+static const UserCode *visited; /* while it runs in the process that prints the results */
+static int results_descriptor;
+
+void user_enter(const UserCode *code) {
+    visited = code;
+    fflush(stdout);
+    results_descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (results_descriptor >= 0)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+void user_leave(void) {
+    visited = NULL;
+    if (results_descriptor >= 0) {
+        fflush(stdout);
+        dup2(results_descriptor, STDOUT_FILENO);
+        close(results_descriptor);
+    }
+}
+
 /* A process that has only loaded a library, as a supervisor has, ends before its destructors. They may rely
  * on `prepare` having run, and could change the exit code or print among the results. */
-static void skip_destructors(int status, void *unused) {
+static void guard_exit(int status, void *unused) {
     (void)unused;
-    if (user_was_called())
+    if (visited)
+        fprintf(stderr, "gpubench: %s called exit(%d) in describe\n", visited->path, status);
+    else if (user_was_called())
         return;
     fflush(NULL);
-    _exit(status);
+    _exit(visited ? ERROR_USAGE : status);
 }
 
 /* Loading runs the library's constructors. They may crash, hang, or print among the results. */
@@ -51,20 +73,13 @@ static void *open_library(const char *file, const UserCode *code, Error *error) 
         error_set(error, ERROR_USAGE, "%s; look at its constructors and its global variables", why.text);
         return NULL;
     }
-    fflush(stdout);
-    int results = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (results >= 0)
-        dup2(STDERR_FILENO, STDOUT_FILENO);
+    user_enter(code);
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    if (results >= 0) {
-        fflush(stdout);
-        dup2(results, STDOUT_FILENO);
-        close(results);
-    }
+    user_leave();
     if (!library)
         error_set(error, ERROR_USAGE, "%s does not load: %s", code->path, dlerror());
     else
-        on_exit(skip_destructors, NULL);
+        on_exit(guard_exit, NULL);
     return library;
 }
 

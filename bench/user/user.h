@@ -29,6 +29,9 @@ const char *user_extension(Language language);
 bool user_find_language(const char *path, Language *language, Error *error);
 /* Builds and loads `code`, whose first three members are set. */
 bool user_load(UserCode *code, Error *error);
+/* Between these, what the code prints goes to stderr, and its call of `exit` is an error. */
+void user_enter(const UserCode *code);
+void user_leave(void);
 
 /* build.c: makes `library` the bytes of a shared library, from the cache if no file has changed. */
 bool user_build(UserCode *code, Text *library, Error *error);

@@ -147,6 +147,7 @@ def test_the_tolerance_is_the_users(gpubench, twice):
     ({"reference": "*(volatile int *)0 = 1;"}, [], 2, "the reference of twice.c, or a function that makes its input"),
     ({"reference": "for (;;);"}, ["--timeout=0.2"], 2, "at size 3x3, the reference of twice.c"),
     ({"describe": "w->flops = 9 / (rows - 3);"}, [], 2, "twice.c, in describe at size 3x3: it crashed"),
+    ({"describe": "void exit(int); if (rows == 3) exit(0);"}, [], 2, "twice.c called exit(0) in describe"),
     ({"describe": 'if (rows < 9) gpubench_output(w, "o", GPUBENCH_U8, 1);'}, [], 2, "must declare the same"),
     ({"describe": 'gpubench_output(w, "o", GPUBENCH_U8, N);'}, ["--define=N=1,2"], 2, "not a --define"),
     ({"describe": 'gpubench_option(w, "csv", 1, 1, 2, "");'}, [], 2, "--csv is one of gpubench's own options"),
@@ -160,6 +161,12 @@ def test_the_tolerance_is_the_users(gpubench, twice):
 def test_a_mistake_in_the_file_is_named(gpubench, twice, change, options, status, said):
     done = gpubench("verify", twice(**change), "--size=3", "--backend=cpu", *options, status=status)
     assert said in done.stdout + done.stderr
+
+
+def test_what_describe_prints_stays_out_of_the_results(gpubench, twice):
+    done = gpubench("run", twice(describe='int puts(const char *); puts("here");'), "--size=3", "--backend=cpu",
+                    "--max-time=0.01", "--no-ceilings", "--csv=-")
+    assert "here" in done.stderr and "here" not in done.stdout and done.stdout.startswith("format,")
 
 
 def test_a_rung_is_not_taken_for_a_workload(gpubench):
