@@ -239,7 +239,11 @@ static void try_faults_on(BackendId backend, char *choice) {
      * this sum takes too little. */
     if (is_gpu && backend != BACKEND_CUDA)
         return;
-    sample(SUM(choice, "--variant=tuned"), stray);
+    /* On busy cores, a short kernel can end before the call returns, and then it has been timed rightly. */
+    sample(is_gpu
+               ? SUM(choice, "--variant=tuned")
+               : (char *const[]){"reduction", "--type=i32", "--size=2^24", choice, "--variant=tuned", NULL},
+           stray);
     sample(SUM(choice, "--variant=tuned"),
            (Fault){uses_another_queue, "on context->stream", .is_for_verify = true});
 }
