@@ -39,14 +39,23 @@ typedef struct Strip {
     uint64_t stride, last;
 } Strip;
 
+/* One butterfly down a vector of columns. The inverse takes its points in reverse. */
+SIMD_INLINE void TYPED(column_butterfly)(Vector *out, const Real *from, uint64_t stride, uint64_t radix,
+                                         const Real *roots, bool is_inverse) {
+    Vector in[LARGEST_RADIX];
+    const Real *second = from + (is_inverse ? radix - 1 : 1) * stride;
+    ptrdiff_t next = is_inverse ? -(ptrdiff_t)stride : (ptrdiff_t)stride;
+    in[0] = *(const Vector *)from;
+    for (uint64_t q = 1; q < radix; q++)
+        in[q] = *(const Vector *)(second + (ptrdiff_t)(q - 1) * next);
+    TYPED(row_butterfly)(out, in, 1, radix, roots);
+}
+
 /* A stage of Stockham's method, which leaves its results in order, down `count` vectors of columns. It
- * follows radices whose product is `before`. The inverse is the forward butterfly with its points reversed,
- * and conjugate twiddle factors. */
+ * follows radices whose product is `before`. The inverse takes conjugate twiddle factors. */
 SIMD_INLINE void TYPED(row_radix_stage)(const Stage *stage, uint64_t radix, uint64_t before, uint64_t count,
                                         bool is_inverse, Strip from, Strip to) {
     uint64_t span = stage->span, read_step = before * span * from.stride, write_step = before * to.stride;
-    uint64_t second = is_inverse ? (radix - 1) * read_step : read_step;
-    ptrdiff_t next = is_inverse ? -(ptrdiff_t)read_step : (ptrdiff_t)read_step;
     const Real *roots = stage->roots, *twiddles = stage->twiddles, *source_row = from.first;
     Real *target_row = to.first;
     Vector sines = CONJUGATOR * (Real)(is_inverse ? 1 : -1);
@@ -54,11 +63,8 @@ SIMD_INLINE void TYPED(row_radix_stage)(const Stage *stage, uint64_t radix, uint
     for (uint64_t j = 0, i = 0, x = 0; j < span;) {
         const Real *source = source_row + size_min(x, from.last);
         Real *target = target_row + size_min(x, to.last);
-        Vector in[LARGEST_RADIX], out[LARGEST_RADIX];
-        in[0] = *(const Vector *)source;
-        for (uint64_t q = 1; q < radix; q++)
-            in[q] = *(const Vector *)(source + second + (ptrdiff_t)(q - 1) * next);
-        TYPED(row_butterfly)(out, in, 1, radix, roots);
+        Vector out[LARGEST_RADIX];
+        TYPED(column_butterfly)(out, source, read_step, radix, roots, is_inverse);
         if (j)
             for (uint64_t q = 1; q < radix; q++)
                 out[q] = out[q] * twiddles[2 * q - 2] +
@@ -155,18 +161,6 @@ static __attribute__((noinline)) void TYPED(second_half)(const Step *step, Vecto
     }
 }
 
-/* One butterfly down a vector of columns. The inverse takes its points in reverse. */
-SIMD_INLINE void TYPED(row_whole_butterfly)(Vector *out, const Real *from, uint64_t stride, uint64_t radix,
-                                            const Line *line, bool is_inverse) {
-    Vector in[LARGEST_RADIX];
-    const Real *second = from + (is_inverse ? radix - 1 : 1) * stride;
-    ptrdiff_t next = is_inverse ? -(ptrdiff_t)stride : (ptrdiff_t)stride;
-    in[0] = *(const Vector *)from;
-    for (uint64_t q = 1; q < radix; q++)
-        in[q] = *(const Vector *)(second + (ptrdiff_t)(q - 1) * next);
-    TYPED(row_butterfly)(out, in, 1, radix, line->stages->roots);
-}
-
 /* The halves for a side that is one butterfly, and so stays in registers. */
 SIMD_INLINE void TYPED(tiny_first_half)(const Step *step, uint64_t height, uint64_t width, const Real *from,
                                         Vector *turned) {
@@ -175,7 +169,8 @@ SIMD_INLINE void TYPED(tiny_first_half)(const Step *step, uint64_t height, uint6
     for (uint64_t x = 0; height >= points && x < width; x += points, roots += height) {
         uint64_t left = size_min(x, width - points);
         Vector out[LARGEST_RADIX];
-        TYPED(row_whole_butterfly)(out, from + 2 * left, 2 * width, height, step->line, step->is_inverse);
+        TYPED(column_butterfly)
+        (out, from + 2 * left, 2 * width, height, step->line->stages->roots, step->is_inverse);
         for (uint64_t y = 0; y < down; y++) {
             uint64_t top = size_min(y * points, height - points);
             TYPED(row_turn)(out + top, 1, roots + top, turned + left * down + y, down);
@@ -188,8 +183,8 @@ SIMD_INLINE void TYPED(tiny_second_half)(const Step *step, uint64_t height, uint
     const uint64_t points = LANES / 2, down = size_divide_up(height, points);
     for (uint64_t y = 0; width >= points && y < height; y += points, turned++) {
         Vector out[LARGEST_RADIX];
-        TYPED(row_whole_butterfly)
-        (out, (const Real *)turned, down * LANES, width, step->second_line, step->is_inverse);
+        TYPED(column_butterfly)
+        (out, (const Real *)turned, down * LANES, width, step->second_line->stages->roots, step->is_inverse);
         for (uint64_t q = 0; q < width; q++)
             *(Vector *)(to + 2 * (q * height + size_min(y, height - points))) = out[q];
     }

@@ -112,11 +112,16 @@ typedef struct Folding {
     double cost;
 } Folding;
 
+/* The butterfly of 16 has nearly the arithmetic of two stages. A tiny side is turned while it is still in
+ * registers, so that turn loads nothing. */
+static const double COST_OF_16 = 1.4, COST_OF_TINY_TURN = 0.6;
+
 /* In vectors loaded and stored. Setting up a stage costs about as much as eight; a tiny side needs
  * no setting up. */
 static double stages_cost(uint64_t length, double vectors) {
     double moved = (double)length * vectors;
-    return fft_is_tiny(length) ? moved * (length > 12 ? 1.4 : 1) : fft_stage_count(length) * (moved + 8);
+    return fft_is_tiny(length) ? moved * (length == 16 ? COST_OF_16 : 1)
+                               : fft_stage_count(length) * (moved + 8);
 }
 
 /* Each side must be a vector long, so a very short row takes an older instruction set's narrower vectors. */
@@ -134,7 +139,7 @@ static Folding best_folding(const Plan *plan, uint64_t length) {
             double across = (double)size_divide_up(width, points),
                    down = (double)size_divide_up(height, points);
             double cost = stages_cost(height, across) +
-                          across * down * (double)points * (fft_is_tiny(height) ? 0.6 : 1) +
+                          across * down * (double)points * (fft_is_tiny(height) ? COST_OF_TINY_TURN : 1) +
                           stages_cost(width, down);
             best = cost < best.cost ? (Folding){kernels, height, cost} : best;
         }
