@@ -38,7 +38,7 @@ SIMD_INLINE uint32_t vote(Format format, Items input, uint32_t count, uint32_t s
     return repeats;
 }
 
-/* Small whole numbers, such as ranks and counts, need no sample to tell which are frequent. The table's bits
+/* Small whole numbers, such as ranks and counts, can all have a slot, with no vote or hash. The table's bits
  * are 0 if under half of the keys would be in it. */
 SIMD_INLINE Table direct_table(Format format, Items input, uint32_t count, Workspace *workspace) {
     int bits = (int)size_min(bit_length(count / KEYS_FOR_A_DIRECT_SLOT), MOST_FREQUENT_BITS), small = 0;
@@ -48,8 +48,6 @@ SIMD_INLINE Table direct_table(Format format, Items input, uint32_t count, Works
         return (Table){0};
     Table table = table_in(workspace, bits);
     table.is_direct = true;
-    for (uint32_t slot = 0; slot < 1U << bits; slot++)
-        items_put(format, table.keys, slot, (Item){slot});
     return table;
 }
 
@@ -103,7 +101,7 @@ static void list_runs(Frequent *frequent, const BucketSteps *steps, const Siftin
             lengths[slot] += table_in(sifting->workspaces + part, table.bits).counts[slot];
     frequent->count = 0;
     for (uint32_t slot = 0; slot < 1U << table.bits; slot++) {
-        items_put(format, keys, frequent->count, items_get(format, table.keys, slot));
+        items_put(format, keys, frequent->count, (Item){key_in(format, table, slot)});
         frequent->count += lengths[slot] > 0;
     }
     if (!table.is_direct)

@@ -8,8 +8,7 @@ SIMD_INLINE uint32_t sift(Format format, Table table, Items input, uint64_t coun
 #pragma GCC unroll 4
     for (uint64_t i = 0; i < count; i++) {
         uint64_t key = items_key(format, input, i);
-        uint32_t slot = slot_of(format, table, key),
-                 is_other = (table.is_direct ? slot : items_key(format, table.keys, slot)) != key;
+        uint32_t slot = slot_of(format, table, key), is_other = key_in(format, table, slot) != key;
         table.counts[slot] += 1 - is_other;
         items_put(format, rest, kept, (Item){key});
         kept += is_other;

@@ -11,7 +11,8 @@ typedef struct Table {
     Items keys;
     uint32_t *counts;
     int bits;
-    bool is_direct; /* it holds all the keys below 2^bits, each in the slot of that number */
+    bool is_direct; /* it holds all the keys below 2^bits, each in the slot of that number, and has no `keys`
+                     */
 } Table;
 
 #define NARROW_MULTIPLIER 0x9e3779b1U
@@ -22,6 +23,10 @@ SIMD_INLINE uint32_t slot_of(Format format, Table table, uint64_t key) {
     uint32_t hash = format.key_size == 4 ? (uint32_t)key * NARROW_MULTIPLIER
                                          : (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 32);
     return hash >> (32 - table.bits);
+}
+
+SIMD_INLINE uint64_t key_in(Format format, Table table, uint32_t slot) {
+    return table.is_direct ? slot : items_key(format, table.keys, slot);
 }
 
 #define FOR_KEYS(format, function, ...)                                                                      \
