@@ -49,7 +49,7 @@ static void load_optional(const char *name, void *pointer) {
     library_load(FILES, (const Symbol[]){{name, pointer}, {0}}, FIX, &(Error){0});
 }
 
-/* On a CPU newer than itself, OpenBLAS falls back to its SSE3 or AVX2 kernel, at half its speed or less. */
+/* On a CPU newer than itself, OpenBLAS falls back to its SSE3 or AVX2 kernel, which is far slower. */
 static void correct_kernel(Isa isa) {
     bool fell_back = (isa >= ISA_AVX2 && strcasecmp(openblas.kernel(), "Prescott") == 0) ||
                      (isa == ISA_AVX512 && strcasecmp(openblas.kernel(), "Haswell") == 0);
