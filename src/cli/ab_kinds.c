@@ -77,7 +77,7 @@ static void copy_arguments(char *const given[], size_t count, Words *chosen, Err
 static void choose_for_gpubench(char *const given[], size_t count, Words *chosen, Error *error) {
     static const char *const refused[] = {"--csv",  "--output", "--trace", "--dry-run",
                                           "--only", "--help",   NULL};
-    if (strcmp(given[0], "run") != 0)
+    if (!count || strcmp(given[0], "run") != 0)
         words_add(chosen, "run");
     copy_arguments(given, count, chosen, error);
     refuse_options(chosen, refused, error);

@@ -201,6 +201,13 @@ def test_ab_gates_two_versions_of_a_workload(gpubench, twice):
     assert "new/plain/cpu" in gpubench("ab", "old.c", twice("new.c"), *options).stdout
 
 
+@pytest.mark.parametrize("ending", [[], ["--"]])
+def test_ab_needs_no_arguments_for_two_workloads(gpubench, twice, ending):
+    files = twice("old.c"), twice("new.c", rung="out[i] = in[i]")
+    done = gpubench("ab", "--rounds=2", "--budget=0", *files, *ending, status=1)
+    assert re.search(r"wrong +new/plain/cpu", done.stdout)
+
+
 def test_a_second_source_that_serves_nothing_is_refused(gpubench):
     gpubench("new", "vector", "first.c")
     Path("second.c").write_text(Path("first.c").read_text().replace("solve(", "solve_multiply("))
