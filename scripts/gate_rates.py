@@ -56,7 +56,7 @@ class Trial:
 TRIALS = {
     "cpu": Trial("reduction wordcount search --backend=cpu --variant=plain,tuned --op=sum,min,max,dot,variance "
                  "--type=f32,i32 --shmoo=2^18:2^18", "wordcount/plain/", 40, 20),
-    "gpu": Trial("reduction vector --backend=cuda --variant=tuned --size=2^25", "vector/tuned/", 10, 5),
+    "gpu": Trial("reduction vector --backend=cuda --variant=tuned --size=2^26", "vector/tuned/", 100, 10),
 }
 
 

@@ -13,10 +13,9 @@ static const struct {
     {"NVIDIA H200",
      "cuda",
      {[TEST_READ] = 4513, [TEST_COPY] = 4288, [TEST_F32] = 66117, [TEST_F64] = 33314, [TEST_LOAD] = 648920}},
-    /* Its check.txt has no fair read rate: the driver was clearing freed memory at the time. */
     {"NVIDIA H100 80GB HBM3",
      "cuda",
-     {[TEST_COPY] = 3026, [TEST_F32] = 66292, [TEST_F64] = 33317, [TEST_LOAD] = 660872}},
+     {[TEST_READ] = 3187, [TEST_COPY] = 3050, [TEST_F32] = 66293, [TEST_F64] = 33317, [TEST_LOAD] = 651769}},
 };
 
 double reference_rate(const Row *row) {

@@ -73,7 +73,9 @@ Ratio ratio_mean(RatioMean mean) {
 Label ratio_label(Ratio ratio) {
     if (!isfinite(ratio.value))
         return label_printf("%s", "");
-    int decimals = ratio.value < 0.1 ? 3 : ratio.value < 10 ? 2 : ratio.value < 100 ? 1 : 0;
+    int decimals = ratio.value < 10 ? 2 : ratio.value < 100 ? 1 : 0;
+    while (ratio.value > 0 && ratio.value * pow(10, decimals) < 10) /* two digits at least */
+        decimals++;
     double step = pow(10, -decimals);
     if (!isfinite(ratio.margin))
         return label_printf("%.*fx", decimals, ratio.value);

@@ -86,15 +86,14 @@ def test_a_driver_unlike_its_siblings_warns(gpubench, tmp_path, drivers, odd):
     assert not odd or (f"Nodes with warnings: {odd}\n" in table and f"its driver is {drivers[1]}," in table)
 
 
-@pytest.mark.parametrize("folder, model, tests", [("h200", "NVIDIA H200", "read|copy|f32|f64|load"),
-                                                  ("h100", "NVIDIA H100 80GB HBM3", "copy|f32|f64|load")])
-def test_a_lone_card_is_compared_with_the_one_that_was_measured(gpubench, tmp_path, folder, model, tests):
+@pytest.mark.parametrize("folder, model", [("h200", "NVIDIA H200"), ("h100", "NVIDIA H100 80GB HBM3")])
+def test_a_lone_card_is_compared_with_the_one_that_was_measured(gpubench, tmp_path, folder, model):
     printed = (ROOT / "results" / folder / "check.txt").read_text()
     measured = {test: {"rate": float(rate), "ceiling": ""}
-                for test, rate in re.findall(rf"pass  ({tests}) +(\d+) ", printed)}
+                for test, rate in re.findall(r"pass  (read|copy|f32|f64|load) +(\d+) ", printed)}
     rows = changed_rows(node("a", cards=1, **measured), device=model)
     table = gpubench("check", write(tmp_path / "a.csv", rows)).stdout
-    assert len(measured) == table.count("of the reference") == len(tests.split("|"))
+    assert len(measured) == table.count("of the reference") == 5
     assert all(f"100% of the reference {cells['rate']:.0f}" in table for cells in measured.values())
     measured["load"]["rate"] /= 2
     rows = changed_rows(node("a", cards=1, **measured), device=model)

@@ -55,6 +55,11 @@ def test_run_waits_for_a_row_of_a_later_backend(gpubench, refused, backends):
     assert "plain, tuned" in refused(*run, "--against=k0") and "--csv=-" in refused(*run, "--against=plain", "--csv=-")
 
 
+@pytest.mark.parametrize("times, shown", [(2, "0.50x"), (50, "0.020x"), (4000, "0.00025x")])
+def test_a_small_speedup_keeps_two_digits(table, times, shown):
+    assert f" {shown} " in table([row("k0", 1e6), row("k1", times * 1e6)], "--against=k0").stdout
+
+
 def test_a_ladder_has_steps_and_speedups_with_margins(table):
     times = {"k0": 12e6, "k1": 6e6, "k2": 2e6}
     text = table([row(name, time) for name, time in times.items()] + [row("cub", 1e6, library="CUB")], "--against=k0")
