@@ -5,6 +5,7 @@ Such a table follows a block of shell that holds one `gpubench table results/...
 
 import argparse
 import difflib
+import glob
 import re
 import shlex
 import subprocess
@@ -21,7 +22,8 @@ def refresh(text: str, program: Path) -> tuple[str, int]:
     """Gives the page with each command's output of today, and the number of commands."""
 
     def rerun(block: re.Match[str]) -> str:
-        words = shlex.split(block[1].replace("\\\n", " "))
+        words = [name for word in shlex.split(block[1].replace("\\\n", " "))
+                 for name in sorted(glob.glob(word, root_dir=ROOT)) or [word]]
         done = subprocess.run([program, *words], cwd=ROOT, stdout=subprocess.PIPE, encoding="utf-8", check=True)
         return f"```sh\ngpubench {block[1]}```\n\n{done.stdout}\n{END}"
 

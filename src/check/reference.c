@@ -12,7 +12,7 @@ static const struct {
 } references[] = {
     {"NVIDIA H200",
      "cuda",
-     {[TEST_READ] = 4513, [TEST_COPY] = 4288, [TEST_F32] = 66117, [TEST_F64] = 33314, [TEST_LOAD] = 648920}},
+     {[TEST_READ] = 4516, [TEST_COPY] = 4288, [TEST_F32] = 66205, [TEST_F64] = 33249, [TEST_LOAD] = 650652}},
     {"NVIDIA H100 80GB HBM3",
      "cuda",
      {[TEST_READ] = 3187, [TEST_COPY] = 3050, [TEST_F32] = 66293, [TEST_F64] = 33317, [TEST_LOAD] = 651769}},

@@ -138,13 +138,13 @@ def test_a_pivot_never_mixes_the_times_of_unlike_cases(table):
 
 
 def test_a_device_groups_figures_agree_with_the_rows(gpubench):
-    path = ROOT / "results/h200/split.csv"
+    path = ROOT / "tests/data/split.csv"
     text = gpubench("table", path, "--where=split=cuda:0+openmp").stdout
     assert re.search(r"4.28 ms .* 1.24x +84% +35% +65%", text) and re.search(r"4.38 ms .* 1.04x +- +100% +0%", text)
 
 
 def test_a_pivot_has_shares_as_percentages_and_csv_as_numbers(gpubench):
-    pivot = ["table", ROOT / "results/h200/split.csv", "--rows=workload,split", "--value=shares"]
+    pivot = ["table", ROOT / "tests/data/split.csv", "--rows=workload,split", "--value=shares"]
     assert " 35% 65%\n" in gpubench(*pivot).stdout and ",0.3483 0.6517\n" in gpubench(*pivot, "--format=csv").stdout
 
 
@@ -231,7 +231,7 @@ def test_each_table_in_the_manual_is_its_commands_output(gpubench, build):
     assert int(said.split()[0]) >= 10
 
 
-@pytest.mark.parametrize("name", ["tests/data/results-format-1.csv", "results/h200/split.csv"])
+@pytest.mark.parametrize("name", ["tests/data/results-format-1.csv", "tests/data/split.csv"])
 def test_the_pandas_recipe(name, monkeypatch, capsys):
     pytest.importorskip("pandas")
     monkeypatch.setattr(sys, "argv", ["recipe", ROOT / name])
