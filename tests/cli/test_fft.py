@@ -92,8 +92,8 @@ def test_drawn_shapes_match_numpy(answer, backends, seed):
 
 
 def test_one_short_row_of_every_length(gpubench):
-    sizes = ",".join(map(str, [*range(1, 260), 1000, 3969, 2**14]))
-    done = gpubench("verify", "fft", "--backend=cpu", "--variant=tuned", "--dims=1", "--batch=1", f"--size={sizes}")
+    sizes = ",".join(map(str, [*range(1, 260), 18**2, 20**2, 21**2, 24**2, 28**2, 1000, 3969, 2**14]))
+    done = gpubench("verify", "fft", "--backend=cpu", "--variant=tuned", "--dims=1", "--batch=1,2", f"--size={sizes}")
     assert done.stdout.endswith(" passed, 0 failed, 0 skipped\n")
 
 

@@ -13,7 +13,7 @@ enum { LARGEST_RADIX = 61, MOST_STAGES = 32, MOST_STEPS = 20 };
 /* Here and below, a `void *` table holds interleaved complex numbers of the plan's type. */
 typedef struct Stage {
     uint64_t radix, span; /* a butterfly takes `radix` points that lie `span` apart */
-    const void *roots;    /* [radix], of its odd part */
+    const void *roots;    /* [radix] */
     const void *twiddles; /* [span][radix - 1] */
 } Stage;
 
@@ -38,6 +38,7 @@ typedef struct Strides {
 typedef enum StepKind {
     STEP_LINES,
     STEP_SHORT_ROWS, /* one row at a time, within the cache */
+    STEP_SUMS,       /* one row at a time, by the definition */
     /* The filter finds the low frequencies, and subtracts them from the image. They lie in the first `bins`
      * columns of the rows' spectra, so no other column is stored or transformed. */
     STEP_LOW_ROWS,
@@ -104,9 +105,11 @@ static inline uint64_t fft_lane_of_line(uint64_t line, uint64_t lanes) {
     return line % (lanes / 2) * 2 + line / (lanes / 2);
 }
 
-/* Whether a side of a short row is done as one butterfly. */
-static inline bool fft_is_tiny(uint64_t length) {
-    return length <= 10 || length == 12 || length == 16;
+/* Whether a side of a short row is done as one butterfly. A long one pays only for vectors of many lanes. */
+static inline bool fft_is_tiny(uint64_t length, uint64_t lanes) {
+    bool is_long = length == 14 || length == 15 || length == 18 || length == 20 || length == 21 ||
+                   length == 24 || length == 28;
+    return length <= 10 || length == 12 || length == 16 || (is_long && lanes >= 8);
 }
 
 typedef struct Plan {
@@ -124,6 +127,8 @@ typedef struct Plan {
 /* tables.c. Memory is NULL once the job has failed. */
 void *fft_plan_memory(const Plan *plan, uint64_t complex_count);
 const Line *fft_plan_line(const Plan *plan, uint64_t length);
+/* A side of a short row: only its stages, whose twiddle factors are for that direction. */
+const Line *fft_plan_side(const Plan *plan, uint64_t length, uint64_t lanes, bool is_inverse);
 /* How many stages transform a line, or 0 if it needs Bluestein's convolution. */
 int fft_stage_count(uint64_t length);
 /* The length to which Bluestein's convolution pads. */
@@ -134,6 +139,8 @@ const void *fft_plan_response(const Plan *plan, uint64_t length, bool is_inverse
 /* Sets the roots of `step`, whose lines are the columns of one long line. */
 void fft_plan_long_roots(const Plan *plan, Step *step);
 void fft_plan_short_roots(const Plan *plan, Step *step);
+/* For STEP_SUMS: [vector of bins][point], each a vector of real and one of imaginary parts, scaled. */
+void fft_plan_sum_roots(const Plan *plan, Step *step);
 const void *fft_plan_pair_factors(const Plan *plan, uint64_t bins, bool is_inverse);
 
 /* tuned.c: one forward transform in fp64, run at once, for making tables. */

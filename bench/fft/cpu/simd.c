@@ -40,13 +40,29 @@ enum { UPCOMING_PER_BUTTERFLY = 4 };
     RADIX_CASE(case 10, 10, statement)                                                                       \
     RADIX_CASE(case 12, 12, statement)
 /* The lengths of fft_is_tiny. */
-#define TINY_CASES(statement) COMMON_CASES(statement) RADIX_CASE(case 16, 16, statement)
+#define TINY_CASES(statement)                                                                                \
+    COMMON_CASES(statement)                                                                                  \
+    RADIX_CASE(case 16, 16, statement) RADIX_CASE(case 14, 14, statement) RADIX_CASE(case 15, 15, statement) \
+        RADIX_CASE(case 18, 18, statement) RADIX_CASE(case 20, 20, statement)                                \
+            RADIX_CASE(case 21, 21, statement) RADIX_CASE(case 24, 24, statement)                            \
+                RADIX_CASE(case 28, 28, statement)
 /* For a stage's radix. The uncommon ones are odd. */
 #define WITH_CONSTANT_RADIX(given, statement)                                                                \
     switch (given) {                                                                                         \
         COMMON_CASES(statement)                                                                              \
         RADIX_CASE(default, (given) | 1, statement)                                                          \
     }
+
+/* For two instructions that GCC does not find in plain vector code. */
+#if SIMD_BYTES == 64
+#define X86(name) _mm512_##name
+typedef __m512 Floats;
+typedef __m512d Doubles;
+#elif SIMD_BYTES == 32
+#define X86(name) _mm256_##name
+typedef __m256 Floats;
+typedef __m256d Doubles;
+#endif
 
 #define Vector TYPED(Vector)
 #define Mask TYPED(Mask)

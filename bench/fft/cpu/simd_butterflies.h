@@ -46,9 +46,9 @@ SIMD_INLINE void OP(butterfly_16)(Number out[16], const Number *in, uint64_t spa
 }
 
 /* Numbers q and radix - q meet conjugate roots, so their sum needs only cosines and their difference sines.
- */
+ * `roots` has the powers of this radix's root at every `step`th place. */
 SIMD_INLINE void OP(butterfly_odd)(Number *out, const Number *in, uint64_t span, uint64_t radix,
-                                   const Real *roots) {
+                                   const Real *roots, uint64_t step) {
     Number sums[LARGEST_RADIX / 2], differences[LARGEST_RADIX / 2], total = in[0];
     for (uint64_t q = 1; q <= radix / 2; q++) {
         OP(butterfly_2)(&sums[q - 1], &differences[q - 1], in[q * span], in[(radix - q) * span]);
@@ -58,38 +58,16 @@ SIMD_INLINE void OP(butterfly_odd)(Number *out, const Number *in, uint64_t span,
     for (uint64_t k = 1; k <= radix / 2; k++) {
         Number cosines = in[0], sines = {0};
         for (uint64_t q = 0, power = k; q < radix / 2; q++) {
-            cosines = OP(plus)(cosines, OP(scaled)(sums[q], roots[2 * power]));
-            sines = OP(plus)(sines, OP(scaled)(differences[q], roots[2 * power + 1]));
+            cosines = OP(plus)(cosines, OP(scaled)(sums[q], roots[2 * power * step]));
+            sines = OP(plus)(sines, OP(scaled)(differences[q], roots[2 * power * step + 1]));
             power += power + k < radix ? k : k - radix;
         }
         OP(butterfly_2)(&out[radix - k], &out[k], cosines, OP(times_minus_i)(sines));
     }
 }
 
-/* Good and Thomas: 2 or 4 times an odd radix needs no twiddle factors. `roots` are the odd radix's. */
-SIMD_INLINE void OP(butterfly_mixed)(Number *out, const Number *in, uint64_t span, uint64_t radix,
-                                     const Real *roots) {
-    const uint64_t even = radix % 4 ? 2 : 4, odd = radix / even;
-    Number grid[5 * 4], column[4], bins[5];
-    for (uint64_t q = 0; q < odd; q++) {
-        for (uint64_t p = 0; p < even; p++)
-            column[p] = in[(even * q + odd * p) % radix * span];
-        if (even == 2)
-            OP(butterfly_2)(&grid[4 * q], &grid[4 * q + 1], column[0], column[1]);
-        else
-            OP(butterfly_4)(grid + 4 * q, column, 1);
-    }
-    UNROLLED
-    for (uint64_t p = 0; p < even; p++) {
-        OP(butterfly_odd)(bins, grid + p, 4, odd, roots);
-        for (uint64_t k = p; k < radix; k += even)
-            out[k] = bins[k % odd];
-    }
-}
-
-/* A constant `radix` keeps the butterfly in registers. */
-SIMD_INLINE void OP(butterfly)(Number *out, const Number *in, uint64_t span, uint64_t radix,
-                               const Real *roots) {
+SIMD_INLINE void OP(butterfly_plain)(Number *out, const Number *in, uint64_t span, uint64_t radix,
+                                     const Real *roots, uint64_t step) {
     if (radix == 2)
         OP(butterfly_2)(&out[0], &out[1], in[0], in[span]);
     else if (radix == 4)
@@ -98,10 +76,39 @@ SIMD_INLINE void OP(butterfly)(Number *out, const Number *in, uint64_t span, uin
         OP(butterfly_8)(out, in, span);
     else if (radix == 16)
         OP(butterfly_16)(out, in, span);
-    else if (radix % 2 == 0)
-        OP(butterfly_mixed)(out, in, span, radix, roots);
     else
-        OP(butterfly_odd)(out, in, span, radix, roots);
+        OP(butterfly_odd)(out, in, span, radix, roots, step);
+}
+
+/* Good and Thomas: two radices with no common factor need no twiddle factors between them. */
+SIMD_INLINE void OP(butterfly_mixed)(Number *out, const Number *in, uint64_t span, uint64_t first,
+                                     uint64_t second, const Real *roots) {
+    const uint64_t radix = first * second;
+    Number grid[LARGEST_RADIX], column[LARGEST_RADIX], bins[LARGEST_RADIX];
+    UNROLLED
+    for (uint64_t q = 0; q < second; q++) {
+        for (uint64_t p = 0; p < first; p++)
+            column[p] = in[(first * q + second * p) % radix * span];
+        OP(butterfly_plain)(grid + first * q, column, 1, first, roots, second);
+    }
+    UNROLLED
+    for (uint64_t p = 0; p < first; p++) {
+        OP(butterfly_plain)(bins, grid + p, first, second, roots, first);
+        for (uint64_t q = 0; q < second; q++)
+            out[first * q + p] = bins[(first * q + p) % second];
+    }
+}
+
+/* A constant `radix` keeps the butterfly in registers. */
+SIMD_INLINE void OP(butterfly)(Number *out, const Number *in, uint64_t span, uint64_t radix,
+                               const Real *roots) {
+    const uint64_t twos = radix & -radix;
+    if (twos > 1 && twos < radix)
+        OP(butterfly_mixed)(out, in, span, twos, radix / twos, roots);
+    else if (__builtin_constant_p(radix) && (radix == 15 || radix == 21))
+        OP(butterfly_mixed)(out, in, span, 3, radix / 3, roots);
+    else
+        OP(butterfly_plain)(out, in, span, radix, roots, 1);
 }
 
 #undef Number

@@ -25,8 +25,26 @@ SIMD_INLINE Vector TYPED(row_times_minus_i)(Vector a) {
     return MOVED(a, SWAPPED_SOURCE) * CONJUGATOR;
 }
 
-SIMD_INLINE Vector TYPED(row_times)(Vector a, Vector b) {
-    return a * MOVED(b, REAL_SOURCE) - TYPED(row_times_minus_i)(a) * MOVED(b, IMAGINARY_SOURCE);
+/* Times the numbers whose real parts are in both lanes of `re`, and imaginary parts in both of `im`. */
+SIMD_INLINE Vector TYPED(row_times_parts)(Vector a, Vector re, Vector im) {
+#ifdef X86
+    Vector crossed = MOVED(a, SWAPPED_SOURCE) * im;
+    return sizeof(Real) == sizeof(float)
+               ? (Vector)X86(fmaddsub_ps)((Floats)a, (Floats)re, (Floats)crossed)
+               : (Vector)X86(fmaddsub_pd)((Doubles)a, (Doubles)re, (Doubles)crossed);
+#else
+    return a * re - TYPED(row_times_minus_i)(a) * im;
+#endif
+}
+
+SIMD_INLINE Vector TYPED(row_times)(Vector a, const Vector *b) {
+#ifdef X86
+    /* These two are done by the load. GCC would make shuffles, which compete with the arithmetic. */
+    if (sizeof(Real) == sizeof(float))
+        return TYPED(row_times_parts)(a, (Vector)X86(moveldup_ps)((Floats)*b),
+                                      (Vector)X86(movehdup_ps)((Floats)*b));
+#endif
+    return TYPED(row_times_parts)(a, MOVED(*b, REAL_SOURCE), MOVED(*b, IMAGINARY_SOURCE));
 }
 
 #define Number Vector
@@ -52,13 +70,12 @@ SIMD_INLINE void TYPED(column_butterfly)(Vector *out, const Real *from, uint64_t
 }
 
 /* A stage of Stockham's method, which leaves its results in order, down `count` vectors of columns. It
- * follows radices whose product is `before`. The inverse takes conjugate twiddle factors. */
+ * follows radices whose product is `before`. */
 SIMD_INLINE void TYPED(row_radix_stage)(const Stage *stage, uint64_t radix, uint64_t before, uint64_t count,
                                         bool is_inverse, Strip from, Strip to) {
     uint64_t span = stage->span, read_step = before * span * from.stride, write_step = before * to.stride;
     const Real *roots = stage->roots, *twiddles = stage->twiddles, *source_row = from.first;
     Real *target_row = to.first;
-    Vector sines = CONJUGATOR * (Real)(is_inverse ? 1 : -1);
     /* One loop, since three short ones would spend their time in setting up. */
     for (uint64_t j = 0, i = 0, x = 0; j < span;) {
         const Real *source = source_row + size_min(x, from.last);
@@ -67,8 +84,8 @@ SIMD_INLINE void TYPED(row_radix_stage)(const Stage *stage, uint64_t radix, uint
         TYPED(column_butterfly)(out, source, read_step, radix, roots, is_inverse);
         if (j)
             for (uint64_t q = 1; q < radix; q++)
-                out[q] = out[q] * twiddles[2 * q - 2] +
-                         MOVED(out[q], SWAPPED_SOURCE) * (sines * twiddles[2 * q - 1]);
+                out[q] = TYPED(row_times_parts)(out[q], twiddles[2 * q - 2] - (Vector){0},
+                                                twiddles[2 * q - 1] - (Vector){0});
         for (uint64_t q = 0; q < radix; q++)
             *(Vector *)(target + q * write_step) = out[q];
         if ((x += LANES) < count * LANES)
@@ -108,7 +125,7 @@ SIMD_INLINE void TYPED(row_turn)(const Vector *from, uint64_t from_stride, const
     Vector square[LANES / 2];
     UNROLLED
     for (int i = 0; i < LANES / 2; i++)
-        square[i] = TYPED(row_times)(from[i * from_stride], roots[i]);
+        square[i] = TYPED(row_times)(from[i * from_stride], roots + i);
 #define ROUND(run)                                                                                           \
     UNROLLED                                                                                                 \
     for (int i = 0; i < LANES / 2; i++)                                                                      \
@@ -166,7 +183,8 @@ SIMD_INLINE void TYPED(tiny_first_half)(const Step *step, uint64_t height, uint6
                                         Vector *turned) {
     const uint64_t points = LANES / 2, down = size_divide_up(height, points);
     const Vector *roots = step->lane_roots;
-    for (uint64_t x = 0; height >= points && x < width; x += points, roots += height) {
+    for (uint64_t x = 0; fft_is_tiny(height, LANES) && height >= points && x < width;
+         x += points, roots += height) {
         uint64_t left = size_min(x, width - points);
         Vector out[LARGEST_RADIX];
         TYPED(column_butterfly)
@@ -181,7 +199,7 @@ SIMD_INLINE void TYPED(tiny_first_half)(const Step *step, uint64_t height, uint6
 SIMD_INLINE void TYPED(tiny_second_half)(const Step *step, uint64_t height, uint64_t width,
                                          const Vector *turned, Real *to) {
     const uint64_t points = LANES / 2, down = size_divide_up(height, points);
-    for (uint64_t y = 0; width >= points && y < height; y += points, turned++) {
+    for (uint64_t y = 0; fft_is_tiny(width, LANES) && width >= points && y < height; y += points, turned++) {
         Vector out[LARGEST_RADIX];
         TYPED(column_butterfly)
         (out, (const Real *)turned, down * LANES, width, step->second_line->stages->roots, step->is_inverse);
@@ -197,12 +215,12 @@ static void TYPED(short_rows)(void *context, Range range, int part) {
     for (uint64_t row = range.begin; row < range.end; row++) {
         const Real *from = (const Real *)step->from + 2 * row * height * width;
         Real *to = (Real *)step->to + 2 * row * height * width;
-        switch (height) {
+        switch (step->line->stage_count == 1 ? height : 0) {
             TINY_CASES(TYPED(tiny_first_half)(step, radix, width, from, turned))
         default:
             TYPED(first_half)(step, from, turned);
         }
-        switch (width) {
+        switch (step->second_line->stage_count == 1 ? width : 0) {
             TINY_CASES(TYPED(tiny_second_half)(step, height, radix, turned, to))
         default:
             TYPED(second_half)(step, turned, to);
@@ -227,7 +245,7 @@ static void TYPED(pair)(void *context, Range range, int part) {
                 Vector mirror = *(const Vector *)(from + 2 * (bins - k - (points - 1)));
                 mirror = MOVED(mirror, MIRRORED_SOURCE) * CONJUGATOR;
                 *(Vector *)(to + 2 * k) = mirror + TYPED(row_times)(*(const Vector *)(from + 2 * k) - mirror,
-                                                                    *(const Vector *)(factors + 2 * k));
+                                                                    (const Vector *)(factors + 2 * k));
             }
             const Real *own = from + 2 * (k < given ? k : 0),
                        *other = from + 2 * (bins - k < given ? bins - k : 0);

@@ -9,6 +9,7 @@ static Point *TYPED(work_space)(const Step *step, Range range, int part) {
 }
 
 #include "bench/fft/cpu/simd_row.h"
+#include "bench/fft/cpu/simd_sums.h"
 
 /* Point `k` of a vector of lines, times its roots between the halves of a row's transform. */
 SIMD_INLINE Point TYPED(turned)(const Step *step, uint64_t group, uint64_t k, Point a) {
@@ -192,6 +193,7 @@ static const StepKernels TYPED(kernels) = {
     {
         [STEP_LINES] = TYPED(lines),
         [STEP_SHORT_ROWS] = TYPED(short_rows),
+        [STEP_SUMS] = TYPED(sums),
         [STEP_LOW_ROWS] = TYPED(low_rows),
         [STEP_LOW_COLUMNS] = TYPED(lines),
         [STEP_SUBTRACT_ROWS] = TYPED(subtract_rows),

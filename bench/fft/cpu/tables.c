@@ -80,19 +80,19 @@ const void *fft_plan_response(const Plan *plan, uint64_t length, bool is_inverse
     return response;
 }
 
-static void add_stages(const Plan *plan, Line *line) {
+static void add_stages(const Plan *plan, Line *line, bool is_tiny, bool is_inverse) {
     /* The twiddles of all stages come to one less than the length. */
     void *table = fft_plan_memory(plan, line->padded + size_min(line->padded, MOST_STAGES * LARGEST_RADIX));
     uint64_t used = 0, size = 2 * type_size(plan->type);
     for (uint64_t block = line->padded; table && next_radix(block);) {
-        uint64_t radix = next_radix(block), span = block / radix;
+        uint64_t radix = is_tiny ? block : next_radix(block), span = block / radix;
         line->stages[line->stage_count++] =
             (Stage){radix, span, (char *)table + used * size, (char *)table + (used + radix) * size};
         for (uint64_t q = 0; q < radix; q++)
-            fft_set_complex(plan->type, table, used++, fft_root(q, radix >> __builtin_ctzll(radix)));
+            fft_set_complex(plan->type, table, used++, fft_root(q, radix));
         for (uint64_t j = 0; j < span; j++)
             for (uint64_t q = 1; q < radix; q++)
-                fft_set_complex(plan->type, table, used++, fft_root(j * q, block));
+                fft_set_complex(plan->type, table, used++, directed_root(j * q, block, is_inverse));
         block = span;
     }
 }
@@ -118,13 +118,24 @@ static void add_orders(const Plan *plan, Line *line) {
     line->backward = backward;
 }
 
-const Line *fft_plan_line(const Plan *plan, uint64_t length) {
-    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
-        if (step->line && step->line->length == length)
-            return step->line;
+static Line *new_line(const Plan *plan, uint64_t length) {
     Line *line = memory_new(1, sizeof *line);
     job_defer(plan->job, free, line);
     *line = (Line){length, length, length};
+    return line;
+}
+
+const Line *fft_plan_side(const Plan *plan, uint64_t length, uint64_t lanes, bool is_inverse) {
+    Line *line = new_line(plan, length);
+    add_stages(plan, line, fft_is_tiny(length, lanes), is_inverse);
+    return line;
+}
+
+const Line *fft_plan_line(const Plan *plan, uint64_t length) {
+    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        if (step->line && step->kind != STEP_SHORT_ROWS && step->line->length == length)
+            return step->line;
+    Line *line = new_line(plan, length);
     if (length > 1 && !fft_stage_count(length)) {
         line->padded = fft_padded_length(length);
         line->room = 2 * line->padded;
@@ -133,7 +144,7 @@ const Line *fft_plan_line(const Plan *plan, uint64_t length) {
         line->chirp = fft_plan_chirp(plan, length, false);
         line->response = fft_plan_response(plan, length, false);
     }
-    add_stages(plan, line);
+    add_stages(plan, line, false, false);
     add_orders(plan, line);
     return line;
 }
@@ -157,6 +168,21 @@ void fft_plan_short_roots(const Plan *plan, Step *step) {
         uint64_t x = size_min(i / points / height * points, width - points) + i % points;
         Complex root = directed_root(x * (i / points % height), width * height, step->is_inverse);
         fft_set_complex(plan->type, roots, i, (Complex){root.re * step->scale, root.im * step->scale});
+    }
+    step->lane_roots = roots;
+}
+
+void fft_plan_sum_roots(const Plan *plan, Step *step) {
+    uint64_t lanes = step->kernels->lanes, length = step->in.outer, half = length / 2 + 1;
+    uint64_t count = size_round_up(half, lanes) * half;
+    void *roots = fft_plan_memory(plan, count);
+    for (uint64_t i = 0; roots && i < count; i++) {
+        uint64_t lane = i % lanes, j = i / lanes % half, k = i / lanes / half * lanes + lane;
+        /* A point that is its own mirror is added twice. */
+        double scale = step->scale * (2 * j % length ? 1 : 0.5);
+        Complex root = directed_root(j * k, length, step->is_inverse);
+        fft_set_value(plan->type, roots, 2 * i - lane, root.re * scale);
+        fft_set_value(plan->type, roots, 2 * i - lane + lanes, root.im * scale);
     }
     step->lane_roots = roots;
 }

@@ -112,16 +112,16 @@ typedef struct Folding {
     double cost;
 } Folding;
 
-/* The butterfly of 16 has nearly the arithmetic of two stages. A tiny side is turned while it is still in
- * registers, so that turn loads nothing. */
-static const double COST_OF_16 = 1.4, COST_OF_TINY_TURN = 0.6;
+/* A butterfly of over 12 points has nearly the arithmetic of two stages. A tiny side is turned while it is
+ * still in registers, so that turn loads nothing. */
+static const double COST_OF_LONG_BUTTERFLY = 1.4, COST_OF_TINY_TURN = 0.6;
 
 /* In vectors loaded and stored. Setting up a stage costs about as much as eight; a tiny side needs
  * no setting up. */
-static double stages_cost(uint64_t length, double vectors) {
+static double stages_cost(uint64_t length, double vectors, uint64_t lanes) {
     double moved = (double)length * vectors;
-    return fft_is_tiny(length) ? moved * (length == 16 ? COST_OF_16 : 1)
-                               : fft_stage_count(length) * (moved + 8);
+    return fft_is_tiny(length, lanes) ? moved * (length > 12 ? COST_OF_LONG_BUTTERFLY : 1)
+                                      : fft_stage_count(length) * (moved + 8);
 }
 
 /* Each side must be a vector long, so a very short row takes an older instruction set's narrower vectors. */
@@ -131,16 +131,17 @@ static Folding best_folding(const Plan *plan, uint64_t length) {
         return best;
     for (int isa = (int)plan->isa; isa >= (int)size_min(plan->isa, ISA_SSE2); isa--) {
         const StepKernels *kernels = kernels_of(plan, isa);
-        uint64_t points = kernels->lanes / 2, least = size_max(points, 2);
+        uint64_t lanes = kernels->lanes, points = lanes / 2, least = size_max(points, 2);
         for (uint64_t height = least; height * least <= length; height++) {
             if (length % height)
                 continue;
             uint64_t width = length / height;
             double across = (double)size_divide_up(width, points),
                    down = (double)size_divide_up(height, points);
-            double cost = stages_cost(height, across) +
-                          across * down * (double)points * (fft_is_tiny(height) ? COST_OF_TINY_TURN : 1) +
-                          stages_cost(width, down);
+            double cost =
+                stages_cost(height, across, lanes) +
+                across * down * (double)points * (fft_is_tiny(height, lanes) ? COST_OF_TINY_TURN : 1) +
+                stages_cost(width, down, lanes);
             best = cost < best.cost ? (Folding){kernels, height, cost} : best;
         }
     }
@@ -148,13 +149,14 @@ static Folding best_folding(const Plan *plan, uint64_t length) {
 }
 
 static void add_short_rows(Plan *plan, Rows rows, Folding folding) {
-    uint64_t height = folding.height, width = rows.length / height;
-    Step *step =
-        add_step(plan, (Step){STEP_SHORT_ROWS, rows.from, rows.to, .line = fft_plan_line(plan, height),
-                              .is_inverse = rows.is_inverse, .scale = rows.scale,
-                              .second_line = fft_plan_line(plan, width), .tasks = rows.count});
+    uint64_t height = folding.height, width = rows.length / height, lanes = folding.kernels->lanes;
+    Step *step = add_step(plan, (Step){STEP_SHORT_ROWS, rows.from, rows.to,
+                                       .line = fft_plan_side(plan, height, lanes, rows.is_inverse),
+                                       .is_inverse = rows.is_inverse, .scale = rows.scale,
+                                       .second_line = fft_plan_side(plan, width, lanes, rows.is_inverse),
+                                       .tasks = rows.count});
     step->kernels = folding.kernels;
-    uint64_t points = folding.kernels->lanes / 2, longer = size_max(height, width);
+    uint64_t points = lanes / 2, longer = size_max(height, width);
     step->strip = size_max(size_min(STRIP_VECTORS / longer, size_divide_up(longer, points)), 1);
     /* The turned matrix, a strip of columns, and two spare ones. A point of work space is two vectors. */
     step->room =
@@ -162,10 +164,26 @@ static void add_short_rows(Plan *plan, Rows rows, Folding folding) {
     fft_plan_short_roots(plan, step);
 }
 
+static void add_sums(Plan *plan, Rows rows) {
+    Step *step =
+        add_step(plan, (Step){STEP_SUMS, rows.from, rows.to, .in = {rows.length},
+                              .is_inverse = rows.is_inverse, .scale = rows.scale, .tasks = rows.count});
+    step->room = size_divide_up(rows.length + 2, plan->kernels->lanes);
+    fft_plan_sum_roots(plan, step);
+}
+
 static void add_multiply(Plan *plan, Rows rows, uint64_t from_length, const void *factors) {
     add_step(plan, (Step){STEP_MULTIPLY, rows.from, rows.to, .in = {from_length}, .out = {rows.length},
                           .scale = rows.scale, .factors = factors, .bins = size_min(from_length, rows.length),
                           .tasks = rows.count * rows.length});
+}
+
+static void add_padded_rows(Plan *plan, Rows rows) {
+    Folding folding = best_folding(plan, rows.length);
+    if (folding.height)
+        add_short_rows(plan, rows, folding);
+    else
+        add_split_rows(plan, rows);
 }
 
 /* Bluestein's convolution over whole rows, for lengths that do not split. */
@@ -175,9 +193,9 @@ static void add_convolved_rows(Plan *plan, Rows rows) {
     const void *response = fft_plan_response(plan, rows.length, rows.is_inverse);
     void *signal = fft_plan_memory(plan, count * padded), *spectrum = fft_plan_memory(plan, count * padded);
     add_multiply(plan, (Rows){rows.from, signal, count, padded, .scale = 1}, rows.length, chirp);
-    add_split_rows(plan, (Rows){signal, spectrum, count, padded, false, 1});
+    add_padded_rows(plan, (Rows){signal, spectrum, count, padded, false, 1});
     add_multiply(plan, (Rows){spectrum, signal, count, padded, .scale = 1}, padded, response);
-    add_split_rows(plan, (Rows){signal, spectrum, count, padded, true, 1});
+    add_padded_rows(plan, (Rows){signal, spectrum, count, padded, true, 1});
     rows.from = spectrum;
     add_multiply(plan, rows, padded, chirp);
 }
@@ -198,6 +216,8 @@ static void add_rows(Plan *plan, Rows rows) {
     Folding folding = are_few ? best_folding(plan, rows.length) : (Folding){0};
     if (folding.height)
         add_short_rows(plan, rows, folding);
+    else if (are_few && rows.length < SHORTEST_SPLIT)
+        add_sums(plan, rows);
     else if (is_direct(plan, rows.count, rows.length))
         add_direct_rows(plan, rows);
     else if (balanced_factor(rows.length) >= SMALLEST_FACTOR)
