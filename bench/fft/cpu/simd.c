@@ -42,10 +42,14 @@ enum { UPCOMING_PER_BUTTERFLY = 4 };
 /* The lengths of fft_is_tiny. */
 #define TINY_CASES(statement)                                                                                \
     COMMON_CASES(statement)                                                                                  \
-    RADIX_CASE(case 16, 16, statement) RADIX_CASE(case 14, 14, statement) RADIX_CASE(case 15, 15, statement) \
-        RADIX_CASE(case 18, 18, statement) RADIX_CASE(case 20, 20, statement)                                \
-            RADIX_CASE(case 21, 21, statement) RADIX_CASE(case 24, 24, statement)                            \
-                RADIX_CASE(case 28, 28, statement)
+    RADIX_CASE(case 14, 14, statement)                                                                       \
+    RADIX_CASE(case 15, 15, statement)                                                                       \
+    RADIX_CASE(case 16, 16, statement)                                                                       \
+    RADIX_CASE(case 18, 18, statement)                                                                       \
+    RADIX_CASE(case 20, 20, statement)                                                                       \
+    RADIX_CASE(case 21, 21, statement)                                                                       \
+    RADIX_CASE(case 24, 24, statement)                                                                       \
+    RADIX_CASE(case 28, 28, statement)
 /* For a stage's radix. The uncommon ones are odd. */
 #define WITH_CONSTANT_RADIX(given, statement)                                                                \
     switch (given) {                                                                                         \
