@@ -29,9 +29,8 @@ SIMD_INLINE Vector TYPED(row_times_minus_i)(Vector a) {
 SIMD_INLINE Vector TYPED(row_times_parts)(Vector a, Vector re, Vector im) {
 #ifdef X86
     Vector crossed = MOVED(a, SWAPPED_SOURCE) * im;
-    return sizeof(Real) == sizeof(float)
-               ? (Vector)X86(fmaddsub_ps)((Floats)a, (Floats)re, (Floats)crossed)
-               : (Vector)X86(fmaddsub_pd)((Doubles)a, (Doubles)re, (Doubles)crossed);
+    return LANES == LANES_OF_F32 ? (Vector)X86(fmaddsub_ps)((Floats)a, (Floats)re, (Floats)crossed)
+                                 : (Vector)X86(fmaddsub_pd)((Doubles)a, (Doubles)re, (Doubles)crossed);
 #else
     return a * re - TYPED(row_times_minus_i)(a) * im;
 #endif
@@ -40,7 +39,7 @@ SIMD_INLINE Vector TYPED(row_times_parts)(Vector a, Vector re, Vector im) {
 SIMD_INLINE Vector TYPED(row_times)(Vector a, const Vector *b) {
 #ifdef X86
     /* These two are done by the load. GCC would make shuffles, which compete with the arithmetic. */
-    if (sizeof(Real) == sizeof(float))
+    if (LANES == LANES_OF_F32)
         return TYPED(row_times_parts)(a, (Vector)X86(moveldup_ps)((Floats)*b),
                                       (Vector)X86(movehdup_ps)((Floats)*b));
 #endif
