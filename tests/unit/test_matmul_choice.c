@@ -98,6 +98,16 @@ static void a_wave_that_is_a_third_empty_is_streamed(void **state) {
     assert_int_not_equal(own_choice(&h200, TYPE_F64, "216x5680x6688").share, 0);
 }
 
+/* Two of the blocks with an extra tile may share a multiprocessor. Such plans took 20% longer than others. */
+static void paired_persistent_blocks_are_not_left_with_a_half_empty_wave(void **state) {
+    (void)state;
+    const char *const sizes[] = {"264x6040x200", "432x5824x240", "6152x432x192", "896x2824x200"};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        Plan plan = own_choice(&h200, TYPE_F32, sizes[i]);
+        assert_false(plan.config->family->is_hopper && plan.config->occupancy == 2 && !plan.share);
+    }
+}
+
 static void a_small_c_with_a_long_k_fills_the_card(void **state) {
     (void)state;
     for (size_t type = 0; type < COUNT_OF(types); type++) {
@@ -202,6 +212,7 @@ int main(void) {
         cmocka_unit_test(a_tile_takes_the_shape_of_a_narrow_product),
         cmocka_unit_test(a_tile_is_as_short_as_a_few_rows),
         cmocka_unit_test(a_wave_that_is_a_third_empty_is_streamed),
+        cmocka_unit_test(paired_persistent_blocks_are_not_left_with_a_half_empty_wave),
         cmocka_unit_test(a_small_c_with_a_long_k_fills_the_card),
         cmocka_unit_test(a_forced_configuration_covers_the_product_with_no_empty_split),
         cmocka_unit_test(a_quick_verify_reaches_every_kernel),

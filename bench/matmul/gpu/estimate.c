@@ -89,8 +89,11 @@ static Load load_of(const Job *job, const Plan *plan) {
     uint64_t size = (uint64_t)config->cluster * plan->sharers;
     uint64_t blocks =
         size_divide_up(plan->tiles * plan->split_k.count / size, matmul_cluster_room(job, size, 1));
-    double waves = (double)size_divide_up(blocks, config->occupancy);
-    return (Load){(double)blocks, waves, (double)blocks * length, waves * length};
+    uint64_t waves = size_divide_up(blocks, config->occupancy);
+    /* Persistent blocks cannot move, and some of those that get one tile more share a multiprocessor. */
+    if (config->family->is_hopper && waves > 1)
+        blocks = waves * config->occupancy;
+    return (Load){(double)blocks, (double)waves, (double)blocks * length, (double)waves * length};
 }
 
 Terms matmul_count_terms(const Job *job, const Plan *plan) {
