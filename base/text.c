@@ -74,6 +74,16 @@ void words_split(Words *words, const char *list, char separator) {
     words_add(words, list);
 }
 
+void words_split_lines(Words *words, const char *text) {
+    while (*text) {
+        size_t length = strcspn(text, "\r\n");
+        words_add_bytes(words, text, length);
+        text += length;
+        text += *text == '\r';
+        text += *text == '\n';
+    }
+}
+
 static size_t words_find(const Words *words, const char *word) {
     size_t position = 0;
     while (position < words->count && strcmp(words->items[position], word) != 0)

@@ -40,6 +40,8 @@ typedef struct Words {
 const char *words_add(Words *words, const char *word);
 /* Adds each piece between separators, empty ones too. */
 void words_split(Words *words, const char *list, char separator);
+/* Adds each line without its end, which is LF, CRLF or CR. */
+void words_split_lines(Words *words, const char *text);
 bool words_contain(const Words *words, const char *word);
 /* Whether `word` is one of those in `list`, which has spaces between them. */
 bool words_list_has(const char *list, const char *word);

@@ -55,7 +55,7 @@ static bool paste_file(Paste *paste, const char *path, int depth, Error *error) 
         return false;
     const char *start = (const char *)bytes.data;
     Words lines = {0};
-    words_split(&lines, start + (strncmp(start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0), '\n');
+    words_split_lines(&lines, start + (strncmp(start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0));
     mark_line(&paste->text, 1, path);
     for (size_t i = 0; i < lines.count; i++) {
         int end = 0;

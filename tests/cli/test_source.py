@@ -132,6 +132,17 @@ def test_a_compile_error_is_shown_once(gpubench, backends, write, name, text, sh
     assert done.stderr.count(shown) == 1 and done.stdout == ""
 
 
+@pytest.mark.parametrize("end", ["\r\n", "\r"], ids=["CRLF", "CR"])
+def test_a_kernels_includes_and_line_numbers_hold_with_any_line_ends(gpubench, backends, end):
+    if "opencl" not in backends:
+        pytest.skip("no opencl device")
+    text = "#ifdef GPUBENCH_HOST\n" + ADD.format(before="", first="") + '#else\n#include "k.h"\nslip;\n#endif\n'
+    Path("mine.cl").write_bytes(text.replace("\n", end).encode())
+    Path("k.h").write_bytes(f"#pragma once{end}{end}__kernel void k(void) {{ oops; }}{end}".encode())
+    errors = gpubench("run", "vector", "--source=mine.cl", status=2).stderr
+    assert "k.h:3:" in errors and f"mine.cl:{text.splitlines().index('slip;') + 1}:" in errors
+
+
 def test_the_manuals_plain_opencl_example(gpubench, backends, write):
     if "opencl" not in backends:
         pytest.skip("no opencl device")
